@@ -1,0 +1,26 @@
+"""Settings that every test shares."""
+
+import os
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+import mpmath
+import pytest
+from flint import ctx
+from hypothesis import HealthCheck, settings
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    database=None,
+    deadline=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def precision_is_left_alone():
+    before = mpmath.mp.prec, ctx.prec
+    yield
+    assert (mpmath.mp.prec, ctx.prec) == before

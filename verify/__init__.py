@@ -1,0 +1,1 @@
+"""A workbench for "The Implicit Bias of Gradient Descent on Separable Data"."""

@@ -1,0 +1,57 @@
+"""How commands answer: one JSON object or text on stdout, and progress on stderr."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+import click
+import msgspec
+
+json_option = click.option(
+    "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
+)
+digits_option = click.option(
+    "--digits", type=click.IntRange(1, 1000), default=30, show_default=True, help="Digits wanted."
+)
+
+
+def print_json(answer: object) -> None:
+    """Print a record, or a dictionary of plain values."""
+    click.echo(msgspec.json.format(msgspec.json.encode(answer), indent=2))
+
+
+def show(answer: object, as_json: bool) -> None:
+    """Print a command's answer: its JSON, or else its ``str``."""
+    if as_json:
+        print_json(answer)
+    else:
+        click.echo(str(answer))
+
+
+@contextmanager
+def progress(title: str) -> Iterator[Callable[[int, int | None, str], None]]:
+    """Show that work goes on, and yield ``update(done, total, note)``.
+
+    A terminal gets a live bar. A pipe or a log gets a plain line at most every ten seconds.
+    """
+    import time
+
+    from rich.console import Console
+    from rich.markup import escape
+    from rich.progress import Progress, TimeElapsedColumn
+
+    console = Console(stderr=True)
+    columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
+    last_line = time.monotonic()
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        task = bar.add_task(title, total=None)
+
+        def update(done: int, total: int | None, note: str) -> None:
+            nonlocal last_line
+            bar.update(task, completed=done, total=total, description=escape(f"{title} {note}"))
+            if not console.is_terminal and time.monotonic() - last_line > 10:
+                last_line = time.monotonic()
+                click.echo(f"{title}: {done}{f' of {total}' if total else ''} {note}", err=True)
+
+        yield update

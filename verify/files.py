@@ -1,0 +1,35 @@
+"""Reading and writing files, so that a failure is explained and loses nothing."""
+
+import os
+import uuid
+from pathlib import Path
+
+from verify.errors import InputError
+
+
+def write_atomically(path: Path, content: str | bytes) -> None:
+    """Replace ``path`` in one step, creating its folder: readers see the old file or the new."""
+    temporary = path.parent / f".{uuid.uuid4().hex}.tmp"
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with temporary.open("wb") as stream:
+                stream.write(content.encode() if isinstance(content, str) else content)
+            os.replace(temporary, path)
+        finally:
+            temporary.unlink(missing_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}. Choose another path.") from None
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """Return the file's content, refusing one of more than ``limit`` bytes without reading it."""
+    try:
+        with path.open("rb") as stream:
+            oversized = os.fstat(stream.fileno()).st_size > limit
+            content = b"" if oversized else stream.read(limit + 1)
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    if oversized or len(content) > limit:
+        raise InputError(f"{path} is larger than the limit of {limit // 10**6} MB.")
+    return content

@@ -1,0 +1,110 @@
+"""The paper's bound on the step, decided exactly, and the default step inside it."""
+
+from fractions import Fraction
+
+from flint import arb, arb_mat, fmpq_mat
+
+from verify.errors import InputError
+from verify.model.dataset import Dataset
+from verify.model.loss import EXPONENTIAL, Loss
+from verify.numbers import MAX_DIGITS, Ball, Vector, ball, dot, precision, to_fmpq
+
+
+def gram(data: Dataset) -> fmpq_mat:
+    """The smaller of XᵀX and XXᵀ. Its largest eigenvalue is σ_max(X)²."""
+    rows = data.matrix
+    return rows * rows.transpose() if data.size < data.dimension else rows.transpose() * rows
+
+
+def smoothness(data: Dataset, loss: Loss) -> Fraction | None:
+    """β such that β·σ_max² is a Lipschitz constant of ∇𝓛. A softmax over several rows has 1/2."""
+    return Fraction(1, 2) if data.group_size > 1 and loss != EXPONENTIAL else loss.smoothness
+
+
+def largest_eigenvalue(matrix: fmpq_mat) -> Ball:
+    """Enclose the top eigenvalue λ of a positive semi-definite matrix to about 12 digits.
+
+    With n rows, λ^k ≤ trace(A^k) ≤ n·λ^k, and k = 2^48 is reached by squaring.
+    """
+    squarings = 48
+    with precision(60 + squarings * len(str(matrix.nrows()))):
+        power = arb_mat(matrix)
+        if power.trace().is_zero():
+            return arb(0)
+        for _ in range(squarings):
+            power = power * power
+        high = power.trace()
+        return (
+            (high.log() / 2**squarings)
+            .exp()
+            .union(((high / matrix.nrows()).log() / 2**squarings).exp())
+        )
+
+
+def step_bound(data: Dataset, loss: Loss, init: Vector) -> Ball | None:
+    """Enclose the bound that a step must stay below, or return None if the loss has none.
+
+    It is 2/(β·σ_max²). The exponential loss has no β, and gets 2/(max‖x‖²·𝓛(w(0))) instead.
+    """
+    beta = smoothness(data, loss)
+    if loss == EXPONENTIAL:
+        margins = [dot(row, init) if any(init) else 0 for row in data.rows]
+        with precision(60 + max(abs(int(u)).bit_length() for u in margins) // 3):
+            start = sum((loss.value(ball(u)) for u in margins), arb(0))
+            curvature = ball(max(dot(row, row) for row in data.rows)) * start
+    elif beta is None:
+        return None
+    else:
+        with precision(60):
+            curvature = ball(beta) * largest_eigenvalue(gram(data))
+    with precision(60):
+        return arb("inf") if curvature.is_zero() else 2 / curvature
+
+
+def inside_bound(data: Dataset, loss: Loss, init: Vector, step: Fraction, bound: Ball) -> bool:
+    """Whether the step is proved to be strictly below ``bound``, which ``step_bound`` gave."""
+    with precision(60):
+        if not ball(step).overlaps(bound):
+            return bool(ball(step) < bound)
+    beta = smoothness(data, loss)
+    if beta is None:
+        # The bound is rational only if every margin is 0 (Lindemann–Weierstrass).
+        level = not any(dot(row, init) for row in data.rows)
+        return level and step * data.size * max(dot(row, row) for row in data.rows) < 2
+    # Every root of the characteristic polynomial is real, so all lie below a point exactly when
+    # the polynomial and all its derivatives are positive there.
+    polynomial, point = gram(data).charpoly(), to_fmpq(2 / (step * beta))
+    while polynomial.degree() > 0 and polynomial(point) > 0:
+        polynomial = polynomial.derivative()
+    return bool(polynomial.degree() == 0)
+
+
+def simple_step_below(limit: Ball) -> Fraction:
+    """The largest of 1, 2 or 5 times a power of ten that is surely no more than ``limit``."""
+    if not limit.is_finite():
+        return Fraction(1)
+    with precision(60):
+        power = float((limit.log() / arb(10).log()).mid()) // 1
+        if abs(power) > MAX_DIGITS:
+            raise InputError(
+                f"the step bound is about 10^{power:.6g}, too extreme for a default step. "
+                "Give --step, or start nearer to the origin."
+            )
+        choices = (digit * Fraction(10) ** int(power - k) for k in (0, 1) for digit in (5, 2, 1))
+        return next(step for step in choices if ball(step) <= limit)
+
+
+def default_step(data: Dataset, loss: Loss, init: Vector) -> Fraction:
+    """A simple fraction up to half of the bound, where descent is quickest and does not ring.
+
+    A loss with no bound gets the step of a loss with β = 1. A start that already has a small
+    exponential loss gets no longer a step than the origin would.
+    """
+    bound = step_bound(data, loss, init)
+    with precision(60):
+        if bound is None:
+            bound = 2 / largest_eigenvalue(gram(data))
+        elif loss == EXPONENTIAL and any(init):
+            bound = bound.min(step_bound(data, loss, (Fraction(0),) * data.dimension))
+        # The nudge keeps a round half, such as 1/2, from being lost to the ball's radius.
+        return simple_step_below(bound * arb("0.5000001"))

@@ -1,0 +1,218 @@
+"""Rationals, balls and precision: the one boundary between Python, mpmath and FLINT numbers.
+
+Rationals that users see are ``Fraction``; reals are mpmath numbers or FLINT balls. The three
+libraries' numbers do not compare or mix reliably, so every conversion goes through this module.
+"""
+
+import enum
+import math
+import numbers
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+import mpmath
+from flint import arb, ctx, fmpq, fmpz
+
+from verify.errors import InputError
+
+Vector: TypeAlias = tuple[Fraction, ...]
+Ball: TypeAlias = arb
+Real: TypeAlias = Fraction | int | arb
+
+MAX_DIGITS = 10_000
+"""The most digits in a number that a user types, and the largest power of ten in it."""
+
+_NUMBER = re.compile(r"([+-]?)([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
+
+
+def abbreviated(text: str, width: int = 40) -> str:
+    """Shorten a user's text for a message."""
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+def rational(value: object) -> Fraction:
+    """Read a number exactly. A float counts as its shortest decimal.
+
+    >>> rational("0.1"), rational("1/3"), rational("-2e-3"), rational(0.1)
+    (Fraction(1, 10), Fraction(1, 3), Fraction(-1, 500), Fraction(1, 10))
+    """
+    if type(value) is Fraction and type(value.numerator) is int:
+        return value
+    if isinstance(value, fmpq | fmpz):
+        exact = fmpq(value)
+        return Fraction(int(exact.p), int(exact.q))
+    if isinstance(value, numbers.Rational):
+        # int() matters: numpy integers would otherwise survive inside, and overflow.
+        return Fraction(int(value.numerator), int(value.denominator))
+    if isinstance(value, str | numbers.Real | Decimal):
+        return _parse(str(value))
+    raise InputError(f"{abbreviated(repr(value))} is not a number.")
+
+
+def _parse(text: str) -> Fraction:
+    top, slash, bottom = text.replace("\N{MINUS SIGN}", "-").partition("/")
+    value = _parse_decimal(top, text)
+    if not slash:
+        return value
+    divisor = _parse_decimal(bottom, text)
+    if divisor == 0:
+        raise InputError(f'"{abbreviated(text)}" divides by zero.')
+    return value / divisor
+
+
+def _parse_decimal(part: str, text: str) -> Fraction:
+    match = _NUMBER.fullmatch(part.strip())
+    if match is None or not (match[2] or match[3]):
+        raise InputError(f'"{abbreviated(text)}" is not a number. Write it like 0.1, 1/3 or 1e-30.')
+    sign, whole, decimals, power = match.groups(default="")
+    if len(whole) + len(decimals) > MAX_DIGITS:
+        raise InputError(f'"{abbreviated(text)}" has more than the limit of {MAX_DIGITS} digits.')
+    if len(power) > 20 or abs(int(power or 0)) > MAX_DIGITS:
+        raise InputError(f'"{abbreviated(text)}" has an exponent past the limit of ±{MAX_DIGITS}.')
+    digits = int(fmpz(whole + decimals)) * (-1 if sign == "-" else 1)
+    shift = int(power or 0) - len(decimals)
+    return Fraction(digits * 10**shift) if shift >= 0 else Fraction(digits, 10**-shift)
+
+
+def vector(values: str | Iterable[object]) -> Vector:
+    """Read a vector exactly, from numbers or from text such as ``"0,1/2"``."""
+    return tuple(map(rational, values.split(",") if isinstance(values, str) else values))
+
+
+def rational_text(value: Fraction | int) -> str:
+    """Print a rational of any size; ``str`` stops at 4,300 digits."""
+    return str(to_fmpq(value))
+
+
+def to_fmpq(value: Fraction | int) -> fmpq:
+    """Convert a rational for FLINT."""
+    return fmpq(value.numerator, value.denominator)
+
+
+def dot(left: Sequence[Any], right: Sequence[Any]) -> Any:
+    """The inner product of two vectors of rationals, or of two vectors of balls."""
+    return sum(a * b for a, b in zip(left, right, strict=True))
+
+
+@contextmanager
+def precision(digits: int) -> Iterator[None]:
+    """Work to ``digits`` significant digits in both mpmath and FLINT, then restore both."""
+    bits = math.ceil(digits * math.log2(10)) + 4
+    saved = mpmath.mp.prec, ctx.prec
+    mpmath.mp.prec = ctx.prec = bits
+    try:
+        yield
+    finally:
+        mpmath.mp.prec, ctx.prec = saved
+
+
+def ball(value: Any) -> Ball:
+    """Enclose a rational at the current precision. Balls and mpmath numbers convert exactly."""
+    if isinstance(value, Fraction):
+        return arb(to_fmpq(value))
+    if isinstance(value, mpmath.mpf):
+        if not mpmath.isfinite(value):
+            return arb("nan")
+        sign, mantissa, exponent, _ = value._mpf_
+        return arb((-int(mantissa) if sign else int(mantissa), int(exponent)))
+    return value if isinstance(value, arb) else arb(value)
+
+
+def balls(values: Iterable[Any]) -> tuple[Ball, ...]:
+    """Enclose each entry of a vector."""
+    return tuple(map(ball, values))
+
+
+def norm(values: Iterable[Any]) -> Ball:
+    """The Euclidean norm, as a ball. It stays finite when the vector may be zero."""
+    return sum((x * x for x in balls(values)), arb(0)).nonnegative_part().sqrt()
+
+
+def to_mpf(value: Ball) -> Any:
+    """The midpoint of a finite ball as an mpmath number, with no rounding."""
+    mantissa, exponent = value.mid().man_exp()
+    return mpmath.mp.make_mpf(mpmath.libmp.from_man_exp(int(mantissa), int(exponent)))
+
+
+class Order(enum.Enum):
+    """How one number lies against another. ``OVERLAP`` means equal, or too close to tell."""
+
+    BELOW = enum.auto()
+    ABOVE = enum.auto()
+    OVERLAP = enum.auto()
+
+
+def compare(left: Real, right: Real) -> Order:
+    """Compare three ways. Two rationals overlap only if they are equal."""
+    if isinstance(left, arb) or isinstance(right, arb):
+        left, right = ball(left), ball(right)
+    if left < right:
+        return Order.BELOW
+    return Order.ABOVE if left > right else Order.OVERLAP
+
+
+def significant(value: Any, digits: int) -> str:
+    """Print at most ``digits`` significant digits, and none that the ball leaves in doubt.
+
+    The text is within one unit in its last place of every point of the ball. A ball that holds
+    zero, or fixes no digit, prints as ``0e-30``: zero, to within one unit of that place.
+
+    >>> significant(Fraction(2, 3), 5), significant(arb("1.2345 +/- 0.001"), 9)
+    ('0.66667', '1.23')
+    """
+    with precision(digits + 20):
+        enclosure = ball(value)
+        if not enclosure.is_finite():
+            return "nan"
+        if enclosure.is_zero():
+            return "0"
+        size = _decade(enclosure.abs_upper())
+        if enclosure.rad() > 0:
+            digits = min(digits, size - _decade(2 * enclosure.rad()))
+        if digits < 1:
+            return f"0e{size + 1}"
+        text = mpmath.nstr(to_mpf(enclosure), digits, strip_zeros=False, min_fixed=-6)
+    return str(text).replace(".e", "e").removesuffix(".")
+
+
+def rounded_up(value: Any, digits: int = 3) -> str:
+    """Print a short number that is at least the size of ``value``, as a bound must be.
+
+    >>> rounded_up(Fraction(1, 3))
+    '0.334'
+    """
+    with precision(digits + 20):
+        top = ball(value).abs_upper()
+        if not top.is_finite() or top.is_zero():
+            return "0" if top.is_zero() else "inf"
+        shift = _decade(top) - digits + 1
+    with precision(digits + 20 + len(str(abs(shift)))):
+        mantissa = int((top / arb(10) ** shift).upper().ceil().unique_fmpz())
+        return str(mpmath.nstr(to_mpf(mantissa * arb(10) ** shift), digits + 1, min_fixed=-5))
+
+
+def fixed(value: Any, places: int) -> str:
+    """Print a number rounded to ``places`` decimal places. The caller vouches for them.
+
+    >>> fixed(Fraction(-2, 3), 3)
+    '-0.667'
+    """
+    if not isinstance(value, Fraction | int):
+        mantissa, exponent = map(int, ball(value).mid().man_exp())
+        negligible = mantissa.bit_length() + exponent < -4 * places - 4
+        value = 0 if negligible else mantissa * Fraction(2) ** exponent
+    scaled = round(value * 10**places)
+    text = rational_text(abs(scaled)).rjust(places + 1, "0")
+    sign = "-" if scaled < 0 else ""
+    return f"{sign}{text[:-places]}.{text[-places:]}" if places else sign + text
+
+
+def _decade(value: Ball) -> int:
+    """An integer k with value < 10^(k+1): the least one, unless value is next to a power of 10."""
+    exponent_digits = len(str(value.mid().man_exp()[1]))
+    with precision(30 + exponent_digits):
+        return int((value.log() / arb(10).log()).upper().floor().unique_fmpz())
