@@ -1,0 +1,145 @@
+"""The options that describe a problem, shared by every command that takes data."""
+
+import functools
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from verify.errors import InputError
+
+if TYPE_CHECKING:
+    from verify.model import Dataset, Problem
+
+Command = Callable[..., Any]
+_T = TypeVar("_T")
+
+# Each key is an option's name and an argument of ``verify.datasets.load``.
+_READING: dict[str, dict[str, Any]] = {
+    "signed": {"is_flag": True, "help": "The file has no labels: its rows are already y·x."},
+    "label": {"metavar": "NAME", "help": "The label column: its name, its number from 1, or last."},
+    "classes": {"metavar": "NEG,POS", "help": "Keep these classes, in this order."},
+    "intercept": {"is_flag": True, "help": "Append a 1 to each row before the labels fold in."},
+    "multiclass": {"is_flag": True, "help": "Keep every class, and use the softmax loss."},
+    "ignore": {"metavar": "NAME", "multiple": True, "help": "Leave out a column. May be repeated."},
+    "header": {"type": bool, "metavar": "yes|no", "help": "Whether a row names the columns."},
+    "delimiter": {"metavar": "CHAR", "help": "What separates cells: a character, tab or space."},
+    "decimal": {"metavar": "point|comma", "help": "The decimal mark, where a file leaves doubt."},
+    "encoding": {"metavar": "NAME", "help": "The encoding of a text file, such as cp1251."},
+    "sheet": {"metavar": "NAME", "help": "The sheet of an xlsx workbook."},
+    "file_format": {"metavar": "csv|xlsx|npy|libsvm", "help": "The format, if it is not detected."},
+    "binary_floats": {"is_flag": True, "help": "Take stored floats at their exact binary value."},
+}
+_RUNNING: dict[str, dict[str, Any]] = {
+    "loss": {"metavar": "LOSS", "help": "logistic (default), exp, sigmoid, or a formula in u."},
+    "step": {"metavar": "Q", "help": "The step η. Default: a simple fraction inside the bound."},
+    "init": {"metavar": "W", "help": 'The start w(0), such as "0,1". Default: 0.'},
+    "optimizer": {
+        "metavar": "NAME",
+        "help": "gd (default), flow, heavy-ball, cyclic-sgd, sgd, normalized, adam, adagrad, "
+        "coordinate or sign.",
+    },
+    "momentum": {"metavar": "Q", "help": "The momentum β. Default: 0.9."},
+    "epsilon": {"metavar": "Q", "help": "The ε of adam and adagrad. Default: 1e-8."},
+    "optimizer_seed": {"type": int, "metavar": "N", "help": "The seed of sgd. Default: 0."},
+}
+_OPTIMIZER_SETTINGS = {"momentum": "momentum", "epsilon": "epsilon", "optimizer_seed": "seed"}
+
+
+def problem_options(
+    positional: bool = True, required: bool = True, every_optimizer: bool = False
+) -> Callable[[Command], Command]:
+    """Add the data and problem options to a command, which receives them as ``problem``.
+
+    Data comes as the argument DATA, or as ``--data`` if not ``positional``. If it is not
+    ``required`` and is absent, ``problem`` is None. A command that runs ``every_optimizer``
+    accepts their settings without ``--optimizer``.
+    """
+    where = "DATA" if positional else "--data"
+
+    def decorate(function: Command) -> Command:
+        @functools.wraps(function)
+        def command(*args: Any, data: str | None, rows: str | None, **others: Any) -> Any:
+            reading, running = _take(others, _READING), _take(others, _RUNNING)
+            if data is not None or rows is not None:
+                dataset = _dataset(data, rows, reading, where)
+                problem = _problem(dataset, running, every_optimizer)
+                return function(*args, problem=problem, **others)
+            remedy = f'Give {where}, a file or a built-in name, or --rows such as "1,0;1,1".'
+            if required:
+                raise InputError(f"there is no data. {remedy}")
+            for name in reading | running:
+                raise InputError(f"{_flag(name)} needs data to act on. {remedy}")
+            return function(*args, problem=None, **others)
+
+        decorators = [
+            click.argument("data", required=False)
+            if positional
+            else click.option("--data", metavar="DATA", help="A data file or a built-in name."),
+            click.option("--rows", metavar="ROWS", help='Rows that are already y·x: "1,0;1,1".'),
+            *(click.option(_flag(name), **how) for name, how in (_READING | _RUNNING).items()),
+        ]
+        decorated: Command = command
+        for decorator in reversed(decorators):
+            decorated = decorator(decorated)
+        return decorated
+
+    return decorate
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def _take(arguments: dict[str, Any], options: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """Remove these options from the arguments, and return those that the user gave."""
+    source = click.get_current_context().get_parameter_source
+    values = {name: arguments.pop(name) for name in options}
+    default = click.core.ParameterSource.DEFAULT
+    return {name: value for name, value in values.items() if source(name) is not default}
+
+
+def _dataset(data: str | None, rows: str | None, reading: dict[str, Any], where: str) -> "Dataset":
+    from verify.datasets import load
+    from verify.model import Dataset
+
+    if rows is None:
+        dataset = load(data, **reading)
+        for notice in dataset.notices:
+            click.echo(f"verify: note: {notice}", err=True)
+        return dataset
+    if data is not None:
+        raise InputError(f"give either {where} or --rows, not both.")
+    for name in sorted(reading.keys() - {"signed"}):
+        raise InputError(
+            f"{_flag(name)} does not apply to --rows, which are already y·x. "
+            "Leave it out, or put labelled data in a file."
+        )
+    return _naming("--rows", Dataset.from_rows, rows)
+
+
+def _problem(data: "Dataset", running: dict[str, Any], every_optimizer: bool) -> "Problem":
+    from verify.model import Optimizer, Problem, as_loss
+    from verify.numbers import rational, vector
+
+    readers: dict[str, Command] = {"loss": as_loss, "init": vector}
+    readers |= dict.fromkeys(("step", "momentum", "epsilon"), rational)
+    given = {
+        name: _naming(_flag(name), readers[name], value) if name in readers else value
+        for name, value in running.items()
+    }
+    rule = given.pop("optimizer", "gd")
+    settings = {name: given.pop(name) for name in _OPTIMIZER_SETTINGS if name in given}
+    if rule in ("gd", "flow") and not every_optimizer:
+        for name in settings:
+            raise InputError(f"{_flag(name)} has no effect on {rule}. Choose an --optimizer.")
+    optimizer = Optimizer(rule, **{_OPTIMIZER_SETTINGS[name]: v for name, v in settings.items()})
+    return Problem(data, optimizer=optimizer, **given)
+
+
+def _naming(flag: str, read: Callable[[str], _T], text: str) -> _T:
+    """Read an option's text, and name the option in any complaint."""
+    try:
+        return read(text)
+    except InputError as error:
+        raise InputError(f"{flag}: {error}") from None

@@ -1,0 +1,15 @@
+"""Where data comes from: files and arrays, the built-in sets, and Hypothesis strategies."""
+
+import importlib
+from types import ModuleType
+
+from verify.datasets.loading import load
+
+__all__ = ["load", "strategies"]
+
+
+def __getattr__(name: str) -> ModuleType:
+    # Hypothesis is slow to import, and only searches need it.
+    if name == "strategies":
+        return importlib.import_module("verify.datasets.strategies")
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
