@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pytest
 
 from verify.errors import InputError
@@ -31,7 +33,7 @@ def test_impossible_horizons_are_refused(text):
 
 def test_horizons_order_exactly():
     ordered = [Horizon(0), Horizon(99), Horizon(100), Horizon(10**50 + 1), Horizon(1, 10**100)]
-    assert sorted(ordered[::-1]) == ordered
+    assert all(a < b and not b < a for a, b in pairwise(ordered))
 
 
 def test_precision_grows_with_the_horizon():

@@ -1,0 +1,63 @@
+"""The API for claim files: the paper's own in ``theorems/``, and yours."""
+
+from verify.claims.assumptions import (
+    STANDING,
+    Assumption,
+    depth_one,
+    exponential_tail,
+    gradient_descent,
+    separable,
+    small_step,
+    smooth_decreasing_loss,
+    support_spans_data,
+    two_classes,
+    unique_dual,
+    unit_tail,
+)
+from verify.claims.case import Case
+from verify.claims.claim import Claim, Definition
+from verify.claims.evidence import (
+    Evidence,
+    all_of,
+    at_most,
+    certified,
+    contradicted,
+    exactly,
+    inapplicable,
+    inconclusive,
+    proved,
+    refuted,
+    supported,
+)
+from verify.records.plots import Curve, Plot
+
+__all__ = [
+    "STANDING",
+    "Assumption",
+    "Case",
+    "Claim",
+    "Curve",
+    "Definition",
+    "Evidence",
+    "Plot",
+    "all_of",
+    "at_most",
+    "certified",
+    "contradicted",
+    "depth_one",
+    "exactly",
+    "exponential_tail",
+    "gradient_descent",
+    "inapplicable",
+    "inconclusive",
+    "proved",
+    "refuted",
+    "separable",
+    "small_step",
+    "smooth_decreasing_loss",
+    "support_spans_data",
+    "supported",
+    "two_classes",
+    "unique_dual",
+    "unit_tail",
+]

@@ -1,0 +1,113 @@
+"""One problem with its witnesses, each computed once and shared by every claim."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from verify import geometry as exact
+from verify.errors import Inapplicable, InternalFault
+from verify.model import Dataset, Horizon, Problem
+from verify.numbers import Ball, ball, precision
+
+if TYPE_CHECKING:
+    from verify.asymptotics import Prediction
+    from verify.dynamics import Trajectory
+
+Value = TypeVar("Value")
+
+AUDITED_STEPS = (0, 10**4, 10**9)
+"""Where each run of gradient descent must satisfy its recurrence before any claim may use it."""
+
+
+class Case:
+    """What a check receives: a problem, what the paper predicts for it, and what descent does."""
+
+    def __init__(self, problem: Problem, digits: int = 30) -> None:
+        self.problem = problem
+        self.digits = digits
+        self._shared: dict[object, object] = {}
+
+    @property
+    def data(self) -> Dataset:
+        """The problem's dataset."""
+        return self.problem.data
+
+    @cached_property
+    def solution(self) -> "exact.Geometry | exact.NotSeparable":
+        """The exact max-margin geometry, or the proof that there is none."""
+        return exact.solve(self.data)
+
+    @property
+    def geometry(self) -> "exact.Geometry":
+        """The exact SVM and its levels. A check that asks for it needs separable data."""
+        if not isinstance(self.solution, exact.Geometry):
+            raise Inapplicable("the data is not separable")
+        return self.solution
+
+    @cached_property
+    def constants(self) -> "exact.Constants":
+        """The paper's w̃ and w̌ for this step, for a loss with tail constants a = c = 1."""
+        return exact.constants(self.geometry, self.problem.step, self.digits + 20)
+
+    @cached_property
+    def prediction(self) -> "Prediction":
+        """The symbolic side: the predicted path, and expansions of quantities along it."""
+        from verify.asymptotics import Prediction
+
+        return Prediction(self.problem, self.geometry, self.digits)
+
+    @cached_property
+    def trajectory(self) -> "Trajectory":
+        """The numeric side, which never sees the geometry."""
+        from verify import dynamics
+
+        trajectory = dynamics.Trajectory(self.problem, self.digits)
+        if self.problem.optimizer.name == "gd":
+            _audit(self.problem, trajectory, self.digits)
+        return trajectory
+
+    def w(self, t: Horizon | int | str) -> tuple[Ball, ...]:
+        """The iterate w(t), each coordinate widened by the engine's error estimate."""
+        return tuple(self.trajectory.at(Horizon.parse(t)).balls())
+
+    def variant(self, *, digits: int | None = None, **changes: Any) -> "Case":
+        """Another run to compare with: more ``digits``, or the changes of ``Problem.replace``."""
+        problem, digits = self.problem.replace(**changes), digits or self.digits
+        if (problem, digits) == (self.problem, self.digits):
+            return self
+        if (problem, digits) not in self._shared:
+            other = self._shared[problem, digits] = Case(problem, digits)
+            if problem.data == self.data and "solution" in self.__dict__:
+                other.solution = self.solution
+        return cast(Case, self._shared[problem, digits])
+
+    def shared(self, compute: Callable[["Case"], Value]) -> Value:
+        """``compute(self)``, worked out once for all the claims that look at this case."""
+        if compute not in self._shared:
+            self._shared[compute] = compute(self)
+        return cast(Value, self._shared[compute])
+
+    def __repr__(self) -> str:
+        return f"Case({self.problem})"
+
+
+def _audit(problem: Problem, trajectory: "Trajectory", digits: int) -> None:
+    """Raise unless the run starts at w(0) and takes true steps.
+
+    Far out, the flow and the theorem's own formula can both pass for gradient descent. Single
+    steps tell them apart, since both miss the recurrence by about 1/t².
+    """
+    from verify.dynamics import gradient
+
+    for t in AUDITED_STEPS:
+        here, after = (trajectory.at(Horizon(t + k)).balls() for k in (0, 1))
+        with precision(digits + 40):
+            stepped = [
+                w - ball(problem.step) * slope
+                for w, slope in zip(here, gradient(problem, here), strict=True)
+            ]
+            pairs = list(zip(stepped, after, strict=True))
+            if t == 0:
+                pairs += zip(map(ball, problem.init), here, strict=True)
+            if not all(expected.overlaps(found) for expected, found in pairs):
+                raise InternalFault(f"the engine's path breaks the recurrence at t = {t}")

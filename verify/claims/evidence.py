@@ -1,0 +1,128 @@
+"""What a check returns: a verdict, the reason for it, and how far it reaches."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TypedDict, Unpack
+
+from verify.numbers import Order, Real, compare, significant
+from verify.records.verdicts import Verdict, weakest
+
+
+class Reach(TypedDict, total=False):
+    """The optional fields of ``Evidence``."""
+
+    span: str
+    digits: int | None
+    dynamics: str
+    tally: Mapping[str, int]
+    trusts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """One finding. Build it with ``supported``, ``refuted`` and their like."""
+
+    verdict: Verdict
+    summary: str
+    """What was found, as one plain sentence with its figures."""
+    span: str = ""
+    """The range of t that was covered, such as "t = 1e6 to 10^10^100"."""
+    digits: int | None = None
+    """The precision of the trajectory, where it is not the case's own."""
+    dynamics: str = ""
+    """What was run, where it is not the case's own optimiser."""
+    tally: Mapping[str, int] = field(default_factory=dict)
+    """How often each branch of a case analysis was reached."""
+    trusts: tuple[str, ...] = ()
+    """Lemmas that the argument takes on trust."""
+
+    def __bool__(self) -> bool:
+        raise TypeError("evidence is neither true nor false; look at its verdict")
+
+    def __str__(self) -> str:
+        return f"{self.verdict}: {self.summary}"
+
+
+def proved(summary: str, **reach: Unpack[Reach]) -> Evidence:
+    """An argument ran that covers every input which meets the assumptions."""
+    return Evidence(Verdict.PROVED, summary, **reach)
+
+
+def certified(summary: str, **reach: Unpack[Reach]) -> Evidence:
+    """Rigorous, on this case and this range of t."""
+    return Evidence(Verdict.CERTIFIED, summary, **reach)
+
+
+def supported(summary: str, **reach: Unpack[Reach]) -> Evidence:
+    """The computation agrees with the statement. Not a proof."""
+    return Evidence(Verdict.SUPPORTED, summary, **reach)
+
+
+def inconclusive(summary: str, **reach: Unpack[Reach]) -> Evidence:
+    """The method cannot decide. Say what ran out."""
+    return Evidence(Verdict.INCONCLUSIVE, summary, **reach)
+
+
+def contradicted(summary: str, **reach: Unpack[Reach]) -> Evidence:
+    """The computation disagrees with the statement, without a rigorous witness."""
+    return Evidence(Verdict.CONTRADICTED, summary, **reach)
+
+
+def refuted(summary: str, **reach: Unpack[Reach]) -> Evidence:
+    """A rigorous counterexample."""
+    return Evidence(Verdict.REFUTED, summary, **reach)
+
+
+def inapplicable(summary: str) -> Evidence:
+    """The check has nothing to say about this case. Name the reason."""
+    return Evidence(Verdict.INAPPLICABLE, summary)
+
+
+def exactly(holds: bool, statement: str) -> Evidence:
+    """The evidence of a fact about this case that exact arithmetic decided."""
+    if holds:
+        return certified(f"{statement}, exactly")
+    return refuted(f"it is false that {statement}")
+
+
+def at_most(
+    left: Real, right: Real, statement: str, *, rigorous: bool = False, **reach: Unpack[Reach]
+) -> Evidence:
+    """Decide ``left ≤ right`` three ways.
+
+    Balls from a trajectory carry an estimate of its error, not a bound. Pass ``rigorous`` only if
+    both sides are proved enclosures.
+
+    >>> print(at_most(1, 2, "one is at most two", rigorous=True).verdict)
+    certified
+    """
+    figures = f"{significant(left, 6)} against {significant(right, 6)}"
+    if compare(left, right) is Order.ABOVE:
+        failed = refuted if rigorous else contradicted
+        return failed(f"it is false that {statement}: {figures}", **reach)
+    if compare(left, right) is Order.BELOW or left == right:
+        return (certified if rigorous else supported)(f"{statement}: {figures}", **reach)
+    return inconclusive(f"too close to tell whether {statement}: {figures}", **reach)
+
+
+def all_of(*parts: Evidence) -> Evidence:
+    """The evidence for several findings together: as weak as the weakest that applies."""
+    if not parts:
+        return inapplicable("there is nothing to check")
+    verdict = weakest(part.verdict for part in parts)
+    told = [p for p in parts if p.verdict is verdict or (verdict.holds and p.verdict.holds)]
+    summaries = list(dict.fromkeys(part.summary for part in told))
+    more = f" (and {len(summaries) - 3} more)" if len(summaries) > 3 else ""
+    tally: Counter[str] = Counter()
+    for part in parts:
+        tally.update(part.tally)
+    return Evidence(
+        verdict,
+        "; ".join(summaries[:3]) + more,
+        span="; ".join(dict.fromkeys(part.span for part in told if part.span)),
+        digits=min((part.digits for part in told if part.digits), default=None),
+        dynamics=", ".join(dict.fromkeys(part.dynamics for part in told if part.dynamics)),
+        tally=dict(tally),
+        trusts=tuple(dict.fromkeys(name for part in parts for name in part.trusts)),
+    )

@@ -1,0 +1,55 @@
+"""``verify check``."""
+
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from verify.cli.options import problem_options
+from verify.cli.output import json_option, progress, show
+
+if TYPE_CHECKING:
+    from verify.model import Problem
+
+
+@click.command("check", short_help="Do the claims hold?")
+@click.argument("claims", nargs=-1, metavar="[CLAIM or FILE.py]...")
+@problem_options(positional=False, required=False)
+@click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="reports",
+    show_default=True,
+    help="Where to write results.json and the pages.",
+)
+@click.option("--examples", type=click.IntRange(0), help="How many problems to generate.")
+@click.option("--seed", type=click.IntRange(0), default=0, help="The seed that generates them.")
+@click.option("--jobs", type=click.IntRange(1), help="Processes to use; by default one per core.")
+@json_option
+def command(
+    claims: tuple[str, ...],
+    problem: "Problem | None",
+    out: Path,
+    examples: int | None,
+    seed: int,
+    jobs: int | None,
+    as_json: bool,
+) -> int:
+    """Check claims, by default all of the paper's. With --data, check them on that data alone."""
+    from verify.commands.check import check
+    from verify.records.storage import save
+    from verify.runner.checking import SEARCH_EXAMPLES
+
+    with progress("checking") as update:
+        results = check(
+            claims,
+            problem,
+            examples=SEARCH_EXAMPLES if examples is None else examples,
+            seed=seed,
+            jobs=jobs or min(8, os.cpu_count() or 1),
+            progress=update,
+        )
+    show(results, as_json)
+    save(results, out / "results.json")
+    return results.exit_status

@@ -1,0 +1,1 @@
+"""Machinery for the claims about single steps of the paper’s proofs."""

@@ -1,0 +1,1 @@
+"""What the workbench stores: verdicts and the versioned JSON of ``results.json``."""

@@ -1,0 +1,166 @@
+"""The record of a run, ``results.json``. Reports are built from it and from nothing else.
+
+Rationals are strings. Statements and notes are Markdown with ``$maths$``; all else is plain text.
+A new field needs a default, so that older files still open.
+"""
+
+from collections import Counter
+from typing import Literal
+
+from msgspec import Struct
+
+from verify.records.plots import Plot
+from verify.records.verdicts import Verdict
+
+SCHEMA = 1
+
+Origin = Literal["example", "search", "data", "none"]
+"""Where a case came from: named by the claim, generated, given by the user, or no data at all."""
+
+Kind = Literal["check", "step", "certificate", "control"]
+
+Mark = Literal["visible", "partial", "re-derived", "extension", "cited", "empirical", "user"]
+"""How a statement relates to the paper's text."""
+
+
+class ProblemRecord(Struct, frozen=True, omit_defaults=True):
+    """A problem, exactly. This is the form of a ``counterexample``."""
+
+    rows: list[list[str]]
+    loss: str
+    step: str
+    init: list[str]
+    group_size: int = 1
+    optimizer: str = "gd"
+    momentum: str = "9/10"
+    epsilon: str = "1/100000000"
+    seed: int = 0
+
+
+class Scope(Struct, frozen=True, omit_defaults=True):
+    """What one check found on one case, and how far that reaches."""
+
+    verdict: Verdict | None
+    """None if the check crashed; then ``summary`` holds the error."""
+    summary: str
+    origin: Origin
+    dataset: str = ""
+    loss: str = ""
+    step: str = ""
+    init: str = ""
+    dynamics: str = ""
+    """Such as "gradient descent" or "gradient flow"; empty if no trajectory was involved."""
+    span: str = ""
+    """The range of t, in words."""
+    digits: int | None = None
+
+
+class Note(Struct, frozen=True):
+    """A slip in the paper's text (an erratum), or a remark on a hypothesis (a note)."""
+
+    kind: Literal["erratum", "note"]
+    title: str
+    text: str
+
+
+class CheckResult(Struct, frozen=True):
+    """One check or control over all its cases. A working control is refuted or contradicted."""
+
+    name: str
+    verdict: Verdict | None
+    kind: Kind
+    summary: str
+    description: str = ""
+    counts: dict[str, int] = {}
+    """Cases by verdict, with crashes under "error"."""
+    scopes: list[Scope] = []
+    """Every named case, and the first few generated cases of each verdict."""
+    tally: dict[str, int] = {}
+    """How often each branch of a case analysis was reached."""
+    trusts: list[str] = []
+    note: Note | None = None
+
+
+class AssumptionRecord(Struct, frozen=True):
+    """An assumption's name and its meaning."""
+
+    name: str
+    text: str
+
+
+class ClaimResult(Struct, frozen=True, kw_only=True):
+    """A claim, and all that was found out about it."""
+
+    id: str
+    verdict: Verdict | None
+    """None if a check crashed: a crash is an error, never a verdict."""
+    status: int
+    """The exit status that this claim alone would give."""
+    summary: str
+    cases: int
+    """How many applicable problems ran."""
+    title: str
+    statement: str
+    source: str
+    mark: Mark
+    section: str = ""
+    uses: list[str] = []
+    assumes: list[AssumptionRecord] = []
+    dropped: list[str] = []
+    """Assumptions that this run left out on purpose."""
+    skipped: dict[str, int] = {}
+    """Cases that did not apply, by the assumption that failed."""
+    checks: list[CheckResult] = []
+    controls: list[CheckResult] = []
+    counterexample: ProblemRecord | None = None
+    plots: list[Plot] = []
+    command: str = ""
+    """The command that reproduces this result."""
+
+
+class DefinitionRecord(Struct, frozen=True):
+    """A glossary entry: a definition or sketch that needs no check."""
+
+    id: str
+    title: str
+    statement: str
+    source: str
+    mark: Mark
+    uses: list[str] = []
+
+
+class Results(Struct, frozen=True, kw_only=True):
+    """Everything that a run of ``check`` or ``fuzz`` found."""
+
+    schema: int = SCHEMA
+    claims: list[ClaimResult]
+    glossary: list[DefinitionRecord] = []
+    data: str = ""
+    """The user's problem, if the claims were checked on it alone."""
+    gordan: list[str] | None = None
+    """Weights that prove the user's data not separable: they sum to 1 and cancel its rows."""
+    seed: int = 0
+    versions: dict[str, str] = {}
+    created: str = ""
+
+    @property
+    def exit_status(self) -> int:
+        """An error outranks a failure, which outranks a claim left open."""
+        statuses = {c.status for c in self.claims if c.verdict is not Verdict.INAPPLICABLE}
+        return next((s for s in (4, 2, 1, 3, 0) if s in statuses), 3)
+
+    def counts(self) -> dict[str, int]:
+        """How many claims have each verdict, strongest first."""
+        found = Counter(claim.verdict or "error" for claim in self.claims)
+        return {str(name): found[name] for name in (*Verdict, "error") if found[name]}
+
+    def __str__(self) -> str:
+        width = max((len(claim.id) for claim in self.claims), default=0)
+        lines = [f"On {self.data}:"] if self.data else []
+        for claim in self.claims:
+            lines.append(f"{claim.id:{width}}  {claim.verdict or 'error':12}  {claim.summary}")
+        if self.gordan is not None:
+            used = ", ".join(f"row {n}: {u}" for n, u in enumerate(self.gordan) if u != "0")
+            lines.append(f"The data is not separable. These weights cancel its rows: {used}.")
+        lines.append(", ".join(f"{count} {name}" for name, count in self.counts().items()))
+        return "\n".join(lines)

@@ -1,0 +1,1 @@
+"""Finding claims, running them on problems, and adding up the evidence."""

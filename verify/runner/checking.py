@@ -1,0 +1,189 @@
+"""Checking claims on their examples and on a seeded sample, or on the user's data alone.
+
+The work is grouped by problem, so that all the claims which look at a problem share its run.
+"""
+
+import datetime
+import importlib.metadata
+import os
+import platform
+import shlex
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, TypeAlias
+
+from verify.claims import Case, Claim, Definition, Plot
+from verify.claims.claim import Example
+from verify.errors import InternalFault
+from verify.model import Problem
+from verify.records.results import ClaimResult, DefinitionRecord, Origin, Results
+from verify.runner import discovery, trials
+from verify.runner.ledger import Ledger
+from verify.runner.problems import as_problem, sample
+
+SEARCH_EXAMPLES = 24
+
+Progress: TypeAlias = Callable[[int, int | None, str], None]
+_Outcome: TypeAlias = trials.Trial | Plot | trials.Crash | None
+
+
+@dataclass(frozen=True)
+class _Task:
+    """Something to do for one claim on one problem."""
+
+    path: Path
+    claim_id: str
+    action: Literal["checks", "control", "plot"]
+    origin: Origin
+    index: int = 0
+
+
+class Run:
+    """One sitting of checks, with the sample and the cases that its claims share."""
+
+    def __init__(
+        self,
+        problem: Problem | None = None,
+        examples: int = SEARCH_EXAMPLES,
+        seed: int = 0,
+        plots: bool = True,
+    ) -> None:
+        self.problem, self.examples, self.seed, self.plots = problem, examples, seed, plots
+        self._samples: dict[object, list[Problem]] = {}
+        self._cases: dict[Problem, Case] = {}
+
+    def check(
+        self, claims: Sequence[Claim], jobs: int = 1, progress: Progress | None = None
+    ) -> list[ClaimResult]:
+        """Check the claims. The results do not depend on the number of processes, ``jobs``."""
+        ledgers = {claim.id: Ledger(claim) for claim in claims}
+        groups: dict[Problem | str, list[_Task]] = defaultdict(list)
+        for claim in claims:
+            for problem, task in self._plan(claim):
+                groups[problem or claim.id].append(task)
+        work = [(key if isinstance(key, Problem) else None, tasks) for key, tasks in groups.items()]
+        outcomes = self._perform(work, {claim.id: claim for claim in claims}, jobs)
+        for done, ((problem, tasks), found) in enumerate(zip(work, outcomes, strict=True), 1):
+            for task, outcome in zip(tasks, found, strict=True):
+                ledger = ledgers[task.claim_id]
+                if isinstance(outcome, trials.Trial):
+                    ledger.add(outcome, problem)
+                elif isinstance(outcome, trials.Crash):
+                    ledger.crash = ledger.crash or outcome
+                elif outcome is not None:
+                    ledger.plots.append(outcome)
+            if progress is not None:
+                progress(done, len(work), "problems")
+        return [ledger.result(self._command(ledger.claim)) for ledger in ledgers.values()]
+
+    def case(self, problem: Problem) -> Case:
+        """The case that every claim of this run sees for this problem."""
+        return self._cases.setdefault(problem, Case(problem))
+
+    def _plan(self, claim: Claim) -> Iterator[tuple[Problem | None, _Task]]:
+        def task(
+            action: Literal["checks", "control", "plot"], origin: Origin, index: int = 0
+        ) -> _Task:
+            return _Task(claim.path, claim.id, action, origin, index)
+
+        on_data = bool(trials.checks_for(claim, "example"))
+        if self.problem is not None:
+            if not on_data:
+                return
+            yield self.problem, task("checks", "data")
+            if trials.obstacle(claim, self.case(self.problem)) is not None:
+                return
+        else:
+            yield None, task("checks", "none")
+            named = dict.fromkeys(map(as_problem, claim.examples if on_data else ()))
+            yield from ((problem, task("checks", "example")) for problem in named)
+            searched = self._sample(claim) if trials.checks_for(claim, "search") else []
+            yield from ((p, task("checks", "search")) for p in searched if p not in named)
+        for index, check in enumerate(claim.checks):
+            if check.kind == "control" and not check.takes_case:
+                yield None, task("control", "none", index)
+            elif check.kind == "control":
+                for example in check.on or [self._first_example(claim)]:
+                    yield as_problem(example), task("control", "example", index)
+        for index, (_, on) in enumerate(claim.plots if self.plots else ()):
+            problem = self.problem or as_problem(on or self._first_example(claim))
+            yield problem, task("plot", "example", index)
+
+    @staticmethod
+    def _first_example(claim: Claim) -> Example:
+        return claim.examples[0] if claim.examples else "generic"
+
+    def _sample(self, claim: Claim) -> list[Problem]:
+        from verify.datasets import strategies
+
+        search = claim.search
+        if search is False:
+            return []
+        if search not in self._samples:
+            strategy = strategies.problems() if search is True else search
+            self._samples[search] = sample(strategy, self.examples, self.seed)
+        return self._samples[search]
+
+    def _perform(
+        self, work: list[tuple[Problem | None, list[_Task]]], claims: dict[str, Claim], jobs: int
+    ) -> Iterator[list[_Outcome]]:
+        if jobs == 1 or len(work) < 4 or not all(map(discovery.was_loaded, claims.values())):
+            for problem, tasks in work:
+                case = None if problem is None else self.case(problem)
+                yield [_do(task, claims[task.claim_id], case) for task in tasks]
+            return
+        pool = ProcessPoolExecutor(jobs)
+        try:
+            yield from pool.map(_do_all, *zip(*work, strict=True))
+        except BrokenProcessPool:
+            raise InternalFault("a worker process died. Try again with --jobs 1.") from None
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+
+    def _command(self, claim: Claim) -> str:
+        words = ["verify", "check", target_of(claim)]
+        if self.problem is None:
+            words += ["--seed", str(self.seed)] if self.seed else []
+            words += ["--examples", str(self.examples)] if self.examples != SEARCH_EXAMPLES else []
+        return shlex.join(words)
+
+
+def target_of(claim: Claim) -> str:
+    """What to type on the command line to name this claim."""
+    built_in = claim.path.is_relative_to(discovery.builtin_folder())
+    return claim.id if built_in else os.path.relpath(claim.path)
+
+
+def results_of(claims: list[ClaimResult], glossary: Sequence[Definition], seed: int) -> Results:
+    """Put results together with the glossary, and with the versions that produced them."""
+    libraries = ("implicit-bias-workbench", "python-flint", "mpmath", "sympy", "hypothesis")
+    versions = {name: importlib.metadata.version(name) for name in (*libraries, "z3-solver")}
+    return Results(
+        claims=claims,
+        glossary=[
+            DefinitionRecord(d.id, d.title, d.statement, d.source, d.mark, list(d.uses))
+            for d in glossary
+        ],
+        seed=seed,
+        versions=versions | {"python": platform.python_version()},
+        created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
+    )
+
+
+def _do_all(problem: Problem | None, tasks: list[_Task]) -> list[_Outcome]:
+    case = None if problem is None else Case(problem)
+    return [_do(task, discovery.find(task.path, task.claim_id), case) for task in tasks]
+
+
+def _do(task: _Task, claim: Claim, case: Case | None) -> _Outcome:
+    match task.action:
+        case "checks":
+            return trials.run_trial(claim, case, task.origin)
+        case "control":
+            return trials.run_checks(claim, [claim.checks[task.index]], case, task.origin)
+        case "plot":
+            return trials.draw(claim, claim.plots[task.index][0], case)

@@ -1,0 +1,124 @@
+"""Loading claim files by path: the built-in ones and users' own, through the same door."""
+
+import difflib
+import graphlib
+import hashlib
+import importlib.util
+import sys
+import traceback
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from types import ModuleType
+
+from verify.claims import Claim, Definition
+from verify.errors import InputError
+
+_PREFIX = "verify_claim_file_"
+
+
+def builtin_folder() -> Path:
+    """The paper's claim files: the checkout's folder, or else the copy inside the wheel."""
+    package = Path(__file__).resolve().parents[1]
+    shipped = package / "theorems"
+    return shipped if shipped.is_dir() else package.parent / "theorems"
+
+
+def load_module(path: Path) -> ModuleType:
+    """Run a claim file, once for each content that it has."""
+    path = path.resolve()
+    try:
+        source = path.read_bytes()
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}.") from None
+    name = _PREFIX + hashlib.sha256(bytes(path) + source).hexdigest()[:16]
+    if name in sys.modules:
+        return sys.modules[name]
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = str(path)
+    # As for a script, the file may import its neighbours.
+    sys.path.append(str(path.parent))
+    try:
+        exec(compile(importlib.util.decode_source(source), path, "exec"), module.__dict__)
+    except Exception as error:
+        del sys.modules[name]
+        raise InputError(f"{path} does not load: {describe(error, path)}") from error
+    finally:
+        sys.path.remove(str(path.parent))
+    return module
+
+
+def describe(error: Exception, path: Path) -> str:
+    """An exception in one line, with the last line of the claim file that it passed through."""
+    lines = [
+        f.lineno for f in traceback.extract_tb(error.__traceback__) if Path(f.filename) == path
+    ]
+    place = f" ({path.name}, line {lines[-1]})" if lines else ""
+    return f"{type(error).__name__}: {error}{place}"
+
+
+def declared_in(path: Path) -> list[Definition]:
+    """The claims and definitions of one file, or of every file in a folder, in reading order."""
+    if path.is_dir():
+        files = sorted(file for file in path.rglob("*.py") if not file.name.startswith("_"))
+        return [entry for file in files for entry in declared_in(file)]
+    values = vars(load_module(path)).values()
+    return list(dict.fromkeys(value for value in values if isinstance(value, Definition)))
+
+
+def find(path: Path, claim_id: str) -> Claim:
+    """One claim of one file. Other processes are told of a claim in this way."""
+    for entry in declared_in(path):
+        if isinstance(entry, Claim) and entry.id == claim_id:
+            return entry
+    raise InputError(f'{path} has no claim "{claim_id}" at its top level.')
+
+
+def was_loaded(claim: Claim) -> bool:
+    """Whether ``find`` can reach this claim, which it cannot for one made in a notebook."""
+    modules = (module for name, module in list(sys.modules.items()) if name.startswith(_PREFIX))
+    return any(value is claim for module in modules for value in vars(module).values())
+
+
+def select(targets: Sequence[str | Path | Claim]) -> tuple[list[Claim], list[Definition]]:
+    """The claims that ids, files and folders name (all built-in ones if none), and the glossary."""
+    known = {entry.id: entry for entry in _distinct(declared_in(builtin_folder()))}
+    chosen: list[Definition] = [] if targets else list(known.values())
+    for target in targets:
+        if isinstance(target, Claim):
+            chosen.append(target)
+        elif isinstance(target, str) and target in known:
+            chosen.append(known[target])
+        elif Path(target).suffix == ".py" or Path(target).is_dir():
+            chosen += declared_in(Path(target))
+        else:
+            close = difflib.get_close_matches(str(target), known, n=1)
+            hint = f'Did you mean "{close[0]}"?' if close else "`verify claims` lists them."
+            raise InputError(f'"{target}" is neither a claim nor a .py file. {hint}')
+        if not any(isinstance(entry, Claim) for entry in chosen):
+            raise InputError(f"{target} holds no claim to check.")
+    known |= {entry.id: entry for entry in _distinct(chosen)}
+    validate_uses(known)
+    claims = [entry for entry in dict.fromkeys(chosen) if isinstance(entry, Claim)]
+    return claims, [entry for entry in known.values() if not isinstance(entry, Claim)]
+
+
+def _distinct(entries: Iterable[Definition]) -> Iterable[Definition]:
+    seen: dict[str, Definition] = {}
+    for entry in entries:
+        if (other := seen.setdefault(entry.id, entry)) is not entry:
+            raise InputError(f'"{entry.id}" is declared in both {other.path} and {entry.path}.')
+    return seen.values()
+
+
+def validate_uses(known: dict[str, Definition]) -> None:
+    """Raise if a dependency is unknown, or if the dependencies go round in a circle."""
+    for entry in known.values():
+        for used in entry.uses:
+            if used not in known:
+                raise InputError(f'{entry.id} uses "{used}", which is no claim or definition.')
+    try:
+        graphlib.TopologicalSorter({e.id: e.uses for e in known.values()}).prepare()
+    except graphlib.CycleError as error:
+        raise InputError(
+            f"claims use each other in a cycle: {' → '.join(error.args[1])}."
+        ) from None

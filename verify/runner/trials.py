@@ -1,0 +1,116 @@
+"""Running one claim on one case. Whatever happens becomes data that can cross processes."""
+
+import inspect
+import os
+import traceback
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import TypeVar
+
+from verify.claims import Assumption, Case, Claim, Evidence, Plot, inapplicable, inconclusive
+from verify.claims.claim import Check
+from verify.errors import Diverged, Inapplicable, Inconclusive, VerifyError
+from verify.numbers import precision
+from verify.records.results import Origin
+from verify.runner.discovery import builtin_folder, describe
+
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Crash:
+    """A check raised. This is an error, and never evidence."""
+
+    message: str
+    status: int
+    """2 if the user's own claim file is at fault, and 4 if the workbench is."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """What one claim's checks found on one case."""
+
+    origin: Origin
+    unmet: str = ""
+    """The name of the assumption that kept the checks from running, if one did."""
+    findings: dict[str, Evidence | Crash] = field(default_factory=dict)
+    """By the name of the check."""
+
+    @property
+    def fails(self) -> bool:
+        """Whether some finding is evidence against the statement."""
+        return any(isinstance(f, Evidence) and f.verdict.fails for f in self.findings.values())
+
+
+def checks_for(claim: Claim, origin: Origin) -> list[Check]:
+    """The checks that run on a case of this origin. Controls have cases of their own."""
+    kinds = ("check", "step") if origin == "search" else ("check", "step", "certificate")
+    return [c for c in claim.checks if c.kind in kinds and c.takes_case == (origin != "none")]
+
+
+def run_trial(
+    claim: Claim, case: Case | None, origin: Origin, dropped: Collection[str] = ()
+) -> Trial:
+    """Run the claim's checks on a case that meets its assumptions, but for those ``dropped``."""
+    checks = checks_for(claim, origin)
+    unmet = None if case is None else obstacle(claim, case, dropped)
+    if isinstance(unmet, Assumption):
+        return Trial(origin, unmet.name)
+    if unmet is not None:
+        return Trial(origin, findings={check.name: unmet for check in checks})
+    return run_checks(claim, checks, case, origin)
+
+
+def obstacle(
+    claim: Claim, case: Case, dropped: Collection[str] = ()
+) -> Assumption | Evidence | Crash | None:
+    """The first assumption that is false on this case, or why it could not be decided."""
+    kept = [assumption for assumption in claim.assumes if assumption.name not in dropped]
+    return _guarded(claim, lambda: next((a for a in kept if not a.holds(case)), None), case)
+
+
+def run_checks(claim: Claim, checks: Sequence[Check], case: Case | None, origin: Origin) -> Trial:
+    """Run these checks or controls, whatever the claim assumes."""
+    return Trial(origin, findings={check.name: _finding(claim, check, case) for check in checks})
+
+
+def draw(claim: Claim, function: Callable[..., Plot], case: Case | None) -> Plot | Crash | None:
+    """Compute one of the claim's plots. One that is out of reach on this case is left out."""
+    arguments = (case,) if inspect.signature(function).parameters else ()
+    drawn = _guarded(claim, lambda: function(*arguments), case)
+    return None if isinstance(drawn, Evidence) else drawn
+
+
+def _finding(claim: Claim, check: Check, case: Case | None) -> Evidence | Crash:
+    arguments = (case,) if check.takes_case else ()
+    found: object = _guarded(claim, lambda: check.function(*arguments), case)
+    if isinstance(found, Evidence) and found.span and not found.digits and case is not None:
+        return replace(found, digits=case.digits)
+    if isinstance(found, Evidence | Crash):
+        return found
+    return Crash(
+        f"{check.name} returned {type(found).__name__}, not Evidence. "
+        "Return supported(...), at_most(...) or the like.",
+        status=2,
+    )
+
+
+def _guarded(
+    claim: Claim, work: Callable[[], Value], case: Case | None
+) -> Value | Evidence | Crash:
+    try:
+        with precision(20 + (case.digits if case else 30)):
+            return work()
+    except Inapplicable as error:
+        return inapplicable(str(error))
+    except (Inconclusive, Diverged) as error:
+        return inconclusive(str(error))
+    except Exception as error:
+        if os.environ.get("VERIFY_DEBUG"):
+            traceback.print_exc()
+        raised_in = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
+        misused = isinstance(error, VerifyError) and error.exit_status == 2
+        users = not claim.path.is_relative_to(builtin_folder())
+        status = 2 if users and (misused or raised_in == claim.path) else 4
+        return Crash(describe(error, claim.path), status)
