@@ -4,11 +4,13 @@ Rationals are strings. Statements and notes are Markdown with ``$maths$``; all e
 A new field needs a default, so that older files still open.
 """
 
+import shlex
 from collections import Counter
 from typing import Literal
 
 from msgspec import Struct
 
+from verify.records.coverage import Coverage
 from verify.records.plots import Plot
 from verify.records.verdicts import Verdict
 
@@ -35,6 +37,14 @@ class ProblemRecord(Struct, frozen=True, omit_defaults=True):
     momentum: str = "9/10"
     epsilon: str = "1/100000000"
     seed: int = 0
+
+    def __str__(self) -> str:
+        """The command-line options that state this problem."""
+        rows = ";".join(map(",".join, self.rows))
+        words = [f"--rows={rows}", "--loss", self.loss, "--step", self.step]
+        words += [f"--init={','.join(self.init)}"] if set(self.init) != {"0"} else []
+        words += ["--optimizer", self.optimizer] if self.optimizer != "gd" else []
+        return shlex.join(words)
 
 
 class Scope(Struct, frozen=True, omit_defaults=True):
@@ -117,6 +127,17 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
     command: str = ""
     """The command that reproduces this result."""
 
+    def explanation(self) -> str:
+        """The verdict and each check's finding, as lines of text."""
+        lines = [f"{self.id}: {self.verdict or 'error'}: {self.summary}"]
+        for check in (*self.checks, *self.controls):
+            lines.append(
+                f"  {check.kind} {check.name}: {check.verdict or 'error'}: {check.summary}"
+            )
+        if self.counterexample is not None:
+            lines.append(f"  counterexample: {self.counterexample}")
+        return "\n".join(lines)
+
 
 class DefinitionRecord(Struct, frozen=True):
     """A glossary entry: a definition or sketch that needs no check."""
@@ -139,6 +160,7 @@ class Results(Struct, frozen=True, kw_only=True):
     """The user's problem, if the claims were checked on it alone."""
     gordan: list[str] | None = None
     """Weights that prove the user's data not separable: they sum to 1 and cancel its rows."""
+    coverage: Coverage | None = None
     seed: int = 0
     versions: dict[str, str] = {}
     created: str = ""

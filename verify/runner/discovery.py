@@ -73,14 +73,25 @@ def find(path: Path, claim_id: str) -> Claim:
     raise InputError(f'{path} has no claim "{claim_id}" at its top level.')
 
 
-def was_loaded(claim: Claim) -> bool:
+def was_loaded(claim: Definition) -> bool:
     """Whether ``find`` can reach this claim, which it cannot for one made in a notebook."""
     modules = (module for name, module in list(sys.modules.items()) if name.startswith(_PREFIX))
-    return any(value is claim for module in modules for value in vars(module).values())
+    own = (module for module in modules if module.__file__ == str(claim.path))
+    return any(value is claim for module in own for value in vars(module).values())
 
 
-def select(targets: Sequence[str | Path | Claim]) -> tuple[list[Claim], list[Definition]]:
-    """The claims that ids, files and folders name (all built-in ones if none), and the glossary."""
+def glossary() -> list[Definition]:
+    """The built-in definitions."""
+    return [entry for entry in declared_in(builtin_folder()) if not isinstance(entry, Claim)]
+
+
+def select(
+    targets: Sequence[str | Path | Claim], neighbours: Iterable[Claim] = ()
+) -> tuple[list[Claim], list[Definition]]:
+    """The claims that ids, files and folders name (all built-in ones if none), and the glossary.
+
+    They may use each other, the built-in claims, their own files' entries, and ``neighbours``.
+    """
     known = {entry.id: entry for entry in _distinct(declared_in(builtin_folder()))}
     chosen: list[Definition] = [] if targets else list(known.values())
     for target in targets:
@@ -96,8 +107,9 @@ def select(targets: Sequence[str | Path | Claim]) -> tuple[list[Claim], list[Def
             raise InputError(f'"{target}" is neither a claim nor a .py file. {hint}')
         if not any(isinstance(entry, Claim) for entry in chosen):
             raise InputError(f"{target} holds no claim to check.")
-    known |= {entry.id: entry for entry in _distinct(chosen)}
-    validate_uses(known)
+    beside = [e for c in chosen if was_loaded(c) for e in declared_in(c.path)] if targets else []
+    known |= {entry.id: entry for entry in (*neighbours, *beside, *_distinct(chosen))}
+    validate_uses(known, chosen)
     claims = [entry for entry in dict.fromkeys(chosen) if isinstance(entry, Claim)]
     return claims, [entry for entry in known.values() if not isinstance(entry, Claim)]
 
@@ -110,9 +122,9 @@ def _distinct(entries: Iterable[Definition]) -> Iterable[Definition]:
     return seen.values()
 
 
-def validate_uses(known: dict[str, Definition]) -> None:
+def validate_uses(known: dict[str, Definition], chosen: Iterable[Definition]) -> None:
     """Raise if a dependency is unknown, or if the dependencies go round in a circle."""
-    for entry in known.values():
+    for entry in chosen:
         for used in entry.uses:
             if used not in known:
                 raise InputError(f'{entry.id} uses "{used}", which is no claim or definition.')
