@@ -1,0 +1,7 @@
+"""What the optimiser really does: the true iterate at any horizon, with no use of the geometry."""
+
+from verify.dynamics.gradient import gradient, total_loss
+from verify.dynamics.pieces import Panel, Steps
+from verify.dynamics.reference import reference_iterate
+
+__all__ = ["Panel", "Steps", "gradient", "reference_iterate", "total_loss"]
