@@ -8,7 +8,8 @@ from functools import cached_property
 from flint import fmpq_mat
 
 from verify.errors import InputError
-from verify.numbers import Vector, rational_text, to_fmpq, vector
+from verify.model.integers import IntegerRows
+from verify.numbers import Vector, rational_text, vector
 
 
 @dataclass(frozen=True)
@@ -37,10 +38,11 @@ class Dataset:
     def __post_init__(self) -> None:
         if not self.rows or not self.rows[0]:
             raise InputError("the data is empty. Give at least one row with one number.")
+        width = self.dimension
         for index, row in enumerate(self.rows):
-            if len(row) != self.dimension:
+            if len(row) != width:
                 raise InputError(
-                    f"row {index} has {len(row)} numbers and row 0 has {self.dimension}. "
+                    f"row {index} has {len(row)} numbers and row 0 has {width}. "
                     "Give every row the same length."
                 )
         if self.group_size < 1 or len(self.rows) % self.group_size:
@@ -89,10 +91,14 @@ class Dataset:
         return len(self.rows[0])
 
     @cached_property
+    def integers(self) -> IntegerRows:
+        """The rows as integers over denominators, for exact work on many rows."""
+        return IntegerRows.of(self.rows)
+
+    @cached_property
     def matrix(self) -> fmpq_mat:
         """The N × d matrix of rows. Do not modify it."""
-        entries = [to_fmpq(entry) for row in self.rows for entry in row]
-        return fmpq_mat(self.size, self.dimension, entries)
+        return self.integers.matrix()
 
     def __getstate__(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}

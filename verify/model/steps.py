@@ -12,8 +12,7 @@ from verify.numbers import MAX_DIGITS, Ball, Vector, ball, dot, precision, to_fm
 
 def gram(data: Dataset) -> fmpq_mat:
     """The smaller of XᵀX and XXᵀ. Its largest eigenvalue is σ_max(X)²."""
-    rows = data.matrix
-    return rows * rows.transpose() if data.size < data.dimension else rows.transpose() * rows
+    return data.integers.gram
 
 
 def smoothness(data: Dataset, loss: Loss) -> Fraction | None:
@@ -51,7 +50,7 @@ def step_bound(data: Dataset, loss: Loss, init: Vector) -> Ball | None:
         margins = [dot(row, init) if any(init) else 0 for row in data.rows]
         with precision(60 + max(abs(int(u)).bit_length() for u in margins) // 3):
             start = sum((loss.value(ball(u)) for u in margins), arb(0))
-            curvature = ball(max(dot(row, row) for row in data.rows)) * start
+            curvature = ball(data.integers.longest_squared) * start
     elif beta is None:
         return None
     else:
@@ -70,7 +69,7 @@ def inside_bound(data: Dataset, loss: Loss, init: Vector, step: Fraction, bound:
     if beta is None:
         # The bound is rational only if every margin is 0 (Lindemann–Weierstrass).
         level = not any(dot(row, init) for row in data.rows)
-        return level and step * data.size * max(dot(row, row) for row in data.rows) < 2
+        return level and step * data.size * data.integers.longest_squared < 2
     # Every root of the characteristic polynomial is real, so all lie below a point exactly when
     # the polynomial and all its derivatives are positive there.
     polynomial, point = gram(data).charpoly(), to_fmpq(2 / (step * beta))

@@ -1,0 +1,130 @@
+"""Proved enclosures of the minimiser of Σ ℓ(o_n + c_n·z) + g·z, a strictly convex function.
+
+Newton's method finds the point, and Krawczyk's test proves that a small box around it holds a zero
+of the gradient. The weights a_n of a non-unique dual and the offset of a ray are both found so.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from flint import arb, arb_mat, ctx
+
+from verify.errors import Inconclusive
+from verify.numbers import Ball, precision
+
+T = TypeVar("T")
+
+_MOST_EXTRA_DIGITS = 25_000
+_MOST_STEPS = 300
+
+
+def refined(attempt: Callable[[], T | None], digits: int, subject: str) -> T:
+    """Run ``attempt`` at ever higher precision until it returns something."""
+    extra = 25
+    while extra < 2 * _MOST_EXTRA_DIGITS:
+        with precision(digits + extra):
+            if (answer := attempt()) is not None:
+                return answer
+        extra = 2 * extra + digits
+    raise Inconclusive(f"{subject} needs more than {_MOST_EXTRA_DIGITS} working digits.")
+
+
+def resolved(value: Ball, digits: int) -> bool:
+    """Whether a ball fixes ``digits`` places and significant digits, or is next to nothing."""
+    unit = arb(10) ** -(digits + 3)
+    if value.contains(0):
+        return bool(value.rad() < unit * unit)
+    return bool(value.rad() < unit * value.abs_lower().min(1))
+
+
+def column(values: Sequence[Ball]) -> arb_mat:
+    """A vector as a matrix of one column."""
+    return arb_mat(len(values), 1, values)
+
+
+@dataclass(frozen=True)
+class Potential:
+    """With u = offsets + rows·z, the function Σ e^(−u_n) + linear·z.
+
+    If there are ``groups`` of rows, the sum is Σ_groups log(1 + Σ e^(−u_n)) instead.
+    """
+
+    rows: arb_mat
+    offsets: arb_mat
+    linear: arb_mat
+    groups: Sequence[range] | None = None
+
+    def pulls(self, z: arb_mat) -> list[Ball]:
+        """Minus the derivative of the sum in each u_n."""
+        weights = [(-u).exp() for u in (self.offsets + self.rows * z).entries()]
+        if self.groups is None:
+            return weights
+        totals = [1 + sum(weights[group.start : group.stop]) for group in self.groups]
+        return [weights[n] / s for group, s in zip(self.groups, totals, strict=True) for n in group]
+
+    def gradient(self, z: arb_mat) -> arb_mat:
+        """The gradient in z."""
+        return self.linear - (column(self.pulls(z)).transpose() * self.rows).transpose()
+
+    def hessian(self, z: arb_mat) -> arb_mat:
+        """The Hessian, or an enclosure of every Hessian in a box."""
+        rows, pulls = self.rows.tolist(), self.pulls(z)
+        if self.groups is not None:
+            for group in self.groups:
+                terms = ([pulls[n] * x for x in rows[n]] for n in group)
+                mean = [sum(entries) for entries in zip(*terms, strict=True)]
+                for n in group:
+                    rows[n] = [x - m for x, m in zip(rows[n], mean, strict=True)]
+        weighted = [[p * x for x in row] for p, row in zip(pulls, rows, strict=True)]
+        return self.rows.transpose() * arb_mat(weighted)
+
+    def minimiser(self, start: arb_mat) -> tuple[arb_mat, bool]:
+        """Return (box, True) with the minimiser in the box, or else (best point, False)."""
+        z = start.mid()
+        small = arb(2) ** -(ctx.prec // 2)
+        for _ in range(_MOST_STEPS):
+            gradient, hessian = self.gradient(z), self.hessian(z).mid()
+            for i in range(hessian.nrows()):
+                # Far from the minimiser a few rows outweigh the rest, and H is singular as stored.
+                hessian[i, i] *= 1 + small * small * 2**20
+            step = -hessian.solve(gradient.mid(), nonstop=True, algorithm="approx").mid()
+            reach = max(abs(u).upper() for u in (self.rows * step).entries())
+            if not reach.is_finite() or not (gradient.transpose() * step)[0, 0] < 0:
+                break
+            z = (z + step * (1 if reach < 0.25 else self._step_length(z, step, reach))).mid()
+            if reach < small:
+                break
+        box = self._krawczyk(z)
+        return (z, False) if box is None else (box, True)
+
+    def _step_length(self, z: arb_mat, step: arb_mat, reach: Ball) -> Ball:
+        """Nearly minimise along the step, by the sign of the slope, which cannot cancel as values do."""
+
+        def falling(length: Ball) -> bool:
+            return bool((self.gradient((z + step * length).mid()).transpose() * step)[0, 0] < 0)
+
+        # No weight changes by more than a factor e^(1/4) at first, so that much is safe.
+        low = (1 / (4 * reach)).mid()
+        while falling(2 * low):
+            low *= 2
+        width = low
+        for _ in range(6):
+            width /= 2
+            if falling(low + width):
+                low += width
+        return low
+
+    def _krawczyk(self, z: arb_mat) -> arb_mat | None:
+        size = z.nrows()
+        unit = arb_mat(size, size, 1)
+        inverse = self.hessian(z).mid().solve(unit, nonstop=True, algorithm="approx").mid()
+        image = newton = -(inverse * self.gradient(z))
+        floor = arb(2) ** (-2 * ctx.prec)
+        for _ in range(4):
+            box = column([arb(0, 4 * x.abs_upper() + floor) for x in image.entries()])
+            image = newton + (unit - inverse * self.hessian(z + box)) * box
+            pairs = zip(box.entries(), image.entries(), strict=True)
+            if all(outer.is_finite() and outer.contains_interior(x) for outer, x in pairs):
+                return z + image
+        return None

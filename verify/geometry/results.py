@@ -1,0 +1,152 @@
+"""What the exact solver returns: the levels of separable data, or the split of other data."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Literal
+
+from flint import fmpq_mat
+
+from verify.geometry import linear
+from verify.model import Dataset
+from verify.numbers import Ball, Vector, norm, rational
+
+
+@dataclass(frozen=True)
+class Level:
+    """One max-margin problem of the recursion in Appendix C. Rows keep their original indices.
+
+    Its rows are the ``zero`` rows of the level before, projected off all earlier supports.
+    """
+
+    w_hat: Vector
+    positive: tuple[int, ...]
+    """S_m: the rows that are positive in some dual solution."""
+    zero: tuple[int, ...]
+    """S̄_m: the rows with margin 1 that are zero in every dual solution."""
+    slack: tuple[int, ...]
+    """S⁺_m: the rows with margin above 1."""
+    alpha: Vector
+    """One dual solution that is positive on all of ``positive``, in that order."""
+    theta: Fraction | None
+    """The least margin of a slack row, if there is one."""
+    basis: tuple[Vector, ...]
+    """The projections of the rows ``basis_rows``. They are a basis of the range of Q_m."""
+    basis_rows: tuple[int, ...]
+
+    @property
+    def rank(self) -> int:
+        """The dimension of the range of Q_m."""
+        return len(self.basis)
+
+    @property
+    def dual_unique(self) -> bool:
+        """Whether there is one dual solution, which is so when the projected S_m is independent."""
+        return self.rank == len(self.positive)
+
+
+@dataclass(frozen=True)
+class _Hierarchy:
+    data: Dataset
+    levels: tuple[Level, ...]
+
+    @cached_property
+    def data_rank(self) -> int:
+        """The dimension of the span of all rows."""
+        if sum(level.rank for level in self.levels) == self.data.dimension:
+            return self.data.dimension
+        tops = self.data.integers.numerators
+        tall = tops if tops.nrows() > tops.ncols() else tops.transpose()
+        return int((tall.transpose() * tall).rank())
+
+    def projector(self, m: int) -> fmpq_mat:
+        """Q_m, the projector on the new directions of level m, counted from 1."""
+        return linear.projector(linear.as_matrix(self._level(m).basis, self.data.dimension))
+
+    def margins(self, m: int) -> Vector:
+        """ŵ_m·x_n for every row, with m counted from 1."""
+        margins = linear.Margins(self.data.integers, linear.as_row(self._level(m).w_hat))
+        return tuple(rational(margins[n]) for n in range(self.data.size))
+
+    def off_data(self, w: Vector) -> Vector:
+        """The part of w that is orthogonal to every row. Descent never changes it."""
+        if not any(w) or self.data_rank == self.data.dimension:
+            return (Fraction(0),) * len(w)
+        rows, point = self.data.integers, linear.as_row(w)
+        basis = rows.take(linear.independent(rows)).matrix()
+        return linear.as_vector(point - linear.coordinates(basis, point) * basis)
+
+    def _level(self, m: int) -> Level:
+        if not 1 <= m <= len(self.levels):
+            raise IndexError(f"there is no level {m}: the levels are 1 to {len(self.levels)}.")
+        return self.levels[m - 1]
+
+
+@dataclass(frozen=True)
+class Geometry(_Hierarchy):
+    """The exact levels of separable data: w(t) = Σ ŵ_m·L_m(t) + O(1)."""
+
+    @property
+    def depth(self) -> int:
+        """M, the number of levels. It is 1 for almost every dataset."""
+        return len(self.levels)
+
+    @property
+    def w_hat(self) -> Vector:
+        """The shortest w with margin at least 1 on every row."""
+        return self.levels[0].w_hat
+
+    @property
+    def dual_unique(self) -> bool:
+        """Whether every level has just one dual solution."""
+        return all(level.dual_unique for level in self.levels)
+
+    @property
+    def support_basis(self) -> tuple[Vector, ...]:
+        """A basis of the span of all the S_m. Vectors of different levels are orthogonal."""
+        return tuple(vector for level in self.levels for vector in level.basis)
+
+    @property
+    def support_rank(self) -> int:
+        """The dimension of the span of all the S_m."""
+        return sum(level.rank for level in self.levels)
+
+    @property
+    def supports_span_data(self) -> bool:
+        """Whether the S_m span every row, so that the path leaves no mark on the residual."""
+        return self.support_rank == self.data_rank
+
+    def margin(self) -> Ball:
+        """γ = 1/‖ŵ‖, at the current precision."""
+        return 1 / norm(self.w_hat)
+
+
+@dataclass(frozen=True)
+class NotSeparable(_Hierarchy):
+    """Data that no w separates, split into a core and the largest separable part.
+
+    ``levels`` are those of the separable part, projected off the span of the core. Descent
+    follows the ray ``direction``·log t + offset (Ji and Telgarsky); see ``ray_offset``.
+    """
+
+    gordan: Vector
+    """Weights u ≥ 0 with Σ u_n = 1 and Σ u_n x_n = 0. The rows that have one span the core."""
+    core: tuple[int, ...]
+    """The rows that are positive in some such certificate. Their margins stay bounded."""
+    core_basis: tuple[Vector, ...]
+    """Rows of the core that are a basis of its span."""
+
+    @property
+    def kind(self) -> Literal["strict", "weak"]:
+        """``strict`` if the core is everything, so that a convex loss has a minimiser."""
+        return "weak" if self.levels else "strict"
+
+    @property
+    def separable_part(self) -> tuple[int, ...]:
+        """The rows outside the core. Their margins tend to infinity."""
+        return tuple(sorted(set(range(self.data.size)).difference(self.core)))
+
+    @property
+    def direction(self) -> Vector:
+        """The shortest w with margin 0 on the core and at least 1 elsewhere; 0 if ``strict``."""
+        return self.levels[0].w_hat if self.levels else (Fraction(0),) * self.data.dimension

@@ -1,0 +1,104 @@
+"""The dual solution that descent selects, a_n = η·exp(−x_n·w̃), and the w̃_m that go with it.
+
+All of this is at η = 1. Another step leaves the a_n alone, and adds ŵ·log η to w̃.
+"""
+
+from collections import Counter
+from fractions import Fraction
+
+from flint import arb_mat, ctx, fmpq_mat
+
+from verify.geometry import linear
+from verify.geometry.convex import Potential, column
+from verify.geometry.logarithms import exponents
+from verify.geometry.results import Geometry, Level
+from verify.numbers import Ball, Real, ball, dot, to_fmpq
+
+
+class Selection:
+    """Solves the levels in order. It keeps its Newton iterates from one precision to the next."""
+
+    def __init__(self, geometry: Geometry) -> None:
+        self._geometry = geometry
+        self._starts: dict[int, arb_mat] = {}
+
+    def attempt(self) -> tuple[dict[int, Real], list[arb_mat]] | None:
+        """The a_n by row and each w̃_m as a column, or None if the precision is too low."""
+        data = self._geometry.data
+        a: dict[int, Real] = {}
+        parts, total = [], arb_mat(data.dimension, 1)
+        for m, level in enumerate(self._geometry.levels):
+            weights = self._among_copies(level) or self._of_greatest_entropy(m, total, a)
+            if weights is None:
+                return None
+            a |= weights
+            basis = linear.as_matrix(level.basis, data.dimension)
+            wanted = column([-ball(a[n]).log() for n in level.basis_rows])
+            wanted -= arb_mat(data.integers.take(level.basis_rows).matrix()) * total
+            inner = arb_mat(basis * basis.transpose()).solve(wanted, nonstop=True)
+            parts.append(arb_mat(basis).transpose() * inner)
+            total += parts[-1]
+        return a, parts
+
+    def _among_copies(self, level: Level) -> dict[int, Real] | None:
+        """Where repeated rows are the only dependence, the copies share their dual equally."""
+        if level.dual_unique:
+            return dict(zip(level.positive, level.alpha, strict=True))
+        rows = [self._geometry.data.rows[n] for n in level.positive]
+        copies = Counter(rows)
+        if len(copies) > level.rank:
+            return None
+        shares = dict.fromkeys(copies, Fraction(0))
+        for row, alpha in zip(rows, level.alpha, strict=True):
+            shares[row] += alpha / copies[row]
+        return {n: shares[row] for n, row in zip(level.positive, rows, strict=True)}
+
+    def _of_greatest_entropy(
+        self, m: int, earlier: arb_mat, known: dict[int, Real]
+    ) -> dict[int, Real] | None:
+        """Solve Σ a_n Q_m x_n = ŵ_m, with the basis rows' margins under w̃_m as unknowns."""
+        data, level = self._geometry.data, self._geometry.levels[m]
+        rows = data.integers.take(level.positive).matrix()
+        shape = linear.coordinates(linear.as_matrix(level.basis, data.dimension), rows)
+        target = linear.as_row(level.alpha) * shape
+        offsets = arb_mat(rows) * earlier
+        potential = Potential(arb_mat(shape), offsets, arb_mat(target).transpose())
+        if m not in self._starts:
+            # Cancel what can be cancelled of the offsets, then move along ŵ_m to get Σ a_n right.
+            fit = -arb_mat((shape.transpose() * shape).solve(shape.transpose())) * offsets.mid()
+            lift = (sum(potential.pulls(fit.mid())) / ball(dot(level.w_hat, level.w_hat))).log()
+            if not lift.is_finite():
+                return None
+            self._starts[m] = fit + column([lift] * level.rank)
+        self._starts[m], proved = potential.minimiser(self._starts[m])
+        if not proved:
+            return None
+        weights = dict(zip(level.positive, potential.pulls(self._starts[m]), strict=True))
+        guesses = {n: _simple_rational(weight) for n, weight in weights.items()}
+        exact: dict[int, Real] = {n: guess for n, guess in guesses.items() if guess is not None}
+        if len(exact) == len(weights):
+            is_dual = fmpq_mat([[to_fmpq(x) for x in exact.values()]]) * shape == target
+            if is_dual and self._has_offset(known | exact, m):
+                return exact
+        return weights
+
+    def _has_offset(self, a: dict[int, Real], m: int) -> bool:
+        """Whether some w has exp(−x_n·w) = a_n on every support so far, decided exactly."""
+        values = [weight for weight in a.values() if isinstance(weight, Fraction)]
+        if len(values) < len(a):
+            return False
+        rows = self._geometry.data.integers.take(a).matrix().tolist()
+        joined = [x + logs for x, logs in zip(rows, exponents(values).tolist(), strict=True)]
+        rank = sum(level.rank for level in self._geometry.levels[: m + 1])
+        return bool(fmpq_mat(joined).rank() == rank)
+
+
+def _simple_rational(value: Ball) -> Fraction | None:
+    """A short positive rational in the ball, if there is one. It is only a guess."""
+    if not value > 0:
+        return None
+    mantissa, exponent = map(int, value.mid().man_exp())
+    if abs(exponent) > 4 * ctx.prec:
+        return None
+    guess = (mantissa * Fraction(2) ** exponent).limit_denominator(1 << ctx.prec // 3)
+    return guess if value.overlaps(ball(guess)) else None
