@@ -18,6 +18,7 @@ _T = TypeVar("_T")
 _READING: dict[str, dict[str, Any]] = {
     "signed": {"is_flag": True, "help": "The file has no labels: its rows are already y·x."},
     "label": {"metavar": "NAME", "help": "The label column: its name, its number from 1, or last."},
+    "labels": {"metavar": "FILE", "help": "A .npy or text file that holds the labels."},
     "classes": {"metavar": "NEG,POS", "help": "Keep these classes, in this order."},
     "intercept": {"is_flag": True, "help": "Append a 1 to each row before the labels fold in."},
     "multiclass": {"is_flag": True, "help": "Keep every class, and use the softmax loss."},

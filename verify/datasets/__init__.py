@@ -3,9 +3,10 @@
 import importlib
 from types import ModuleType
 
+from verify.datasets.builtin import NAMES, named
 from verify.datasets.loading import load
 
-__all__ = ["load", "strategies"]
+__all__ = ["NAMES", "load", "named", "strategies"]
 
 
 def __getattr__(name: str) -> ModuleType:

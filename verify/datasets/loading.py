@@ -1,42 +1,155 @@
-"""Turning a file or a built-in name into an exact dataset."""
+"""From a file, a built-in name or values in memory to an exact dataset."""
 
-import csv
+import difflib
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from verify.datasets.builtin import NAMES, named
+from verify.datasets.readers.arrays import column_cells, read_object
+from verify.datasets.readers.cells import NumberReader
+from verify.datasets.readers.classes import classify
+from verify.datasets.readers.columns import find_column, split_columns
+from verify.datasets.readers.files import FileOptions, read_file, read_labels
+from verify.datasets.readers.table import Column, Table, check_size, quoted
 from verify.errors import InputError
 from verify.model import Dataset
-from verify.numbers import vector
 
 
 def load(
     source: Any,
     *,
     signed: bool = False,
-    label: str | None = None,
-    classes: str | None = None,
+    label: str | int | None = None,
+    labels: Any = None,
+    classes: str | Iterable[object] | None = None,
     intercept: bool = False,
     multiclass: bool = False,
+    ignore: str | int | Iterable[str | int] = (),
+    binary_floats: bool = False,
+    decimal: str | None = None,
+    header: bool | None = None,
+    delimiter: str | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+    file_format: str | None = None,
 ) -> Dataset:
-    """Read a CSV file with a header, or a built-in dataset."""
-    path = Path(source)
-    if not path.is_file():
-        from verify.datasets.builtin import named
+    """Read data exactly, from a path, a built-in name, a list of rows, an array or a data frame.
 
-        return named(str(source), intercept)
-    header, *lines = csv.reader(path.read_text().splitlines())
+    The labels are ``labels``, or stand in the column ``label``, or in the column called label,
+    class, target or y, or in the only column of text. With ``signed`` there are none, and the rows
+    are already y·x. The class that sorts last is positive, unless ``classes`` gives the order.
+    A float counts as its shortest decimal, or with ``binary_floats`` as its exact binary value.
+
+    What was decided on the way is in the result's ``notices``. What cannot be decided safely
+    raises ``InputError``, with the place and the remedy.
+
+    >>> print(load([[0.5, 2], [1, -3]], labels=["yes", "no"], intercept=True))
+    1/2,2,1;-1,3,-1
+    """
+    ignore = [ignore] if isinstance(ignore, str | int) else list(ignore)
+    options = FileOptions(file_format, header, delimiter, encoding, sheet)
+    labelling = {"label": label, "labels": labels, "classes": classes, "multiclass": multiclass}
+    if label is not None and labels is not None:
+        raise InputError("give either a label column or separate labels, not both.")
     if signed:
-        return Dataset.from_rows(lines, path.name)
-    if (label or "label") not in header:
-        raise InputError(f"{path} has no label column. Give --label or --signed.")
-    column = header.index(label or "label")
-    names = classes.split(",") if classes else sorted({line[column] for line in lines})
-    lines = [line for line in lines if line[column] in names]
-    labels = tuple(names.index(line.pop(column)) for line in lines)
-    points = [vector(line + ["1"] * intercept) for line in lines]
+        _refuse("signed rows, which are already y·x", intercept=intercept, **labelling)
+
+    if not isinstance(source, str | os.PathLike):
+        options.allow("data in memory")
+        table, name = read_object(source, binary_floats), ""
+    elif source in NAMES and not os.path.isfile(source):
+        options.allow("a built-in dataset")
+        unused = {"ignore": ignore or None, "decimal": decimal, "binary_floats": binary_floats}
+        _refuse("a built-in dataset", **labelling, **unused)
+        return named(str(source), intercept)
+    else:
+        path = _existing(source)
+        heading = label if isinstance(label, str) else None
+        table, name = read_file(path, options, heading, binary_floats), path.name
+        if source in NAMES:
+            table.note("this file is read, not the built-in dataset of the same name.")
+
+    column = None if label is None else find_column(table, label)
+    if labels is not None:
+        column = _separate_labels(table, source, labels)
+    features, column = split_columns(table, column, signed, ignore)
+    names, indices = ((), ()) if column is None else classify(table, column, classes, multiclass)
     if multiclass:
-        return Dataset.multiclass(points, labels, names, path.name)
-    if len(names) != 2:
-        raise InputError(f"{path} needs two classes. Use --classes or --multiclass.")
-    rows = (x if y else tuple(-v for v in x) for x, y in zip(points, labels, strict=True))
-    return Dataset(tuple(rows), tuple(names), name=path.name, labels=labels)
+        size, count = len(indices), len(names)
+        what = f"the {count}-class form of {table.source}"
+        check_size(what, size * (count - 1), count * (len(features) + intercept))
+
+    # Stored floats have their binary value by now; only numbers in text remain to be rounded.
+    reader = NumberReader(table, features, decimal, binary_floats and table.unit == "line")
+    if intercept:
+        features.append(Column(0, "intercept", ["1"] * len(table.places)))
+    titles = tuple(feature.name or f"x{i + 1}" for i, feature in enumerate(features))
+    signs = () if multiclass else indices
+    rows = tuple(zip(*(_folded(reader, feature, signs) for feature in features), strict=True))
+    if multiclass:
+        data = Dataset.multiclass(rows, indices, names, name)
+        titles = tuple(f"{title} ({k})" for k in names for title in titles)
+    else:
+        data = Dataset(rows, names, name=name, labels=indices)
+    return replace(data, columns=titles if table.has_header else (), notices=tuple(table.notices))
+
+
+def _refuse(what: str, **options: object) -> None:
+    for name, value in options.items():
+        if value is not None and value is not False:
+            raise InputError(f"--{name.replace('_', '-')} does not apply to {what}. Leave it out.")
+
+
+def _existing(source: str | os.PathLike[str]) -> Path:
+    path = Path(os.path.expanduser(source))
+    if os.path.exists(path):
+        return path
+    text = os.fspath(source)
+    close = difflib.get_close_matches(text, list(NAMES), n=1)
+    hint = f"Did you mean {close[0]}?" if close else "`verify datasets` lists the built-in names."
+    shown = f'"{text}"' if len(text) < 500 and text.isprintable() else quoted(text)
+    raise InputError(f"there is no file or built-in dataset {shown}. {hint}")
+
+
+def _separate_labels(table: Table, source: Any, labels: Any) -> Column:
+    """Labels that came apart from the rows, as one more column."""
+    count = len(table.places)
+    if isinstance(labels, str | os.PathLike):
+        labels = read_labels(_existing(labels), count)
+    if (
+        hasattr(source, "iloc")
+        and hasattr(labels, "iloc")
+        and not labels.index.equals(source.index)
+    ):
+        raise InputError(
+            "the labels and the data frame have different indexes. "
+            "Align them, or pass labels.to_numpy() to pair them by position."
+        )
+    if getattr(labels, "shape", ())[1:] == (1,):
+        labels = np.asarray(labels)[:, 0]
+    if not isinstance(labels, Iterable) or getattr(labels, "ndim", 1) != 1:
+        raise InputError("the labels must be one list, with a class for each row.")
+    cells = column_cells(labels, binary=False)
+    if len(cells) != count:
+        raise InputError(
+            f"{table.source} has {count} rows, but there are {len(cells)} labels. "
+            "Give one label for each row."
+        )
+    return Column(0, "the labels", cells)
+
+
+def _folded(reader: NumberReader, column: Column, positive: Sequence[int]) -> list[Fraction]:
+    """The column's values, negated in the negative class. Its text is released, to save memory."""
+    values = reader.read(column)
+    cells, column.cells = column.cells, []
+    if not positive:
+        return [values[cell] for cell in cells]
+    negative = {cell for cell, sign in zip(cells, positive, strict=True) if not sign}
+    signed = {cell: -values[cell] for cell in negative}, values
+    return [signed[sign][cell] for cell, sign in zip(cells, positive, strict=True)]
