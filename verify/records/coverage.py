@@ -1,6 +1,8 @@
 """What a fuzzing campaign covered."""
 
-from msgspec import Struct
+from msgspec import Struct, field
+
+from verify.records.verdicts import Verdict
 
 
 class CoverageRow(Struct, frozen=True):
@@ -16,6 +18,15 @@ class CoverageRow(Struct, frozen=True):
     count: int
 
 
+class Settings(Struct, frozen=True):
+    """What fixes a campaign's sequence of cases. Resuming needs the same again."""
+
+    seed: int = 0
+    where: str = "all"
+    max_rows: int | None = None
+    dropped: list[str] = []
+
+
 class Coverage(Struct, frozen=True):
     """The extent of a campaign."""
 
@@ -24,5 +35,18 @@ class Coverage(Struct, frozen=True):
     complete: bool
     """False if the campaign was interrupted; it can then be resumed."""
     rows: list[CoverageRow]
+    settings: Settings = field(default_factory=Settings)
     saved: list[str] = []
     """The names of the counterexample files, in the folder ``counterexamples``."""
+
+    def __str__(self) -> str:
+        """A table of problems by family and verdict, and one by depth and verdict."""
+        verdicts = [v for v in (*Verdict, "error") if any(row.verdict == v for row in self.rows)]
+        lines = [f"{self.problems} problems in {self.seconds:.0f} s"]
+        for heading in ("family", "depth"):
+            lines += ["", f"{heading:20}" + "".join(f"{verdict:>14}" for verdict in verdicts)]
+            for key in sorted({getattr(row, heading) for row in self.rows}):
+                own = [row for row in self.rows if getattr(row, heading) == key]
+                counts = (sum(r.count for r in own if r.verdict == v) for v in verdicts)
+                lines.append(f"{key!s:20}" + "".join(f"{count:14}" for count in counts))
+        return "\n".join(lines)

@@ -169,6 +169,8 @@ class Results(Struct, frozen=True, kw_only=True):
     def exit_status(self) -> int:
         """An error outranks a failure, which outranks a claim left open."""
         statuses = {c.status for c in self.claims if c.verdict is not Verdict.INAPPLICABLE}
+        if self.coverage is not None and not self.coverage.complete:
+            statuses.add(3)
         return next((s for s in (4, 2, 1, 3, 0) if s in statuses), 3)
 
     def counts(self) -> dict[str, int]:
@@ -181,6 +183,11 @@ class Results(Struct, frozen=True, kw_only=True):
         lines = [f"On {self.data}:"] if self.data else []
         for claim in self.claims:
             lines.append(f"{claim.id:{width}}  {claim.verdict or 'error':12}  {claim.summary}")
+            if claim.counterexample is not None and not self.data:
+                lines.append(f"{'':{width}}  counterexample: {claim.counterexample}")
+        if self.coverage is not None:
+            lines += ["", str(self.coverage), ""]
+            lines += [f"saved counterexamples/{name}" for name in self.coverage.saved]
         if self.gordan is not None:
             used = ", ".join(f"row {n}: {u}" for n, u in enumerate(self.gordan) if u != "0")
             lines.append(f"The data is not separable. These weights cancel its rows: {used}.")

@@ -10,20 +10,18 @@ import platform
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from verify.claims import Case, Claim, Definition, Plot
 from verify.claims.claim import Example
-from verify.errors import InternalFault
 from verify.model import Problem
 from verify.records.results import ClaimResult, DefinitionRecord, Origin, Results
 from verify.runner import discovery, trials
 from verify.runner.ledger import Ledger
-from verify.runner.problems import as_problem, sample
+from verify.runner.pool import Pool
+from verify.runner.problems import as_problem
 
 SEARCH_EXAMPLES = 24
 
@@ -51,7 +49,10 @@ class Run:
         examples: int = SEARCH_EXAMPLES,
         seed: int = 0,
         plots: bool = True,
+        named: bool = True,
     ) -> None:
+        """Without ``named``, only the claims that cannot be searched run on their examples."""
+        self.named = named
         self.problem, self.examples, self.seed, self.plots = problem, examples, seed, plots
         self._samples: dict[object, list[Problem]] = {}
         self._cases: dict[Problem, Case] = {}
@@ -99,7 +100,8 @@ class Run:
                 return
         else:
             yield None, task("checks", "none")
-            named = dict.fromkeys(map(as_problem, claim.examples if on_data else ()))
+            wanted = self.named or claim.search is False
+            named = dict.fromkeys(map(as_problem, claim.examples if on_data and wanted else ()))
             yield from ((problem, task("checks", "example")) for problem in named)
             searched = self._sample(claim) if trials.checks_for(claim, "search") else []
             yield from ((p, task("checks", "search")) for p in searched if p not in named)
@@ -119,30 +121,29 @@ class Run:
 
     def _sample(self, claim: Claim) -> list[Problem]:
         from verify.datasets import strategies
+        from verify.runner.drawing import sample
 
         search = claim.search
-        if search is False:
+        if search is False or not self.examples:
             return []
         if search not in self._samples:
             strategy = strategies.problems() if search is True else search
-            self._samples[search] = sample(strategy, self.examples, self.seed)
+            self._samples[search] = list(
+                map(as_problem, sample(strategy, self.examples, self.seed))
+            )
         return self._samples[search]
 
     def _perform(
         self, work: list[tuple[Problem | None, list[_Task]]], claims: dict[str, Claim], jobs: int
     ) -> Iterator[list[_Outcome]]:
-        if jobs == 1 or len(work) < 4 or not all(map(discovery.was_loaded, claims.values())):
+        if jobs == 1 or len(work) < 12 or not all(map(discovery.was_loaded, claims.values())):
             for problem, tasks in work:
                 case = None if problem is None else self.case(problem)
                 yield [_do(task, claims[task.claim_id], case) for task in tasks]
             return
-        pool = ProcessPoolExecutor(jobs)
-        try:
-            yield from pool.map(_do_all, *zip(*work, strict=True))
-        except BrokenProcessPool:
-            raise InternalFault("a worker process died. Try again with --jobs 1.") from None
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
+        with Pool(jobs) as pool:
+            for future in [pool.submit(_do_all, *group) for group in work]:
+                yield future.result()
 
     def _command(self, claim: Claim) -> str:
         words = ["verify", "check", target_of(claim)]
@@ -154,8 +155,7 @@ class Run:
 
 def target_of(claim: Claim) -> str:
     """What to type on the command line to name this claim."""
-    built_in = claim.path.is_relative_to(discovery.builtin_folder())
-    return claim.id if built_in else os.path.relpath(claim.path)
+    return claim.id if discovery.is_built_in(claim) else os.path.relpath(claim.path)
 
 
 def results_of(claims: list[ClaimResult], glossary: Sequence[Definition], seed: int) -> Results:

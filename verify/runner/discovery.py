@@ -9,9 +9,13 @@ import traceback
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from types import ModuleType
+from typing import TypeAlias
 
 from verify.claims import Claim, Definition
 from verify.errors import InputError
+
+Targets: TypeAlias = Sequence[str | Path | Claim] | str | Path | Claim
+"""Claims, or their ids, or the files and folders that hold them."""
 
 _PREFIX = "verify_claim_file_"
 
@@ -21,6 +25,11 @@ def builtin_folder() -> Path:
     package = Path(__file__).resolve().parents[1]
     shipped = package / "theorems"
     return shipped if shipped.is_dir() else package.parent / "theorems"
+
+
+def is_built_in(claim: Definition) -> bool:
+    """Whether this is one of the paper's claims, and not a user's."""
+    return claim.path.is_relative_to(builtin_folder())
 
 
 def load_module(path: Path) -> ModuleType:
@@ -86,12 +95,13 @@ def glossary() -> list[Definition]:
 
 
 def select(
-    targets: Sequence[str | Path | Claim], neighbours: Iterable[Claim] = ()
+    targets: Targets, neighbours: Iterable[Claim] = ()
 ) -> tuple[list[Claim], list[Definition]]:
     """The claims that ids, files and folders name (all built-in ones if none), and the glossary.
 
     They may use each other, the built-in claims, their own files' entries, and ``neighbours``.
     """
+    targets = [targets] if isinstance(targets, str | Path | Claim) else targets
     known = {entry.id: entry for entry in _distinct(declared_in(builtin_folder()))}
     chosen: list[Definition] = [] if targets else list(known.values())
     for target in targets:

@@ -7,11 +7,12 @@ from dataclasses import dataclass, field
 
 from verify.claims import Claim, Evidence, Plot
 from verify.claims.claim import Check
+from verify.errors import InputError
 from verify.model import Problem
 from verify.numbers import abbreviated, rational_text
 from verify.records.results import AssumptionRecord, CheckResult, ClaimResult, Origin, Scope
 from verify.records.verdicts import Verdict, weakest
-from verify.runner.problems import record_of
+from verify.runner.problems import problem_of, record_of, size_of
 from verify.runner.trials import Crash, Trial
 
 SEARCHED_SCOPES = 3
@@ -90,6 +91,31 @@ class Ledger:
         self._skipped: Counter[str] = Counter()
         self._columns = {check.name: _Column(check) for check in claim.checks}
 
+    def restore(self, result: ClaimResult) -> None:
+        """Go on from an earlier result of the same claim."""
+        self.cases, self._skipped = result.cases, Counter(result.skipped)
+        self.counterexample = problem_of(result.counterexample) if result.counterexample else None
+        self.crash = Crash(result.summary, result.status) if result.verdict is None else None
+        for found in (*result.checks, *result.controls):
+            if found.name not in self._columns:
+                raise InputError(f"{result.id} no longer has the check {found.name}; start afresh.")
+            self._columns[found.name] = _Column(
+                self._columns[found.name].check,
+                Counter(found.counts),
+                list(found.scopes),
+                Counter(found.tally),
+                dict.fromkeys(found.trusts),
+            )
+
+    def lead_with(self, trial: Trial, problem: Problem) -> None:
+        """Make a shrunk failure the counterexample, and the case that summaries speak of."""
+        self.counterexample = problem
+        for name, found in trial.findings.items():
+            if isinstance(found, Evidence) and found.verdict.fails:
+                column = self._columns[name]
+                kept = [s for s in column.scopes if not (s.verdict and s.verdict.fails)]
+                column.scopes = [_scope(found, problem, trial.origin), *kept]
+
     def add(self, trial: Trial, problem: Problem | None) -> None:
         """Count one trial, of checks or of controls."""
         if trial.unmet:
@@ -104,7 +130,7 @@ class Ledger:
                 tested |= found.verdict is not Verdict.INAPPLICABLE
         if tested and problem is not None:
             self.cases += 1
-            if trial.fails and (
+            if trial.evidence.verdict.fails and (
                 self.counterexample is None or size_of(problem) < size_of(self.counterexample)
             ):
                 self.counterexample = problem
@@ -173,11 +199,6 @@ class Ledger:
         open_cases = check.counts.get(Verdict.INCONCLUSIVE, 0)
         undecided = f", inconclusive on {open_cases} more" if open_cases else ""
         return f"on {total - open_cases} problems{undecided}"
-
-
-def size_of(problem: Problem) -> tuple[int, int, int]:
-    """Orders counterexamples, the easiest to read first."""
-    return problem.data.size, problem.data.dimension, len(problem.data.rows_text())
 
 
 def _section(claim: Claim) -> str:

@@ -1,15 +1,10 @@
-"""Where problems come from: named examples, seeded samples, and stored records."""
-
-from typing import TYPE_CHECKING
+"""Problems as claims name them, and as records store them."""
 
 from verify import datasets
 from verify.claims.claim import Example
-from verify.model import Dataset, Optimizer, Problem
+from verify.model import LOGISTIC, Dataset, Optimizer, Problem
 from verify.numbers import rational, rational_text
 from verify.records.results import ProblemRecord
-
-if TYPE_CHECKING:
-    from hypothesis.strategies import SearchStrategy
 
 
 def as_problem(example: Example) -> Problem:
@@ -20,33 +15,16 @@ def as_problem(example: Example) -> Problem:
     return Problem(datasets.load(example) if is_name else example)
 
 
-def sample(
-    strategy: "SearchStrategy[Problem] | SearchStrategy[Dataset]", count: int, seed: int
-) -> list[Problem]:
-    """Draw up to ``count`` distinct problems. The same seed gives the same ones."""
-    import hypothesis
-
-    drawn: dict[Problem | Dataset, None] = {}
-
-    # Hypothesis repeats itself and starts with its simplest draws, so take more, and thin them.
-    @hypothesis.seed(seed)
-    @hypothesis.settings(
-        max_examples=3 * count,
-        database=None,
-        deadline=None,
-        derandomize=False,
-        phases=[hypothesis.Phase.generate],
-        suppress_health_check=list(hypothesis.HealthCheck),
+def size_of(problem: Problem) -> tuple[int, ...]:
+    """Orders problems, the easiest to read first."""
+    data, settings = problem.data, (problem.step, *problem.init)
+    return (
+        data.size,
+        data.dimension,
+        len(data.rows_text()),
+        sum(len(rational_text(value)) for value in settings) + sum(map(bool, problem.init)),
+        problem.loss != LOGISTIC,
     )
-    @hypothesis.given(strategy)
-    def collect(example: Problem | Dataset) -> None:
-        drawn[example] = None
-
-    if count:
-        collect()
-    found = list(drawn)
-    kept = min(count, len(found))
-    return [as_problem(found[k * len(found) // kept]) for k in range(kept)]
 
 
 def record_of(problem: Problem) -> ProblemRecord:

@@ -8,12 +8,21 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
-from verify.claims import Assumption, Case, Claim, Evidence, Plot, inapplicable, inconclusive
+from verify.claims import (
+    Assumption,
+    Case,
+    Claim,
+    Evidence,
+    Plot,
+    all_of,
+    inapplicable,
+    inconclusive,
+)
 from verify.claims.claim import Check
 from verify.errors import Diverged, Inapplicable, Inconclusive, VerifyError
 from verify.numbers import precision
 from verify.records.results import Origin
-from verify.runner.discovery import builtin_folder, describe
+from verify.runner.discovery import describe, is_built_in
 
 Value = TypeVar("Value")
 
@@ -38,9 +47,16 @@ class Trial:
     """By the name of the check."""
 
     @property
-    def fails(self) -> bool:
-        """Whether some finding is evidence against the statement."""
-        return any(isinstance(f, Evidence) and f.verdict.fails for f in self.findings.values())
+    def evidence(self) -> Evidence:
+        """The findings taken together, leaving out crashes."""
+        if self.unmet:
+            return inapplicable(f"needs the assumption {self.unmet}")
+        return all_of(*(f for f in self.findings.values() if isinstance(f, Evidence)))
+
+    @property
+    def crash(self) -> Crash | None:
+        """The first crash, if there was one."""
+        return next((f for f in self.findings.values() if isinstance(f, Crash)), None)
 
 
 def checks_for(claim: Claim, origin: Origin) -> list[Check]:
@@ -111,6 +127,6 @@ def _guarded(
             traceback.print_exc()
         raised_in = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
         misused = isinstance(error, VerifyError) and error.exit_status == 2
-        users = not claim.path.is_relative_to(builtin_folder())
+        users = not is_built_in(claim)
         status = 2 if users and (misused or raised_in == claim.path) else 4
         return Crash(describe(error, claim.path), status)

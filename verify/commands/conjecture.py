@@ -1,0 +1,182 @@
+"""``verify conjecture``: is my statement true?"""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from fractions import Fraction
+from pathlib import Path
+
+import msgspec
+
+from verify.asymptotics import parse_statement
+from verify.claims import Case, Claim, Evidence, inconclusive
+from verify.errors import InputError, InternalFault
+from verify.model import Problem
+from verify.records.coverage import Settings
+from verify.records.verdicts import Verdict
+from verify.runner import batches, conjectures, trials
+from verify.runner.checking import Progress
+from verify.runner.problems import record_of
+from verify.runner.saving import save_counterexample
+from verify.runner.shrinking import Shrinker, small_datasets
+
+DEFAULT_EXAMPLES = 60
+SHRINK_SECONDS = 12
+
+_KINDS = {"all": "", "generic": " in general position", "degenerate": " not in general position"}
+
+
+@dataclass(frozen=True)
+class Conjecture:
+    """The answer to a statement: where it was tried, and what broke it, if anything did."""
+
+    statement: str
+    """The statement with its quantifiers."""
+    verdict: Verdict
+    summary: str
+    counts: dict[str, int] = field(default_factory=dict)
+    """The problems that ran, by verdict."""
+    counterexample: Problem | None = None
+    nearby: dict[str, int] = field(default_factory=dict)
+    """Small random perturbations of the counterexample's data, by verdict."""
+    saved: Path | None = None
+
+    @property
+    def cases(self) -> int:
+        """How many applicable problems ran."""
+        return sum(self.counts.values()) - self.counts.get(Verdict.INAPPLICABLE, 0)
+
+    @property
+    def survives_perturbation(self) -> bool | None:
+        """Whether some nearby dataset also breaks the statement; None if none was decided."""
+        verdicts = list(map(Verdict, self.nearby))
+        if any(verdict.fails for verdict in verdicts):
+            return True
+        return False if any(verdict.holds for verdict in verdicts) else None
+
+    def to_json(self) -> dict[str, object]:
+        """The answer of ``verify conjecture --json``."""
+        found = self.counterexample
+        return {
+            "schema": 1,
+            "statement": self.statement,
+            "verdict": self.verdict,
+            "summary": self.summary,
+            "cases": self.cases,
+            "counts": self.counts,
+            "counterexample": found and msgspec.to_builtins(record_of(found)),
+            "survives_perturbation": self.survives_perturbation,
+            "nearby": self.nearby,
+            "saved": self.saved and str(self.saved),
+        }
+
+    def __str__(self) -> str:
+        lines = [self.statement, f"{self.verdict}: {self.summary}"]
+        if self.counterexample is not None:
+            lines += [f"counterexample: {record_of(self.counterexample)}", self._repair()]
+        return "\n".join(lines + ([f"saved to {self.saved}"] if self.saved else []))
+
+    def _repair(self) -> str:
+        if self.survives_perturbation is None:
+            return "No small perturbation of the data could be decided."
+        broke, held = (
+            sum(count for name, count in self.nearby.items() if getattr(Verdict(name), side))
+            for side in ("fails", "holds")
+        )
+        tally = f"{broke} of {broke + held} small random perturbations of the data also break it"
+        if broke:
+            return f'{tally}, so "for almost every dataset" is unlikely to repair it.'
+        return f'{tally}, so "for almost every dataset" may repair it: try --where generic.'
+
+
+def conjecture(
+    statement: str,
+    problem: Problem | None = None,
+    *,
+    where: str = "all",
+    examples: int = DEFAULT_EXAMPLES,
+    seed: int = 0,
+    out: str | Path | None = None,
+    progress: Progress | None = None,
+) -> Conjecture:
+    """Decide a statement on one problem, or search ``examples`` problems for a counterexample.
+
+    A search that finds none answers ``supported``, never more. A counterexample is saved under
+    ``out``, if that is given.
+    """
+    parse_statement(statement)
+    text = " ".join(statement.split())
+    claim = conjectures.claim_of(text, where)
+    if problem is None:
+        answer = _search(claim, Settings(seed, where), examples, progress)
+        scope = (
+            f"For every separable dataset{_KINDS[where]}, the logistic and exponential losses, "
+            "every step inside the bound and every start"
+        )
+    else:
+        found = _decide(claim, problem)
+        broken = problem if found.verdict.fails else None
+        answer = Conjecture("", found.verdict, found.summary, {str(found.verdict): 1}, broken)
+        scope = f"On {problem}"
+    answer = replace(answer, statement=f"{scope}, as t → ∞: {text}")
+    if (broken := answer.counterexample) is None:
+        return answer
+    anywhere = conjectures.claim_of(text)
+    nearby = Counter(str(_decide(anywhere, p).verdict) for p in conjectures.perturbed(broken, seed))
+    saved = None
+    if out is not None:
+        saved = save_counterexample(Path(out), text, broken, answer.verdict, answer.summary)
+    return replace(answer, nearby=dict(nearby), saved=saved)
+
+
+def _decide(claim: Claim, problem: Problem) -> Evidence:
+    trial = trials.run_trial(claim, Case(problem), "data")
+    if trial.crash is not None:
+        error = InputError if trial.crash.status == 2 else InternalFault
+        raise error(f"on {problem}: {trial.crash.message}")
+    return trial.evidence
+
+
+def _candidates(settings: Settings) -> Iterator[tuple[Problem, batches.Drawn | None]]:
+    """Small problems first, since a counterexample among them needs no shrinking."""
+    for data in small_datasets():
+        yield Problem(data), None
+    for data in small_datasets()[:5]:
+        start = [Fraction(1)] * data.dimension
+        yield Problem(data, "exp", init=start), None
+    for number in range(10**9):
+        yield from ((d.problem, d) for d in batches.batch([batches.Source()], settings, number))
+
+
+def _search(
+    claim: Claim, settings: Settings, examples: int, progress: Progress | None
+) -> Conjecture:
+    seen: dict[Problem, Evidence] = {}
+    counts: Counter[str] = Counter()
+
+    def fails(problem: Problem) -> bool:
+        seen[problem] = _decide(claim, problem)
+        return seen[problem].verdict.fails
+
+    for problem, drawn in _candidates(settings):
+        if problem in seen or (drawn is None and trials.obstacle(claim, Case(problem)) is not None):
+            continue
+        broken = fails(problem)
+        counts[str(seen[problem].verdict)] += 1
+        if progress is not None:
+            progress(counts.total(), examples, "problems")
+        if broken:
+            shrinker = Shrinker(problem, fails, SHRINK_SECONDS)
+            batches.shrink(drawn, settings, shrinker, edit=True)
+            found = seen[shrinker.best]
+            return Conjecture("", found.verdict, found.summary, dict(counts), shrinker.best)
+        if counts.total() >= examples:
+            break
+    held = sum(count for name, count in counts.items() if Verdict(name).holds)
+    others = [found for found in seen.values() if not found.verdict.holds]
+    if not held:
+        found = min(others, key=lambda f: -f.verdict.rank, default=inconclusive("nothing ran"))
+        return Conjecture("", found.verdict, found.summary, dict(counts))
+    rest = f" ({len(others)} more were not decided: {others[0].summary})" if others else ""
+    summary = f"no counterexample in {held} problems{rest}. A search is not a proof."
+    return Conjecture("", Verdict.SUPPORTED, summary, dict(counts))

@@ -1,0 +1,91 @@
+"""``verify fuzz``: can any dataset break these claims?"""
+
+import shlex
+from collections.abc import Iterable
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from verify.errors import InputError
+from verify.records import storage
+from verify.records.coverage import Settings
+from verify.records.results import SCHEMA, Results
+from verify.runner import campaign, discovery
+from verify.runner.checking import Progress, Run, results_of, target_of
+from verify.runner.pool import Pool
+
+DEFAULT_EXAMPLES = 200
+
+
+def fuzz(
+    claims: discovery.Targets = (),
+    *,
+    examples: int | None = None,
+    minutes: float | None = None,
+    seed: int = 0,
+    jobs: int = 1,
+    drop: Iterable[str] = (),
+    out: str | Path = "reports",
+    where: str = "all",
+    max_rows: int | None = None,
+    timeout: float = 120,
+    shrink_seconds: float = 30,
+    scheduler: str | None = None,
+    resume: bool = False,
+    progress: Progress | None = None,
+) -> Results:
+    """Search generated problems for a counterexample, until either budget is spent.
+
+    ``out`` receives ``results.json`` every few seconds, and each counterexample as it is found.
+    With ``resume``, the campaign stored there goes on, and ``examples`` counts its problems too.
+    A problem that takes more than ``timeout`` seconds is counted as inconclusive.
+    """
+    chosen, glossary = discovery.select(claims)
+    settings = Settings(seed, where, max_rows, sorted({drop} if isinstance(drop, str) else {*drop}))
+    campaign.validate(chosen, settings.dropped)
+    if not all(value is None or value > 0 for value in (examples, minutes, timeout)):
+        raise InputError("the number of examples, the minutes and the timeout must be positive.")
+    if examples is None and minutes is None:
+        examples = DEFAULT_EXAMPLES
+    budget = campaign.Budget(examples, minutes and 60 * minutes, timeout, shrink_seconds)
+    search = campaign.Campaign(chosen, settings, budget, Path(out))
+    stored = Path(out) / "results.json"
+
+    def results() -> Results:
+        coverage = search.coverage()
+        options = _options(settings, coverage.problems)
+        found = [
+            ledger.result(shlex.join(["verify", "fuzz", target_of(ledger.claim), *options]))
+            for ledger in search.ledgers.values()
+        ]
+        return replace(results_of(found, glossary, seed), coverage=coverage)
+
+    with Pool(jobs, scheduler) as pool:
+        if resume:
+            earlier = _resumable(stored, settings, [claim.id for claim in chosen])
+            search.restore(earlier.claims, earlier.coverage)
+        else:
+            search.restore(Run(examples=0, plots=False, named=False).check(chosen, jobs), None)
+        search.run(pool, lambda: storage.save(results(), stored), progress)
+    final = results()
+    storage.save(final, stored)
+    return final
+
+
+def _resumable(path: Path, settings: Settings, ids: list[str]) -> Results:
+    earlier = storage.load(path, Results, SCHEMA, "a results file")
+    if earlier.coverage is None:
+        raise InputError(f"{path} holds no campaign to resume. Leave out --resume.")
+    if earlier.coverage.settings != settings or [c.id for c in earlier.claims] != ids:
+        names = " ".join(claim.id for claim in earlier.claims)
+        options = shlex.join(_options(earlier.coverage.settings, None))
+        raise InputError(f"{path} holds another campaign: of {names}, with {options}.")
+    return earlier
+
+
+def _options(settings: Settings, examples: int | None) -> list[str]:
+    words = ["--seed", str(settings.seed)]
+    words += ["--examples", str(examples)] if examples else []
+    words += ["--where", settings.where] if settings.where != "all" else []
+    words += ["--max-rows", str(settings.max_rows)] if settings.max_rows else []
+    return words + [word for name in settings.dropped for word in ("--drop", name)]

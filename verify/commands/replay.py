@@ -1,0 +1,68 @@
+"""``verify replay``: run a saved counterexample again."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from verify.claims import Case, Claim
+from verify.errors import InputError, InternalFault
+from verify.model import Problem
+from verify.records import storage
+from verify.records.counterexamples import SCHEMA, Counterexample
+from verify.records.verdicts import Verdict
+from verify.runner import discovery, trials
+from verify.runner.conjectures import claim_of
+from verify.runner.problems import problem_of, record_of
+
+
+@dataclass(frozen=True)
+class Replay:
+    """What the claim's checks say today about a saved problem."""
+
+    claim: str
+    problem: Problem
+    verdict: Verdict
+    summary: str
+
+    def to_json(self) -> dict[str, object]:
+        """The answer of ``verify replay --json``."""
+        return {
+            "schema": 1,
+            "claim": self.claim,
+            "verdict": self.verdict,
+            "summary": self.summary,
+            "counterexample": msgspec.to_builtins(record_of(self.problem)),
+        }
+
+    def __str__(self) -> str:
+        return f"{self.claim}\non {self.problem}\n{self.verdict}: {self.summary}"
+
+
+def replay(path: str | Path, claim_file: str | Path | None = None) -> Replay:
+    """Check the saved problem afresh; the file's own verdict is not trusted.
+
+    A user's claim is loaded from the file that the counterexample names, or from ``claim_file``.
+    """
+    saved = storage.load(Path(path), Counterexample, SCHEMA, "a saved counterexample")
+    problem = problem_of(saved)
+    trial = trials.run_trial(
+        _claim(saved, Path(path), claim_file), Case(problem), "data", saved.dropped
+    )
+    if trial.crash is not None:
+        raise (InputError if trial.crash.status == 2 else InternalFault)(trial.crash.message)
+    found = trial.evidence
+    return Replay(saved.statement or saved.claim, problem, found.verdict, found.summary)
+
+
+def _claim(saved: Counterexample, path: Path, claim_file: str | Path | None) -> Claim:
+    if saved.statement:
+        return claim_of(saved.statement)
+    if claim_file is not None:
+        return discovery.find(Path(claim_file), saved.claim)
+    if not saved.file:
+        return discovery.find(discovery.builtin_folder(), saved.claim)
+    named = path.parent / saved.file
+    if named.suffix != ".py" or not named.is_file():
+        raise InputError(f"the claim file {named} is missing. Say where it is with --claim-file.")
+    return discovery.find(named, saved.claim)

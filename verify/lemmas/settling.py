@@ -1,0 +1,272 @@
+"""Does the true iterate settle on the predicted path, as fast as the geometry says it must?
+
+Let u be the part of w(t) − q(t) in the directions of level m. In the clock L_m, the level's own
+rows pull u back at a rate λ, the least eigenvalue of Σ a_n x_n x_nᵀ there. Everything else that
+acts on u is a force that q does not account for: slack rows, second-order terms, and the other
+levels' distance from their own prediction. If φ is the total size of those forces, then
+
+    d‖u‖/dL_m ≤ −λ·c·‖u‖ + φ,      c = (1 − exp(−Z))/Z,  Z = max |x_n·u|.
+
+Integrating this from an earlier horizon gives the tolerance at a later one. Nothing is fitted, and
+a wrong ŵ_m, w̃ or w̌ leaves a u that does not shrink with it. It is an estimate, not a bound, since
+φ is known only at the horizons. Between them it is taken to be log-linear, which overstates a sum
+of decaying exponentials, and the result is doubled for what that misses.
+"""
+
+import itertools
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from typing import Self
+
+from flint import arb, arb_mat
+
+from verify.claims import Case, Evidence, all_of, contradicted, inconclusive, supported
+from verify.errors import Inapplicable
+from verify.geometry import constants
+from verify.model import Horizon, Tail
+from verify.numbers import Ball, Real, ball, norm, precision, rounded_up, significant
+
+HORIZONS = tuple(Horizon(1, 10**power) for power in (8, 12, 16, 20, 40, 70, 100))
+"""The early ones resolve w̌/log t within 30 digits, and the late ones let slow modes die."""
+
+TESTED_LEVELS = 4
+"""The fifth clock moves by less than 1/2 over the horizons, so no deeper level can settle."""
+
+SPAN = f"t = {HORIZONS[0]} to {HORIZONS[-1]}"
+
+
+@dataclass(frozen=True)
+class Path:
+    """The path Σ ŵ_m·L_m + w̃ + Σ w̌_{k,m}/(L_k ⋯ L_{m−1}), which predicts a·w(t).
+
+    Here a is the rate of the loss's tail. Controls change a field with ``dataclasses.replace``.
+    """
+
+    w_hats: Sequence[Sequence[Real]]
+    w_tilde: Sequence[Real]
+    w_check: Mapping[tuple[int, int], Sequence[Real]]
+    a: Mapping[int, Real]
+
+    @classmethod
+    def of(cls, case: Case) -> Self:
+        """The paper's path for this case."""
+        tail = tail_of(case)
+        step = tail.rate * tail.scale * case.problem.step
+        same = step == case.problem.step
+        found = case.constants if same else constants(case.geometry, step, case.digits + 20)
+        w_hats = [level.w_hat for level in case.geometry.levels]
+        return cls(w_hats, found.w_tilde, found.w_check, found.a)
+
+    def with_offset_moved(self, direction: Sequence[Real], size: Fraction) -> Self:
+        """The same path, with ``size · direction`` added to w̃."""
+        moved = [
+            ball(w) + ball(size) * ball(x) for w, x in zip(self.w_tilde, direction, strict=True)
+        ]
+        return replace(self, w_tilde=moved)
+
+    def with_level_scaled(self, m: int, factor: Fraction) -> Self:
+        """The same path, with ŵ_m multiplied by ``factor``."""
+        w_hats = list(self.w_hats)
+        w_hats[m - 1] = [factor * x for x in w_hats[m - 1]]
+        return replace(self, w_hats=w_hats)
+
+
+def tail_of(case: Case) -> Tail:
+    """The constants of the loss's tail, which a prediction needs."""
+    if case.problem.loss.tail is None:
+        raise Inapplicable("the loss has no exponential tail")
+    return case.problem.loss.tail
+
+
+def follows(case: Case, path: Path | None = None) -> Evidence:
+    """Whether the iterates settle on a path (by default the paper's) and stop moving off its span."""
+    if path is None:
+        return case.shared(_follows_the_paper)
+    with precision(2 * case.digits + 40 + HORIZONS[-1].extra_digits):
+        setting = _Setting(case, path)
+        states = [setting.state(t) for t in HORIZONS]
+        tested = range(1, min(case.geometry.depth, TESTED_LEVELS) + 1)
+        levels = {m: _level_settles(setting, states, m) for m in tested}
+        findings = [found for found in levels.values() if found is not None]
+        if levels[1] is None:
+            findings.append(inconclusive(f"the first level has not settled by t = {HORIZONS[-1]}"))
+        if not case.geometry.supports_span_data:
+            findings.append(_rests_off_span(setting, states))
+    found = all_of(*findings)
+    untested = [str(m) for m in range(2, case.geometry.depth + 1) if levels.get(m) is None]
+    rest = f"; no horizon is late enough to test level {', '.join(untested)}" if untested else ""
+    summary = (
+        "; ".join(f.summary for f in findings) + rest if found.verdict.holds else found.summary
+    )
+    return replace(found, summary=summary, span=SPAN)
+
+
+def _follows_the_paper(case: Case) -> Evidence:
+    return follows(case, Path.of(case))
+
+
+def _column(values: Sequence[Real]) -> arb_mat:
+    return arb_mat([[ball(value)] for value in values])
+
+
+@dataclass(frozen=True)
+class _State:
+    """The iterate at one horizon, in the units of the path."""
+
+    logs: list[Ball]
+    """L_0, L_1, …, as far as they are real."""
+    w: arb_mat
+    pulls: list[Ball]
+    """Each row's weight in dw/dt."""
+
+    def speed(self, m: int, k: int = 0) -> Ball:
+        """dL_m/dL_k. A clock that has not started yet stands still."""
+        return 1 / math.prod(self.logs[k:m], start=arb(1)) if m < len(self.logs) else arb(0)
+
+
+class _Setting:
+    """A case and a path, as matrices of balls."""
+
+    def __init__(self, case: Case, path: Path) -> None:
+        self.case, self.path, self.levels = case, path, case.geometry.levels
+        self.rows = arb_mat(case.data.matrix)
+        self.projectors = [case.geometry.projector(m + 1) for m in range(len(self.levels))]
+
+    def state(self, t: Horizon) -> _State:
+        problem, rate = self.case.problem, ball(tail_of(self.case).rate)
+        logs = [t.log(0), t.log()]
+        while logs[-1] > 0:
+            logs.append(logs[-1].log())
+        w = _column(self.case.w(t))
+        scale = rate * ball(problem.step)
+        return _State(logs, w * rate, [scale * problem.loss.weight(u) for u in self.margins(w)])
+
+    def margins(self, column: arb_mat) -> list[Ball]:
+        return list((self.rows * column).entries())
+
+    def lengths(self, projector: object) -> list[Ball]:
+        """The length of each projected row. The product is exact, so that zeros are."""
+        return [norm(row) for row in (self.case.data.matrix * projector).tolist()]
+
+    def offset(self, state: _State, m: int) -> arb_mat:
+        """w − Σ ŵ_k·L_k − w̃ in the directions of level m."""
+        whole = state.w - _column(self.path.w_tilde)
+        for w_hat, clock in zip(self.path.w_hats[:m], state.logs[1:], strict=False):
+            whole -= _column(w_hat) * clock
+        return arb_mat(self.projectors[m - 1]) * whole
+
+    def correction(self, state: _State, m: int) -> arb_mat:
+        """The w̌ terms in the directions of level m."""
+        terms = (
+            _column(w) * state.speed(j, k) for (k, j), w in self.path.w_check.items() if k == m
+        )
+        return sum(terms, arb_mat(self.rows.ncols(), 1))
+
+    def slowest_rate(self, m: int) -> Ball:
+        """A lower estimate of λ: the 1/λ_i are eigenvalues of a matrix, and its powers' traces bound them."""
+        level = self.levels[m - 1]
+        basis = arb_mat([[ball(x) for x in vector] for vector in level.basis])
+        rows = self.case.data.rows
+        weighted = [
+            [ball(self.path.a[n]).mid().sqrt() * ball(x) for x in rows[n]] for n in level.positive
+        ]
+        seen = arb_mat(weighted) * basis.transpose()
+        inverse = (seen.transpose() * seen).solve(basis * basis.transpose(), algorithm="approx")
+        return (1 / (inverse.mid() ** 8).trace().root(8)).mid()
+
+    def force(self, state: _State, m: int, u: arb_mat, lengths: list[Ball]) -> Ball:
+        """φ: the size of all that acts on level m and that the path does not account for."""
+        weights = [pull / state.speed(m) for pull in state.pulls]
+        for j in range(m, len(self.levels) + 1):
+            shifts = self.margins(self.correction(state, j))
+            restoring = self.margins(u) if j == m else None
+            for n in self.levels[j - 1].positive:
+                own = 1 if restoring is None else (-restoring[n]).exp()
+                weights[n] -= ball(self.path.a[n]) * state.speed(j, m) * (own - shifts[n])
+        drift = norm(self.correction(state, m).entries()) * len(self.levels) / state.logs[m]
+        return (drift + sum(abs(x) * y for x, y in zip(weights, lengths, strict=True))).abs_upper()
+
+
+def _integral(length: Ball, left: Ball, right: Ball) -> Ball:
+    """The integral of the log-linear function with these values at the ends of an interval."""
+    low, high = left.min(right), left.max(right)
+    if not low > 0:
+        return length * high
+    return length * high / (high / low).log().max(arb(1))
+
+
+def _level_settles(setting: _Setting, states: list[_State], m: int) -> Evidence | None:
+    """Test level m at each horizon by which its error must have shrunk; None if there is none."""
+    lengths, rate = setting.lengths(setting.projectors[m - 1]), setting.slowest_rate(m)
+    sizes, forces, reaches = [], [], []
+    for state in states:
+        u = setting.offset(state, m) - setting.correction(state, m)
+        moved = setting.margins(u)
+        sizes.append(norm(u.entries()))
+        forces.append(setting.force(state, m, u, lengths))
+        reaches.append(max(moved[n].abs_upper() for n in setting.levels[m - 1].positive))
+    # Each pair is an estimate of ‖u‖ carried forward from one horizon, and its total contraction.
+    carried: list[tuple[Ball, Ball]] = []
+    misses, sharpest = [], None
+    for k in range(1, len(states)):
+        length = states[k].logs[m] - states[k - 1].logs[m]
+        reach = max(reaches[k - 1], reaches[k])
+        # 1/(1 + Z) is at most c, and is finite at Z = 0.
+        decay = (-(rate * length / (1 + reach)).lower()).exp().upper()
+        added = _integral(length, decay * max(forces[k - 1], forces[k]), forces[k])
+        carried.append((sizes[k - 1].abs_upper(), arb(1)))
+        carried = [((size * decay + added).abs_upper(), shrunk * decay) for size, shrunk in carried]
+        usable = [2 * size for size, shrunk in carried if shrunk < 0.25]
+        if not usable:
+            continue
+        tolerance = min(usable)
+        if sizes[k] > tolerance:
+            misses.append(
+                f"level {m} is {significant(sizes[k], 3)} from the path at t = {HORIZONS[k]}, "
+                f"where the next terms explain {rounded_up(tolerance + sizes[k].rad(), 2)}"
+            )
+        elif tolerance * max(lengths[n].abs_upper() for n in setting.levels[m - 1].positive) < 1:
+            sharpest = tolerance + 2 * sizes[k].rad(), HORIZONS[k]
+    if len(misses) > 1:
+        return contradicted(misses[-1])
+    if misses:
+        return inconclusive(f"{misses[0]}; no other horizon repeats this")
+    if sharpest is None:
+        return None
+    within, t = sharpest
+    return supported(f"level {m} is within {rounded_up(within, 2)} of the path at t = {t}")
+
+
+def _rests_off_span(setting: _Setting, states: list[_State]) -> Evidence:
+    """Off the supports' span only slack rows move w, and each fades in its own level's clock."""
+    onto = sum(setting.projectors[1:], setting.projectors[0])
+    off = onto**0 - onto
+    lengths, late = setting.lengths(off), states[-2:]
+    moved = norm((arb_mat(off) * (late[1].w - late[0].w)).entries())
+    explained = arb(0)
+    for m, level in enumerate(setting.levels, 1):
+        m = min(m, len(late[0].logs) - 1)
+        for n in level.slack:
+            before, after = ((s.pulls[n] * lengths[n] / s.speed(m)).abs_upper() for s in late)
+            explained += 2 * _integral(late[1].logs[m] - late[0].logs[m], max(before, after), after)
+    figures = f"between t = {HORIZONS[-2]} and {HORIZONS[-1]}"
+    if moved > explained:
+        return contradicted(
+            f"off the supports' span w moves by {significant(moved, 3)} {figures}, "
+            f"where slack rows explain {rounded_up(explained + moved.rad(), 2)}"
+        )
+    return supported(f"off the supports' span w moves by at most {rounded_up(moved, 2)} {figures}")
+
+
+def distances(case: Case, horizons: Sequence[Horizon], levels: int) -> list[float]:
+    """‖w − Σ ŵ_m·L_m‖ over the first ``levels`` levels, as floats for a plot."""
+    rate, found = ball(tail_of(case).rate), []
+    for t in horizons:
+        with precision(20 + t.extra_digits):
+            rest = _column(case.w(t))
+            for m, level in itertools.islice(enumerate(case.geometry.levels, 1), levels):
+                rest -= _column(level.w_hat) * t.log(m) / rate
+            found.append(float(norm(rest.entries())))
+    return found

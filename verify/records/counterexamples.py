@@ -1,0 +1,20 @@
+"""A saved counterexample: an exact problem, and the claim or statement that it breaks."""
+
+from verify.records.results import ProblemRecord
+from verify.records.verdicts import Verdict
+
+SCHEMA = 1
+
+
+class Counterexample(ProblemRecord, frozen=True, kw_only=True):
+    """The content of a file that ``verify replay`` reads."""
+
+    schema: int
+    verdict: Verdict
+    summary: str
+    claim: str = ""
+    file: str = ""
+    """The user's claim file, relative to this file's folder; empty for a built-in claim."""
+    statement: str = ""
+    """The conjecture, where it is one that was broken and not a claim."""
+    dropped: list[str] = []

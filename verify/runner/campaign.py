@@ -1,0 +1,246 @@
+"""A fuzzing campaign: many generated problems, results in a fixed order, and nothing lost."""
+
+import contextlib
+import itertools
+import signal
+import threading
+import time
+from collections import Counter, deque
+from collections.abc import Callable, Collection, Iterator, Sequence
+from concurrent.futures import Future, wait
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TypeVar
+
+from verify.claims import Case, Claim, inconclusive
+from verify.errors import InputError
+from verify.model import Problem
+from verify.records.coverage import Coverage, CoverageRow, Settings
+from verify.records.results import ClaimResult
+from verify.records.verdicts import weakest
+from verify.runner import batches, discovery, trials
+from verify.runner.batches import Drawn, Source
+from verify.runner.checking import Progress
+from verify.runner.ledger import Ledger
+from verify.runner.pool import CutOff, Pool, WorkerDied
+from verify.runner.saving import save_counterexample
+from verify.runner.shrinking import Shrinker
+
+Value = TypeVar("Value")
+
+CHECKPOINT_SECONDS = 5
+
+
+@dataclass(frozen=True)
+class Budget:
+    """When to stop: after so many problems in all, or so many seconds of this sitting."""
+
+    examples: int | None
+    seconds: float | None
+    case_seconds: float
+    shrink_seconds: float
+
+
+class _Interrupted(BaseException):
+    """The user asked to stop. It is raised only between whole steps, where the books balance."""
+
+
+class Campaign:
+    """Runs claims on generated problems. A claim that fails is shrunk and then left alone."""
+
+    def __init__(
+        self, claims: Sequence[Claim], settings: Settings, budget: Budget, out: Path
+    ) -> None:
+        self.settings, self.budget, self.out = settings, budget, out
+        self.ledgers = {claim.id: Ledger(claim, settings.dropped) for claim in claims}
+        self._counts: Counter[tuple[str, int, str]] = Counter()
+        self._saved: list[str] = []
+        self._earlier_seconds = 0.0
+        self._started = time.monotonic()
+        self._complete = False
+        self._stop = threading.Event()
+        searched = [c for c in claims if c.search is not False and trials.checks_for(c, "search")]
+        own = [claim for claim in searched if claim.search is not True]
+        share = max(10, batches.DRAWS // (10 if own != searched else len(own) or 1))
+        self._source = {
+            c.id: Source(c.path, c.id, share) if c in own else Source() for c in searched
+        }
+
+    def restore(self, results: Sequence[ClaimResult], coverage: Coverage | None) -> None:
+        """Go on from earlier results: a stopped campaign's, or those that need no search."""
+        for result in results:
+            self.ledgers[result.id].restore(result)
+        if coverage is not None:
+            self._counts.update({(r.family, r.depth, r.verdict): r.count for r in coverage.rows})
+            self._saved, self._earlier_seconds = list(coverage.saved), coverage.seconds
+
+    def coverage(self) -> Coverage:
+        """What has been covered so far."""
+        return Coverage(
+            problems=self._counts.total(),
+            seconds=round(self._earlier_seconds + time.monotonic() - self._started, 1),
+            complete=self._complete,
+            rows=[CoverageRow(*key, count) for key, count in sorted(self._counts.items())],
+            settings=self.settings,
+            saved=list(self._saved),
+        )
+
+    def run(self, pool: Pool, checkpoint: Callable[[], None], progress: Progress | None) -> None:
+        """Spend the budget, calling ``checkpoint`` every few seconds. Ctrl-C only stops it."""
+        self._started = last_saved = time.monotonic()
+        with _stopping_on_signals(self._stop), contextlib.suppress(_Interrupted):
+            checkpoint()
+            for drawn, found in self._outcomes(pool):
+                broken = self._record(drawn, found)
+                if broken or time.monotonic() - last_saved > CHECKPOINT_SECONDS:
+                    checkpoint()
+                    last_saved = time.monotonic()
+                for claim_id in broken:
+                    self._shrink(pool, self.ledgers[claim_id], drawn)
+                if progress is not None:
+                    note = f"problems, {len(self._source) - len(self._open())} claims broken"
+                    progress(self._counts.total(), self.budget.examples, note)
+                if not self._open():
+                    break
+            self._complete = True
+
+    def _open(self, source: Source | None = None) -> list[Claim]:
+        """The unbroken claims, or those of them that draw from one source."""
+        return [
+            self.ledgers[claim_id].claim
+            for claim_id, own in self._source.items()
+            if self.ledgers[claim_id].counterexample is None and source in (None, own)
+        ]
+
+    def _problems(self, pool: Pool) -> Iterator[Drawn]:
+        """Every distinct problem of the campaign, in order, until the strategies run dry."""
+        sources = list(dict.fromkeys(self._source.values()))
+        seen: set[int] = set()
+        upcoming = pool.submit(batches.batch, sources, self.settings, 0)
+        for number in itertools.count(1):
+            drawn, known = self._result(upcoming), len(seen)
+            upcoming = pool.submit(batches.batch, sources, self.settings, number)
+            for one in drawn:
+                # The text, because Python gives -1 and -2 the same hash.
+                if (key := hash(repr((one.problem, one.source)))) not in seen:
+                    seen.add(key)
+                    yield one
+            if len(seen) == known:
+                return
+
+    def _outcomes(self, pool: Pool) -> Iterator[tuple[Drawn, dict[str, trials.Trial]]]:
+        """Keep the workers busy, and give their answers in the order of the problems."""
+        if not self._open():
+            return
+        deadline = self._started + (self.budget.seconds or float("inf"))
+        problems = itertools.islice(
+            self._problems(pool), self._counts.total(), self.budget.examples
+        )
+        pending: deque[tuple[Drawn, list[Claim], Future[list[trials.Trial]]]] = deque()
+        while time.monotonic() < deadline or not self._counts:
+            for drawn in itertools.islice(problems, 16 * pool.width - len(pending)):
+                claims = self._open(drawn.source)
+                pending.append((drawn, claims, self._submit(pool, claims, drawn.problem)))
+            if not pending:
+                return
+            drawn, claims, future = pending.popleft()
+            found = self._trials(claims, future)
+            yield drawn, {claim.id: found[claim.id] for claim in self._open(drawn.source)}
+
+    def _submit(
+        self, pool: Pool, claims: Sequence[Claim], problem: Problem
+    ) -> "Future[list[trials.Trial]]":
+        names = [(claim.path, claim.id) for claim in claims]
+        limit = self.budget.case_seconds
+        return pool.submit(_run_case, names, problem, self.settings.dropped, seconds=limit)
+
+    def _trials(
+        self, claims: Sequence[Claim], future: "Future[list[trials.Trial]]"
+    ) -> dict[str, trials.Trial]:
+        try:
+            return {c.id: trial for c, trial in zip(claims, self._result(future), strict=True)}
+        except (CutOff, WorkerDied) as error:
+            lost = (
+                inconclusive(str(error))
+                if isinstance(error, CutOff)
+                else trials.Crash(str(error), 4)
+            )
+            return {
+                claim.id: trials.Trial(
+                    "search", findings={c.name: lost for c in trials.checks_for(claim, "search")}
+                )
+                for claim in claims
+            }
+
+    def _result(self, future: "Future[Value]") -> Value:
+        while not self._stop.is_set():
+            if wait([future], timeout=0.2).done:
+                return future.result()
+        raise _Interrupted
+
+    def _record(self, drawn: Drawn, found: dict[str, trials.Trial]) -> list[str]:
+        """Count one problem, save it at once if it breaks claims, and return their ids."""
+        broken = []
+        for claim_id, trial in found.items():
+            self.ledgers[claim_id].add(trial, drawn.problem)
+            if trial.evidence.verdict.fails:
+                self._save(self.ledgers[claim_id], drawn.problem, trial)
+                broken.append(claim_id)
+        crashed = any(trial.crash for trial in found.values())
+        verdict = "error" if crashed else weakest(t.evidence.verdict for t in found.values())
+        self._counts[drawn.family, drawn.depth, str(verdict)] += 1
+        return broken
+
+    def _save(self, ledger: Ledger, problem: Problem, trial: trials.Trial) -> None:
+        found = trial.evidence
+        path = save_counterexample(
+            self.out, ledger.claim, problem, found.verdict, found.summary, ledger.dropped
+        )
+        self._saved.append(path.name)
+
+    def _shrink(self, pool: Pool, ledger: Ledger, drawn: Drawn) -> None:
+        claim, seen = ledger.claim, {}
+
+        def fails(problem: Problem) -> bool:
+            seen[problem] = self._trials([claim], self._submit(pool, [claim], problem))[claim.id]
+            return seen[problem].evidence.verdict.fails
+
+        shrinker = Shrinker(drawn.problem, fails, self.budget.shrink_seconds)
+        # A claim's own strategy, like --where, is part of the question: edits must not leave it.
+        free = drawn.source.path is None and self.settings.where == "all"
+        try:
+            batches.shrink(drawn, self.settings, shrinker, edit=free)
+        finally:
+            if shrinker.best != drawn.problem:
+                ledger.lead_with(seen[shrinker.best], shrinker.best)
+                self._save(ledger, shrinker.best, seen[shrinker.best])
+
+
+def validate(claims: Sequence[Claim], dropped: Collection[str]) -> None:
+    """Raise unless workers can load these claims, and some claim makes each dropped assumption."""
+    for claim in claims:
+        if not discovery.was_loaded(claim):
+            raise InputError(f"to fuzz {claim.id}, put it in a .py file and pass the file's path.")
+    made = sorted({assumption.name for claim in claims for assumption in claim.assumes})
+    for name in dropped:
+        if name not in made:
+            raise InputError(f'these claims do not assume "{name}". They assume {", ".join(made)}.')
+
+
+@contextlib.contextmanager
+def _stopping_on_signals(stop: threading.Event) -> Iterator[None]:
+    in_main = threading.current_thread() is threading.main_thread()
+    numbers = (signal.SIGINT, signal.SIGTERM) if in_main else ()
+    before = {number: signal.signal(number, lambda *_: stop.set()) for number in numbers}
+    try:
+        yield
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)
+
+
+def _run_case(
+    names: Sequence[tuple[Path, str]], problem: Problem, dropped: Collection[str]
+) -> list[trials.Trial]:
+    case = Case(problem)
+    return [trials.run_trial(discovery.find(*name), case, "search", dropped) for name in names]

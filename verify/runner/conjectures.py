@@ -1,0 +1,60 @@
+"""A statement in the statement language, as a claim that the runner can search and shrink."""
+
+import random
+from collections.abc import Iterator
+from fractions import Fraction
+
+from verify.claims import Assumption, Case, Claim, Evidence, holds, separable
+from verify.claims.assumptions import exponential_tail, small_step, smooth_decreasing_loss
+from verify.errors import InputError
+from verify.model import Dataset, Problem
+
+PERTURBATIONS = 8
+
+
+def _generic(case: Case) -> bool:
+    return case.geometry.depth == 1 and case.geometry.dual_unique
+
+
+WHERE = {
+    "all": separable,
+    "generic": Assumption(
+        "generic", "The depth is 1 and the support vectors are independent.", _generic
+    ),
+    "degenerate": Assumption(
+        "degenerate",
+        "The depth is above 1 or the support vectors are dependent.",
+        lambda case: not _generic(case),
+    ),
+}
+
+
+def claim_of(statement: str, where: str = "all") -> Claim:
+    """The claim that the statement holds under the paper's hypotheses on data, loss and step."""
+    if where not in WHERE:
+        raise InputError(f'"{where}" is not a kind of data. Use all, generic or degenerate.')
+    assumes = [separable, smooth_decreasing_loss, exponential_tail, small_step, WHERE[where]]
+    claim = Claim("conjecture", statement, assumes=assumes)
+
+    @claim.check
+    def the_statement_holds(case: Case) -> Evidence:
+        return holds(case, statement)
+
+    return claim
+
+
+def perturbed(problem: Problem, seed: int) -> Iterator[Problem]:
+    """Nearby problems: every entry moves at random, by 1e-3 to 1e-6 of the largest entry."""
+    generator = random.Random(seed)
+    largest = max(abs(x) for row in problem.data.rows for x in row)
+    for k in range(PERTURBATIONS):
+        unit = largest / 10 ** (6 + k % 4)
+        rows = [
+            [
+                x + unit * Fraction(generator.choice((-1, 1)) * generator.randint(1, 999))
+                for x in row
+            ]
+            for row in problem.data.rows
+        ]
+        nearby = problem.replace(data=Dataset.from_rows(rows))
+        yield nearby if nearby.step_inside_bound else nearby.replace(step=None)

@@ -1,0 +1,178 @@
+"""Running calls in other processes, here or on a Dask cluster, with a time limit on each.
+
+Precision is global in mpmath and FLINT, so threads cannot share a process, and a call that hangs
+inside a library can only be stopped by ending its process. So each thread, ours or Dask's, only
+drives a process of its own.
+"""
+
+import contextlib
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Self, TypeVar, cast
+
+from verify.errors import Inconclusive, InputError, InternalFault
+
+Value = TypeVar("Value")
+
+CALLS_PER_PROCESS = 1000
+"""A process is then replaced, so that libraries' caches cannot grow for ever."""
+
+
+class CutOff(Inconclusive):
+    """A call ran past its time limit."""
+
+
+class WorkerDied(InternalFault):
+    """A call ended its process, twice."""
+
+
+class _Process:
+    """A child process that starts on first use, and again after it is lost."""
+
+    def __init__(self) -> None:
+        self._child: subprocess.Popen[bytes] | None = None
+        self._calls = 0
+        self._closed = False
+
+    def call(self, function: Callable[..., Value], arguments: Any, seconds: float | None) -> Value:
+        for _ in range(2):  # A process may be lost through no fault of the call.
+            with contextlib.suppress(EOFError, OSError, pickle.UnpicklingError):
+                returned, value = self._exchange(function, arguments, seconds)
+                break
+        else:
+            raise WorkerDied("the worker process died twice on this case")
+        if not returned:
+            raise value
+        return cast(Value, value)
+
+    def _exchange(self, function: Callable[..., Any], arguments: Any, seconds: float | None) -> Any:
+        if self._closed:
+            raise EOFError
+        if self._child is None:
+            self._child = subprocess.Popen(
+                [sys.executable, "-P", "-m", "verify.runner.worker"],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.PIPE,
+                env={"OPENBLAS_NUM_THREADS": "1", **os.environ, "PYTHONHASHSEED": "0"},
+                start_new_session=True,  # Ctrl-C is for the parent to handle.
+            )
+        child, late = self._child, threading.Event()
+        assert child.stdin is not None
+        assert child.stdout is not None
+
+        def cut_off() -> None:
+            late.set()
+            child.kill()
+
+        timer = threading.Timer(
+            min(seconds or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX), cut_off
+        )
+        timer.daemon = True
+        timer.start()
+        answered = False
+        try:
+            child.stdin.write(pickle.dumps((function, arguments)))
+            child.stdin.flush()
+            reply = pickle.load(child.stdout)
+            answered = True
+        except (EOFError, OSError, pickle.UnpicklingError):
+            if late.is_set():
+                raise CutOff(f"cut off after {seconds:g} s") from None
+            raise
+        finally:
+            timer.cancel()
+            self._calls += 1
+            if not answered or late.is_set() or self._calls % CALLS_PER_PROCESS == 0:
+                self.release()
+        return reply
+
+    def interrupt(self) -> None:
+        """End the process for good. Another thread may call this."""
+        self._closed = True
+        if (child := self._child) is not None:
+            child.kill()
+
+    def release(self) -> None:
+        child, self._child = self._child, None
+        if child is not None:
+            child.kill()
+            with contextlib.suppress(OSError), child:
+                pass
+
+
+_this_thread = threading.local()
+
+
+def _isolated(call: bytes, seconds: float | None) -> Any:
+    if not hasattr(_this_thread, "process"):
+        _this_thread.process = _Process()
+    return _this_thread.process.call(_unpickle_and_call, (call,), seconds)
+
+
+def _unpickle_and_call(call: bytes) -> Any:
+    function, arguments = pickle.loads(call)
+    return function(*arguments)
+
+
+class Pool:
+    """``jobs`` local processes, or the workers of the Dask scheduler at an address."""
+
+    def __init__(self, jobs: int = 1, scheduler: str | None = None) -> None:
+        if jobs < 1:
+            raise InputError("the number of jobs must be at least 1.")
+        self._processes: list[_Process] = []
+        self._client = None if scheduler is None else _connect(scheduler)
+        if self._client is None:
+            self._executor = ThreadPoolExecutor(jobs, initializer=self._adopt)
+            self.width = jobs
+        else:
+            self._executor = self._client.get_executor(pure=False)
+            self.width = sum(self._client.nthreads().values())
+
+    def _adopt(self) -> None:
+        _this_thread.process = _Process()
+        self._processes.append(_this_thread.process)
+
+    def submit(
+        self, function: Callable[..., Value], *arguments: Any, seconds: float | None = None
+    ) -> "Future[Value]":
+        """Start a call. Its future raises ``CutOff`` past ``seconds``, or ``WorkerDied``."""
+        return self._executor.submit(_isolated, pickle.dumps((function, arguments)), seconds)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._client is not None:
+            self._client.close()
+            return
+        self._executor.shutdown(wait=False, cancel_futures=True)
+        for process in self._processes:
+            process.interrupt()
+        self._executor.shutdown()
+        for process in self._processes:
+            process.release()
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "--scheduler needs Dask. Install it with: pip install 'implicit-bias-workbench[dask]'"
+        ) from None
+    try:
+        client = Client(address, timeout=10, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(f'no Dask scheduler answers at "{address}": {error}') from None
+    try:
+        client.wait_for_workers(1, timeout=30)
+    except TimeoutError:
+        client.close()
+        raise InputError(f'the Dask scheduler at "{address}" has no workers.') from None
+    return client

@@ -1,0 +1,137 @@
+"""Writing a counterexample down: exact JSON to replay, and a short script to send to an author."""
+
+import hashlib
+import os
+from collections.abc import Collection
+from pathlib import Path
+from string import Template
+
+import msgspec
+
+from verify import geometry
+from verify.claims import Claim
+from verify.files import write_atomically
+from verify.model import EXPONENTIAL, LOGISTIC, Problem
+from verify.numbers import rational_text
+from verify.records import storage
+from verify.records.counterexamples import SCHEMA, Counterexample
+from verify.records.verdicts import Verdict
+from verify.runner import discovery
+from verify.runner.problems import record_of
+
+FOLDER = "counterexamples"
+
+_HEADER = Template('''\
+"""A counterexample. Run this file with Python 3."""
+
+BREAKS = $breaks
+FINDING = $finding
+ROWS = $rows  # Each row is y*x, and the loss is the sum over the rows.
+LOSS = $loss
+STEP = $step
+INIT = $init
+''')
+
+_PLAIN_LOOP = Template("""\
+# The SVM of each level, and the rows that it leaves to the next: margin 1, but dual 0.
+W_HAT = $w_hat
+ZERO_DUAL = $zero
+
+import math
+from fractions import Fraction
+
+
+def dot(a, b):
+    return sum(x * y for x, y in zip(a, b))
+
+
+def floats(vector):
+    return [float(Fraction(x)) for x in vector]
+
+
+print("Statement:", BREAKS, "\\nFinding:", FINDING)
+for level, (svm, zero) in enumerate(zip(W_HAT, ZERO_DUAL), 1):
+    margins = [str(dot(map(Fraction, row), map(Fraction, svm))) for row in ROWS]
+    print(f"Level {level}: SVM {svm}, exact margins {margins}, rows with dual 0: {zero}")
+
+print("Plain gradient descent, in floats. It shows the trend; `verify iterate` goes to any t.")
+print(f"{'t':>8} {'loss':>11} {'residual':>11} {'angle_gap':>11} {'margin_gap':>11}  w")
+rows, w, svm, step = [floats(row) for row in ROWS], floats(INIT), floats(W_HAT[0]), Fraction(STEP)
+for t in range(1, 10**5 + 1):
+    tails = [math.exp(min(700, -dot(row, w))) for row in rows]
+    pulls = tails if LOSS == "exp" else [e / (1 + e) for e in tails]
+    w = [x + float(step) * dot(pulls, column) for x, column in zip(w, zip(*rows))]
+    if math.log10(t).is_integer() and any(w):
+        tails = [math.exp(min(700, -dot(row, w))) for row in rows]
+        loss = sum(tails if LOSS == "exp" else map(math.log1p, tails))
+        residual = math.dist(w, [x * math.log(t) for x in svm])
+        angle = 1 - dot(w, svm) / math.hypot(*w) / math.hypot(*svm)
+        margin = 1 / math.hypot(*svm) - min(dot(row, w) for row in rows) / math.hypot(*w)
+        shown = ", ".join(f"{x:.4g}" for x in w)
+        print(f"{t:8} {loss:11.4g} {residual:11.4g} {angle:11.4g} {margin:11.4g}  ({shown})")
+""")
+
+_WITH_WORKBENCH = Template("""\
+GROUP_SIZE = $group_size
+OPTIMIZER = $optimizer
+
+import verify  # This problem needs the package implicit-bias-workbench.
+
+data = verify.Dataset(verify.Dataset.from_rows(ROWS).rows, group_size=GROUP_SIZE)
+problem = verify.Problem(data, LOSS, STEP, INIT, verify.Optimizer(*OPTIMIZER))
+print("Statement:", BREAKS, "\\nFinding:", FINDING)
+print(verify.iterate(problem, [10, 1000, 10**5]))
+""")
+
+
+def save_counterexample(
+    out: Path,
+    broken: Claim | str,
+    problem: Problem,
+    verdict: Verdict,
+    summary: str,
+    dropped: Collection[str] = (),
+) -> Path:
+    """Save a problem that breaks a claim or a conjecture, and return the JSON file's path.
+
+    The name depends on the content, so one counterexample never replaces another.
+    """
+    folder = out / FOLDER
+    if isinstance(broken, str):
+        stem, title, what = "conjecture", broken, {"statement": broken}
+    else:
+        stem, title, what = broken.id, f"{broken.id}: {broken.title}", {"claim": broken.id}
+        if not discovery.is_built_in(broken):
+            what["file"] = os.path.relpath(broken.path, folder.resolve())
+    record = Counterexample(
+        **msgspec.structs.asdict(record_of(problem)),
+        schema=SCHEMA,
+        verdict=verdict,
+        summary=summary,
+        dropped=list(dropped),
+        **what,
+    )
+    path = folder / f"{stem}-{hashlib.sha256(msgspec.json.encode(record)).hexdigest()[:8]}.json"
+    storage.save(record, path)
+    without = f" (without assuming {', '.join(dropped)})" if dropped else ""
+    write_atomically(path.with_suffix(".py"), _script(record, problem, title + without))
+    return path
+
+
+def _script(record: Counterexample, problem: Problem, title: str) -> str:
+    """Every value goes in through ``repr``, so a user's text stays a string."""
+    values: dict[str, object] = msgspec.structs.asdict(record)
+    values |= {"breaks": title, "finding": f"{record.verdict}: {record.summary}"}
+    values["optimizer"] = (record.optimizer, record.momentum, record.epsilon, record.seed)
+    solved = geometry.solve(problem.data)
+    body = _WITH_WORKBENCH
+    if (
+        isinstance(solved, geometry.Geometry)
+        and problem.loss in (LOGISTIC, EXPONENTIAL)
+        and (record.optimizer, record.group_size) == ("gd", 1)
+    ):
+        body = _PLAIN_LOOP
+        values["w_hat"] = [list(map(rational_text, level.w_hat)) for level in solved.levels]
+        values["zero"] = [list(level.zero) for level in solved.levels]
+    texts = {name: repr(value) for name, value in values.items()}
+    return _HEADER.substitute(texts) + body.substitute(texts)
