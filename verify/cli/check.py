@@ -38,7 +38,7 @@ def command(
 ) -> int:
     """Check claims, by default all of the paper's. With --data, check them on that data alone."""
     from verify.commands.check import check
-    from verify.records.storage import save
+    from verify.commands.report import write_report
     from verify.runner.checking import SEARCH_EXAMPLES
 
     with progress("checking") as update:
@@ -50,6 +50,6 @@ def command(
             jobs=jobs or min(8, os.cpu_count() or 1),
             progress=update,
         )
+    write_report(results, out)
     show(results, as_json)
-    save(results, out / "results.json")
     return results.exit_status

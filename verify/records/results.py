@@ -11,6 +11,7 @@ from typing import Literal
 from msgspec import Struct
 
 from verify.records.coverage import Coverage
+from verify.records.datasets import DatasetRecord
 from verify.records.plots import Plot
 from verify.records.verdicts import Verdict
 
@@ -161,6 +162,7 @@ class Results(Struct, frozen=True, kw_only=True):
     gordan: list[str] | None = None
     """Weights that prove the user's data not separable: they sum to 1 and cancel its rows."""
     coverage: Coverage | None = None
+    datasets: list[DatasetRecord] = []
     seed: int = 0
     versions: dict[str, str] = {}
     created: str = ""

@@ -1,0 +1,77 @@
+"""What each claim rests on, and the weakest verdict among those."""
+
+from collections.abc import Iterable
+
+from verify.records.results import Results
+from verify.records.verdicts import Verdict
+from verify.report.words import DEFINITION, ERROR, UNCHECKED
+
+# From the strongest to the weakest. What was not run is weaker than anything that holds.
+_ORDER = (
+    Verdict.INAPPLICABLE,
+    Verdict.PROVED,
+    Verdict.CERTIFIED,
+    Verdict.SUPPORTED,
+    UNCHECKED,
+    Verdict.INCONCLUSIVE,
+    ERROR,
+    Verdict.CONTRADICTED,
+    Verdict.REFUTED,
+)
+
+
+class Dependencies:
+    """The graph of ``uses`` over a run's claims, the glossary, and the claims that it left out."""
+
+    def __init__(self, results: Results) -> None:
+        self.uses = {entry.id: entry.uses for entry in results.glossary}
+        self.uses |= {claim.id: claim.uses for claim in results.claims}
+        self._standing = {entry.id: DEFINITION for entry in results.glossary}
+        self._standing |= {claim.id: str(claim.verdict or ERROR) for claim in results.claims}
+        self._beneath: dict[str, list[str]] = {}
+
+    def standing(self, name: str) -> str:
+        """A claim's own verdict, or else "error", "definition" or "not run"."""
+        return self._standing.get(name, UNCHECKED)
+
+    def users(self, name: str) -> list[str]:
+        """The entries that use this one directly."""
+        return [user for user, used in self.uses.items() if name in used]
+
+    def beneath(self, name: str) -> list[str]:
+        """Every claim that this one rests on, directly or not, the nearest first."""
+        if name not in self._beneath:
+            reached = list(dict.fromkeys(self.uses.get(name, ())))
+            for entry in reached:
+                reached += [u for u in dict.fromkeys(self.uses.get(entry, ())) if u not in reached]
+            self._beneath[name] = [
+                entry for entry in reached if entry != name and self.standing(entry) != DEFINITION
+            ]
+        return self._beneath[name]
+
+    def weakest_beneath(self, name: str) -> str | None:
+        """The weakest standing among the claims beneath, or None if there are none.
+
+        Claims that do not apply count only if nothing else is there.
+        """
+        return max(map(self.standing, self.beneath(name)), key=_ORDER.index, default=None)
+
+    def weakest_links(self, name: str) -> list[str]:
+        """The claims beneath that have the weakest standing."""
+        weakest = self.weakest_beneath(name)
+        return [entry for entry in self.beneath(name) if self.standing(entry) == weakest]
+
+    def skeleton(self, claims: Iterable[str]) -> list[tuple[str, str]]:
+        """Arrows (used, user) between claims, without those that a longer path implies."""
+        arrows = []
+        for name in claims:
+            implied = {deep for near in self.beneath(name) for deep in self.beneath(near)}
+            arrows += [(used, name) for used in self.beneath(name) if used not in implied]
+        return arrows
+
+    def neighbourhood(self, name: str) -> list[tuple[str, str]]:
+        """Arrows (used, user) into and out of one claim."""
+        used = dict.fromkeys(self.uses[name])
+        return [(u, name) for u in used if u != name] + [
+            (name, user) for user in self.users(name) if user != name and user not in used
+        ]

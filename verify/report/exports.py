@@ -1,0 +1,157 @@
+"""The report in other people's formats: CSV, Markdown and LaTeX. Users' text stays text in each."""
+
+import csv
+import io
+import re
+import unicodedata
+
+from verify.records.plots import Plot
+from verify.records.results import Results
+from verify.report.dependencies import Dependencies
+from verify.report.overview import overview, slips
+from verify.report.words import printable
+
+_HEADINGS = ["Claim", "Source", "Verdict", "Weakest beneath", "Problems"]
+_TEX = {
+    **{special: "\\" + special for special in "#$%&_{}"},
+    **{bracket: "{" + bracket + "}" for bracket in "[]*"},
+    "\\": r"\textbackslash{}",
+    "~": r"\textasciitilde{}",
+    "^": r"\textasciicircum{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    "`": r"\textasciigrave{}",
+    "−": "$-$",
+    "–": "--",
+    "—": "---",
+    "…": r"\ldots{}",
+    "§": r"\S{}",
+}
+_GREEK = "αβγδεζηθικμνξπρστυφχψω"
+
+
+def plot_csv(plot: Plot) -> str:
+    """The plotted numbers, one point to a line, with every digit of each float."""
+    stream = io.StringIO()
+    writer = csv.writer(stream)
+    writer.writerow(["curve", _cell(plot.x_label), _cell(plot.y_label)])
+    for curve in plot.curves:
+        writer.writerows((_cell(curve.label), x, y) for x, y in zip(curve.x, curve.y, strict=False))
+    # The byte-order mark tells a spreadsheet that the labels are UTF-8.
+    return "\ufeff" + stream.getvalue()
+
+
+def _cell(text: str) -> str:
+    """Mark as text what a spreadsheet would run as a formula."""
+    text = printable(text)
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+
+
+def markdown_summary(results: Results) -> str:
+    """A summary for a pull request: the first words, the trouble, and a folded table."""
+    words = overview(results)
+    blocks = [f"## {_markdown(words.headline)}", _markdown(" ".join(words.sentences))]
+    if counts := results.counts():
+        blocks.append(_markdown_table([list(counts), list(map(str, counts.values()))]))
+    trouble = [
+        f"- **{_markdown(claim.id)}**: {claim.verdict or 'error'}: {_markdown(claim.summary)}"
+        for claim in words.attention
+    ]
+    errata = [
+        f"- Erratum in {_markdown(slip.claim.id)}: {_markdown(slip.note.title)}"
+        for slip in slips(results, "erratum")
+        if slip.confirmed
+    ]
+    blocks += ["\n".join(trouble), "\n".join(errata)]
+    if results.claims:
+        table = _markdown_table([_HEADINGS, *_rows(results)])
+        blocks.append(f"<details><summary>Every claim</summary>\n\n{table}\n\n</details>")
+    blocks.append(_markdown(provenance(results)))
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def latex_table(results: Results) -> str:
+    """A table of the verdicts for a paper. It needs the package longtable, and nothing else."""
+    lines = [" & ".join(map(_latex, row)) + r" \\" for row in [_HEADINGS, *_rows(results)]]
+    on = f" on {results.data}" if results.data else ""
+    dropped = sorted({name for claim in results.claims for name in claim.dropped})
+    without = f", without the assumptions {', '.join(dropped)}" if dropped else ""
+    caption = (
+        f"Verdicts{on}{without}. Proved: for every input. Certified: rigorous on the stated data "
+        "only. Supported: computations agree, which is not a proof."
+    )
+    return "\n".join(
+        [
+            r"% Needs \usepackage{longtable}.",
+            f"% {_latex(provenance(results))}",
+            r"\begingroup\footnotesize",
+            r"\begin{longtable}{p{0.3\linewidth}p{0.2\linewidth}llr}",
+            rf"\caption{{{_latex(caption)}}} \\",
+            rf"\hline {lines[0]} \hline \endfirsthead",
+            rf"\hline {lines[0]} \hline \endhead",
+            r"\hline \endfoot",
+            *lines[1:],
+            r"\end{longtable}",
+            "\\endgroup\n",
+        ]
+    )
+
+
+def provenance(results: Results) -> str:
+    """When the results were made, from which seed, and by which versions."""
+    versions = ", ".join(f"{name} {version}" for name, version in results.versions.items())
+    parts = [results.created and f"Run at {results.created}", f"Seed {results.seed}", versions]
+    return ". ".join(filter(None, parts)) + "."
+
+
+def _rows(results: Results) -> list[list[str]]:
+    graph = Dependencies(results)
+    return [
+        [
+            claim.id + {"extension": " (our extension)", "user": " (user's)"}.get(claim.mark, ""),
+            claim.source,
+            graph.standing(claim.id),
+            graph.weakest_beneath(claim.id) or "–",
+            str(claim.cases or "–"),
+        ]
+        for claim in results.claims
+    ]
+
+
+def _markdown_table(rows: list[list[str]]) -> str:
+    head, *body = ("| " + " | ".join(map(_markdown, row)) + " |" for row in rows)
+    return "\n".join([head, "|" + "---|" * len(rows[0]), *body])
+
+
+def _markdown(text: str) -> str:
+    r"""Escape markup, and what a code host would turn into a link or a mention.
+
+    >>> print(_markdown("a|b <i> *c*"))
+    a\|b &lt;i&gt; \*c\*
+    """
+    text = " ".join(printable(text).split())
+    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    text = re.sub(r"[\\`*_\[\]|$~#]|:(?=//)|(?<=www)\.|^[-+]", r"\\\g<0>", text)
+    return text.replace("@", "@\N{WORD JOINER}")
+
+
+def _latex(text: str) -> str:
+    r"""Escape text so that every TeX engine prints it.
+
+    >>> print(_latex("50% of η_1 & 鳶"))
+    50\% of $\eta$\_1 \& {[}U+9CF6{]}
+    """
+    return "".join(map(_latex_character, " ".join(unicodedata.normalize("NFC", text).split())))
+
+
+def _latex_character(character: str) -> str:
+    if character in _TEX:
+        return _TEX[character]
+    if character in _GREEK or character == "λ":
+        name = unicodedata.name(character).split()[-1].lower()
+        return f"$\\{name.replace('lamda', 'lambda')}$"
+    accented = "\xc0" <= character <= "\xff" and character not in "ÐðÞþ"
+    if " " <= character <= "~" or accented:
+        return character
+    return f"{{[}}U+{ord(character):04X}{{]}}"

@@ -1,0 +1,252 @@
+"""The report's first words: what a run shows, and no more than that."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from verify.records.results import CheckResult, ClaimResult, Note, Results
+from verify.records.verdicts import Verdict
+from verify.report.dependencies import Dependencies
+from verify.report.words import UNCHECKED, counted, listed
+
+MAIN_THEOREM = "main-theorem"
+
+Tone = Literal["holds", "open", "fails"]
+
+
+@dataclass(frozen=True)
+class Slip:
+    """An erratum or a note, with the control that ran its faulty statement."""
+
+    claim: ClaimResult
+    control: CheckResult
+    note: Note
+
+    @property
+    def confirmed(self) -> bool:
+        """Whether this run did reject the faulty statement."""
+        return self.control.verdict is not None and self.control.verdict.fails
+
+
+@dataclass(frozen=True)
+class Overview:
+    """A headline and the plain sentences under it."""
+
+    headline: str
+    tone: Tone
+    sentences: list[str]
+    attention: list[ClaimResult]
+    """The claims that failed, crashed or stayed open, the worst first."""
+
+
+def slips(results: Results, kind: str) -> list[Slip]:
+    """The run's errata, or its notes, in the order of the paper."""
+    return [
+        Slip(claim, control, control.note)
+        for claim in results.claims
+        for control in claim.controls
+        if control.note is not None and control.note.kind == kind
+    ]
+
+
+def overview(results: Results) -> Overview:
+    """Say whether the claims hold, how strongly, on what, and where the paper slips."""
+    claims = results.claims
+    holding = [c for c in claims if c.verdict and c.verdict.holds]
+    failing = [c for c in claims if c.verdict and c.verdict.fails]
+    crashed = [c for c in claims if c.verdict is None]
+    undecided = [c for c in claims if c.verdict is Verdict.INCONCLUSIVE]
+    unsettled = crashed + undecided
+    if failing:
+        headline = _failure(results, failing)
+    elif unsettled:
+        headline = _left_open(claims, unsettled)
+    elif holding:
+        headline = _success(results, holding)
+    else:
+        headline = _nothing_applies(results)
+    sentences = [
+        *_scope(results),
+        *_trouble(failing, crashed, undecided),
+        *_strength(results, holding),
+        *_main_theorem(results),
+        *_slips(results),
+    ]
+    tone: Tone = "fails" if failing else "holds" if holding and not unsettled else "open"
+    return Overview(headline, tone, sentences, failing + unsettled)
+
+
+def _of_the_paper(claim: ClaimResult) -> bool:
+    return claim.mark not in ("user", "extension")
+
+
+def _where(results: Results) -> str:
+    return " on this data" if results.data else ""
+
+
+def _failure(results: Results, failing: list[ClaimResult]) -> str:
+    one = len(failing) == 1
+    subject = (
+        f"The claim {failing[0].id} is {failing[0].verdict}"
+        if one
+        else f"{len(failing)} of {len(results.claims)} claims fail"
+    )
+    if all(claim.dropped for claim in failing):
+        names = list(dict.fromkeys(name for claim in failing for name in claim.dropped))
+        return f"{subject} without the assumption{'s' * (len(names) > 1)} {listed(names)}."
+    return f"{subject}{_where(results)}."
+
+
+def _left_open(claims: list[ClaimResult], unsettled: list[ClaimResult]) -> str:
+    if len(claims) == 1:
+        cause = "is undecided" if unsettled[0].verdict else "could not be checked: a check crashed"
+        return f"The claim {claims[0].id} {cause}."
+    verb = "is" if len(unsettled) == 1 else "are"
+    return f"No claim fails, but {len(unsettled)} of {len(claims)} {verb} not settled."
+
+
+def _success(results: Results, holding: list[ClaimResult]) -> str:
+    if results.coverage is not None:
+        return f"No counterexample was found in {counted(results.coverage.problems, 'problem')}."
+    if len(results.claims) == 1:
+        return f"The claim {holding[0].id} is {holding[0].verdict}{_where(results)}."
+    if results.data:
+        return "Every claim checked that applies to this data holds up."
+    if getattr(results, "left_out", None) == [] and len(holding) == len(results.claims):
+        errata = any(slip.confirmed for slip in slips(results, "erratum"))
+        return f"The paper's results hold up{', with slips in its text' if errata else ''}."
+    if len(holding) < len(results.claims):
+        return f"{len(holding)} of {len(results.claims)} claims hold up; no case tested the rest."
+    return f"{'Both' if len(holding) == 2 else f'All {len(holding)}'} claims checked here hold up."
+
+
+def _nothing_applies(results: Results) -> str:
+    if not results.claims:
+        return "No claim was checked."
+    if results.gordan is not None:
+        return "This data is not separable, so no claim checked here applies."
+    if len(results.claims) == 1:
+        return f"The claim {results.claims[0].id} does not apply{_where(results)}."
+    return f"No claim checked here applies{_where(results)}."
+
+
+def _scope(results: Results) -> list[str]:
+    """What the run looked at."""
+    claims, sentences = results.claims, []
+    if results.data:
+        sentences.append(f"The claims were checked on one problem alone: {results.data}.")
+    if results.gordan is not None:
+        sentences.append(
+            "No direction classifies every row correctly: a weighted average of the rows is "
+            "exactly zero."
+        )
+    if (coverage := results.coverage) is not None:
+        ending = "" if coverage.complete else ", and was interrupted before its end"
+        sentences.append(
+            f"A fuzzing campaign tried {counted(len(claims), 'claim')} on "
+            f"{counted(coverage.problems, 'generated problem')}{ending}. "
+            "A search can break a claim, but cannot prove it."
+        )
+    if dropped := list(dict.fromkeys(name for claim in claims for name in claim.dropped)):
+        sentences.append(
+            f"It left out {listed(dropped)} on purpose, so a failure may show only that an "
+            "assumption is needed."
+        )
+    users = sum(claim.mark == "user" for claim in claims)
+    if users == len(claims) > 0:
+        subject = "This claim comes" if users == 1 else "These claims come"
+        sentences.append(f"{subject} from a user's file. The run is no verdict on the paper.")
+    elif users:
+        verb = "comes" if users == 1 else "come"
+        sentences.append(f"{users} of the claims {verb} from a user's file, not from the paper.")
+    if getattr(results, "left_out", None) and users < len(claims) and not results.data:
+        sentences.append(
+            f"This is not the whole paper: the run left out {len(results.left_out)} of the "
+            "built-in claims."
+        )
+    return sentences
+
+
+def _trouble(
+    failing: list[ClaimResult], crashed: list[ClaimResult], undecided: list[ClaimResult]
+) -> list[str]:
+    """What went wrong, and whose statement it was."""
+    sentences = []
+    for verdict, why in (
+        (Verdict.REFUTED, "Refuted, by a rigorous counterexample"),
+        (Verdict.CONTRADICTED, "Contradicted by the computations, without a rigorous witness"),
+    ):
+        if found := [claim.id for claim in failing if claim.verdict is verdict]:
+            sentences.append(f"{why}: {listed(found)}.")
+    if ours := [claim.id for claim in failing if claim.mark == "extension"]:
+        sentences.append(f"Our own extension, which the paper does not state: {listed(ours)}.")
+    if crashed:
+        names = listed([claim.id for claim in crashed])
+        sentences.append(f"A check crashed in {names}. A crash is no evidence either way.")
+    if slack := [claim.id for claim in undecided if claim.status == 1]:
+        sentences.append(
+            f"A control was not rejected in {listed(slack)}, so the checks there show nothing."
+        )
+    if left := [claim.id for claim in undecided if claim.status != 1]:
+        sentences.append(f"The method could not decide {listed(left)}.")
+    return sentences
+
+
+def _strength(results: Results, holding: list[ClaimResult]) -> list[str]:
+    """How strong the evidence for the claims that hold is."""
+    total = len(results.claims)
+    if total == 1:
+        return [claim.verdict.meaning for claim in holding if claim.verdict]
+    counts, parts = results.counts(), []
+    for verdict, phrase in (
+        (Verdict.PROVED, "proved for every input"),
+        (Verdict.CERTIFIED, "certified on the stated datasets only"),
+        (Verdict.SUPPORTED, "supported by computation, which is not proof"),
+    ):
+        if count := counts.get(verdict):
+            parts.append(f"{count} {'is' if count == 1 else 'are'} {phrase}")
+    sentences = [f"Of {counted(total, 'claim')}, {listed(parts)}."] if parts else []
+    if (idle := counts.get(Verdict.INAPPLICABLE, 0)) and idle < total:
+        sentences.append(f"{idle} did not apply to any problem of this run.")
+    if ours := sum(claim.mark == "extension" for claim in results.claims):
+        what = "is our own extension" if ours == 1 else "are our own extensions"
+        sentences.append(f"{ours} of the {total} {what}, not the paper's.")
+    return sentences
+
+
+def _main_theorem(results: Results) -> list[str]:
+    theorem = next((c for c in results.claims if c.id == MAIN_THEOREM and _of_the_paper(c)), None)
+    if theorem is None or not (theorem.verdict and theorem.verdict.holds):
+        return []
+    graph = Dependencies(results)
+    beneath, weakest = graph.beneath(theorem.id), graph.weakest_beneath(theorem.id)
+    sentence = (
+        "The main theorem, that gradient descent turns towards the maximum-margin direction, "
+        f"is {theorem.verdict}{_where(results)}"
+    )
+    if weakest == UNCHECKED:
+        return [f"{sentence}; not all the claims beneath it were checked."]
+    if weakest is None or weakest == Verdict.INAPPLICABLE:
+        return [f"{sentence}."]
+    claims = counted(len(beneath), "claim")
+    return [f"{sentence}; the weakest verdict among the {claims} beneath it is “{weakest}”."]
+
+
+def _slips(results: Results) -> list[str]:
+    errata, notes = (
+        [slip for slip in slips(results, kind) if slip.confirmed] for kind in ("erratum", "note")
+    )
+    sentences = []
+    if errata:
+        mended = all(slip.claim.verdict and slip.claim.verdict.holds for slip in errata)
+        subject = "The corrected statement holds" if len(errata) == 1 else "Corrected, each holds"
+        sentences.append(
+            f"The printed text slips in {counted(len(errata), 'place')}, in the version that we "
+            f"read.{f' {subject} up.' if mended else ''}"
+        )
+    if notes:
+        verb = "shows" if len(notes) == 1 else "show"
+        sentences.append(
+            f"{counted(len(notes), 'note')} {verb} where a hypothesis or a careful reading is "
+            "needed; a note alleges no error."
+        )
+    return sentences

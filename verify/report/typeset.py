@@ -1,0 +1,158 @@
+"""Markdown with ``$maths$`` as HTML. Formulas become outlines, so pages need no fonts or scripts.
+
+Raw HTML, links and images are not honoured: whatever a claim's author writes stays text.
+"""
+
+import functools
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from xml.etree import ElementTree
+
+from markdown_it import MarkdownIt
+from markupsafe import Markup, escape
+
+_SIZE = 16
+_LONGEST = 2000
+"""Longer formulas are shown as their source, since layout time grows quickly with length."""
+
+_SPANS = re.compile(
+    r"(?P<code>(?P<ticks>`+)[^`].*?(?P=ticks))|(?P<dollar>\\\$)|\$\$(?P<display>.+?)\$\$"
+    r"|\$(?P<inline>[^\s$](?:[^$]*?[^\s$\\])?)\$(?![0-9])",
+    re.DOTALL,
+)
+_TOKENS = re.compile(r"\\[A-Za-z]+|\\.|.", re.DOTALL)
+_OPENERS = {"{", "(", "[", r"\{", r"\left", r"\begin"}
+_CLOSERS = {"}", ")", "]", r"\}", r"\right", r"\end"}
+_BREAKS = {"=", "+", "-", "<", ">", r"\le", r"\ge", r"\leq", r"\geq", r"\to", r"\sim"}
+_GAPS = {r"\quad", r"\qquad"}
+_SHAPES = {"use", "path", "rect", "line", "ellipse", "g"}
+_GEOMETRY = {"href", "x", "y", "width", "height", "d", "stroke-width", "transform"}
+_MARK = "\ue000"
+
+
+@dataclass(frozen=True)
+class _Outline:
+    """A formula's drawing, without the glyphs that it shares with the rest of its page."""
+
+    svg: str
+    glyphs: dict[str, str]
+
+
+class Typesetter:
+    """Typesets the text of one page, and remembers the glyphs that the page must define."""
+
+    def __init__(self) -> None:
+        self._glyphs: dict[str, str] = {}
+
+    def markdown(self, text: str) -> Markup:
+        """Paragraphs, lists, emphasis, code and maths."""
+        return self._around_maths(text, _parser().render, dollar=r"\$")
+
+    def line(self, text: str) -> Markup:
+        """Plain text in which only ``$maths$`` is special, such as a title."""
+        return self._around_maths(text, escape, dollar="$")
+
+    def formula(self, latex: str, display: bool = False) -> Markup:
+        """One formula. If it cannot be typeset faithfully, its source is shown and marked."""
+        latex = " ".join(latex.split())
+        outlines = [_outline(piece, display) for piece in _pieces(latex)]
+        drawn = [outline for outline in outlines if outline is not None]
+        if len(drawn) < len(outlines) or len(latex) > _LONGEST:
+            return Markup('<code class="untypeset" title="not typeset">{}</code>').format(latex)
+        for outline in drawn:
+            self._glyphs |= outline.glyphs
+        return Markup('<span class="math{}" role="img" aria-label="{}">{}</span>').format(
+            " display" if display else "", latex, Markup(" ".join(o.svg for o in drawn))
+        )
+
+    def glyphs(self) -> Markup:
+        """The definitions of every glyph used so far. A page ends with them."""
+        symbols = Markup("".join(self._glyphs.values()))
+        return symbols and Markup('<svg class="glyphs" aria-hidden="true">{}</svg>').format(symbols)
+
+    def _around_maths(self, text: str, convert: Callable[[str], str], dollar: str) -> Markup:
+        # Formulas are set aside first: a line of one may start with "+", as a list item does.
+        formulas: list[Markup] = []
+
+        def set_aside(match: re.Match[str]) -> str:
+            if match["code"] or match["dollar"]:
+                return match["code"] or dollar
+            display = match["display"] is not None
+            formulas.append(self.formula(match["display" if display else "inline"], display))
+            return _MARK
+
+        html = str(convert(_SPANS.sub(set_aside, text.replace(_MARK, ""))))
+        waiting = iter(formulas)
+        html = re.sub(f"{_MARK}([.,;:)]*)", lambda m: _with_stop(next(waiting, ""), m[1]), html)
+        return Markup(html)
+
+
+def _with_stop(formula: str, punctuation: str) -> str:
+    """Keep a formula's last piece on one line with the punctuation after it."""
+    head, found, last = str(formula).rpartition("<svg")
+    if not (found and punctuation):
+        return str(formula) + punctuation
+    return (
+        f'{head}<span class="whole"><svg{last.removesuffix("</span>")}{punctuation}</span></span>'
+    )
+
+
+@functools.cache
+def _parser() -> MarkdownIt:
+    unwanted = ["link", "image", "autolink", "reference", "fence", "code", "heading", "lheading"]
+    return MarkdownIt("commonmark", {"html": False}).enable("table").disable([*unwanted, "entity"])
+
+
+def _pieces(latex: str) -> Iterator[str]:
+    r"""Cut a long formula where a narrow screen may break the line.
+
+    >>> list(_pieces("a + b"))
+    ['a + b']
+    >>> list(_pieces(r"\mathcal{L}(w(t + 1)) + \mathcal{L}(w) = 1 - 2"))
+    ['\\mathcal{L}(w(t + 1)) + \\mathcal{L}(w) ', '{}= 1 - 2']
+    """
+    piece, depth, bars = "", 0, 0
+    for token in _TOKENS.findall(latex):
+        may_break = depth == 0 and bars % 2 == 0 and piece.endswith(" ")
+        operand_before = not piece.rstrip().endswith((*_BREAKS, *_GAPS, "^", "_"))
+        if may_break and operand_before and token in _BREAKS | _GAPS and len(piece) > 30:
+            yield piece
+            piece = "{}"
+        depth += (token in _OPENERS) - (token in _CLOSERS)
+        bars += token in ("|", r"\|")
+        piece += token
+    yield piece
+
+
+@functools.lru_cache(maxsize=4096)
+def _outline(latex: str, display: bool) -> _Outline | None:
+    import ziamath
+
+    if len(latex) > _LONGEST:
+        return None
+    try:
+        formula = ziamath.Latex(latex, size=_SIZE, inline=not display, margin=0.5)
+        svg = formula.svgxml()
+    except Exception:
+        # The converter raises errors of many kinds on LaTeX that it does not know.
+        return None
+    if any("\\" in text for text in formula.mathml.itertext()):
+        return None
+    glyphs = {e.get("id"): ElementTree.tostring(e, encoding="unicode") for e in svg.iter("symbol")}
+    left, top, width, height = map(float, svg.get("viewBox").split())
+    style = (
+        f"width:{width / _SIZE:.3f}em;vertical-align:{-(top + height) / _SIZE:.3f}em;"
+        f"aspect-ratio:{width:g}/{height:g}"
+    )
+    shapes = "".join(_shape(element) for element in svg if element.tag in _SHAPES)
+    box = f"{left:g} {top:g} {width:g} {height:g}"
+    return _Outline(f'<svg viewBox="{box}" style="{style}">{shapes}</svg>', glyphs)
+
+
+def _shape(element: ElementTree.Element) -> str:
+    """An element with its geometry alone. Colours come from the page, never from the formula."""
+    for part in element.iter():
+        paint = {"stroke": "currentColor", "fill": "none"} if "stroke" in part.attrib else {}
+        part.attrib = {k: v for k, v in part.attrib.items() if k in _GEOMETRY} | paint
+    return ElementTree.tostring(element, encoding="unicode")
