@@ -3,7 +3,7 @@
 Pytest loads this plugin in every project, so nothing heavy is imported until a claim file is met.
 """
 
-import re
+import ast
 from collections.abc import Generator, Iterable
 from pathlib import Path
 from types import ModuleType
@@ -15,9 +15,6 @@ from verify.errors import VerifyError
 
 if TYPE_CHECKING:
     from verify.claims import Claim
-
-_IMPORTS_US = re.compile(rb"^(from|import) verify\b", re.MULTILINE)
-_DECLARES_A_CLAIM = re.compile(rb"^\w+ *(: *[\w.]+ *)?= *(\w+\.)*Claim\(", re.MULTILINE)
 
 _RUN = pytest.StashKey["Run"]()
 
@@ -34,8 +31,20 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def _is_claim_file(path: Path) -> bool:
+    """Whether the file mentions this package and assigns a ``Claim(...)`` at its top level."""
     source = path.read_bytes() if path.suffix == ".py" else b""
-    return bool(_IMPORTS_US.search(source) and _DECLARES_A_CLAIM.search(source))
+    if b"verify" not in source or b"Claim(" not in source:
+        return False
+    try:
+        statements = ast.parse(source).body
+    except (SyntaxError, ValueError):
+        return True  # Loading it will say what is wrong.
+    return any(
+        isinstance(statement, ast.Assign | ast.AnnAssign)
+        and isinstance(statement.value, ast.Call)
+        and ast.unparse(statement.value.func).rpartition(".")[2] == "Claim"
+        for statement in statements
+    )
 
 
 @pytest.hookimpl(wrapper=True)

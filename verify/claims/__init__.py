@@ -29,6 +29,7 @@ from verify.claims.evidence import (
     refuted,
     supported,
 )
+from verify.claims.sampling import agree, horizons, limit, never_falls
 from verify.records.plots import Curve, Plot
 
 __all__ = [
@@ -40,6 +41,7 @@ __all__ = [
     "Definition",
     "Evidence",
     "Plot",
+    "agree",
     "all_of",
     "at_most",
     "certified",
@@ -48,8 +50,11 @@ __all__ = [
     "exactly",
     "exponential_tail",
     "gradient_descent",
+    "horizons",
     "inapplicable",
     "inconclusive",
+    "limit",
+    "never_falls",
     "proved",
     "refuted",
     "separable",

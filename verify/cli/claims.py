@@ -11,7 +11,7 @@ def command(as_json: bool) -> None:
     """List the built-in claims."""
     from verify.runner import discovery
 
-    claims, _ = discovery.select(())
+    claims = discovery.built_in_claims()
     listed = [
         {
             "id": claim.id,

@@ -81,7 +81,7 @@ def tail_of(case: Case) -> Tail:
 
 
 def follows(case: Case, path: Path | None = None) -> Evidence:
-    """Whether the iterates settle on a path (by default the paper's) and stop moving off its span."""
+    """Whether the iterates settle on a path, by default the paper's, and rest off its span."""
     if path is None:
         return case.shared(_follows_the_paper)
     with precision(2 * case.digits + 40 + HORIZONS[-1].extra_digits):
@@ -165,7 +165,7 @@ class _Setting:
         return sum(terms, arb_mat(self.rows.ncols(), 1))
 
     def slowest_rate(self, m: int) -> Ball:
-        """A lower estimate of λ: the 1/λ_i are eigenvalues of a matrix, and its powers' traces bound them."""
+        """A lower estimate of λ, from Σ λ_i^(−8), which is the trace of a matrix power."""
         level = self.levels[m - 1]
         basis = arb_mat([[ball(x) for x in vector] for vector in level.basis])
         rows = self.case.data.rows

@@ -17,4 +17,4 @@ class Counterexample(ProblemRecord, frozen=True, kw_only=True):
     """The user's claim file, relative to this file's folder; empty for a built-in claim."""
     statement: str = ""
     """The conjecture, where it is one that was broken and not a claim."""
-    dropped: list[str] = []
+    dropped: tuple[str, ...] = ()

@@ -1,8 +1,10 @@
 """Plots as numbers, so that a report can be drawn again from its JSON alone."""
 
+import math
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import force_setattr
 
 
 class Curve(Struct, frozen=True):
@@ -12,6 +14,13 @@ class Curve(Struct, frozen=True):
     x: list[float]
     y: list[float]
     style: Literal["line", "dashed", "points"] = "line"
+
+    def __post_init__(self) -> None:
+        """Take any real numbers, and leave out the points that JSON cannot hold."""
+        pairs = [(float(x), float(y)) for x, y in zip(self.x, self.y, strict=True)]
+        finite = [pair for pair in pairs if all(map(math.isfinite, pair))]
+        force_setattr(self, "x", [x for x, _ in finite])
+        force_setattr(self, "y", [y for _, y in finite])
 
 
 class Plot(Struct, frozen=True):

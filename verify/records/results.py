@@ -162,6 +162,8 @@ class Results(Struct, frozen=True, kw_only=True):
     gordan: list[str] | None = None
     """Weights that prove the user's data not separable: they sum to 1 and cancel its rows."""
     coverage: Coverage | None = None
+    left_out: list[str] | None = None
+    """The built-in claims that this run did not check."""
     datasets: list[DatasetRecord] = []
     seed: int = 0
     versions: dict[str, str] = {}

@@ -7,6 +7,7 @@ and a resumed campaign, meet the same problems in the same order.
 import contextlib
 import math
 import random
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -26,8 +27,11 @@ from verify.runner import discovery, drawing
 from verify.runner.problems import as_problem
 from verify.runner.shrinking import Shrinker
 
-DRAWS = 100
-"""How many draws a batch takes from the shared strategy."""
+DRAWS = 60
+"""How many draws a batch takes from the shared strategy, steered towards hard problems."""
+
+FAMILY_DRAWS = 6
+"""How many more it takes from each family, since steering alone dwells on a few of them."""
 
 
 @dataclass(frozen=True)
@@ -37,9 +41,13 @@ class Source:
     path: Path | None = None
     claim_id: str = ""
     draws: int = DRAWS
+    family: str = ""
 
     def strategy(self, settings: Settings) -> SearchStrategy[tuple[str, Problem]]:
         """Pairs of a family's name and a problem."""
+        if self.family:
+            posed = strategies.problems(data=strategies.FAMILIES[self.family])
+            return posed.map(lambda problem: (self.family, problem))
         if self.path is None:
             return strategies.tagged_problems(settings.where, max_rows=settings.max_rows)
         own = discovery.find(self.path, self.claim_id).search
@@ -63,6 +71,9 @@ def batch(sources: Sequence[Source], settings: Settings, number: int) -> list[Dr
     drawn: list[Drawn] = []
     for source in sources:
         _walk(source, settings, number, drawn.append, ())
+        if source.path is None and (settings.where, settings.max_rows) == ("all", None):
+            for family in strategies.FAMILIES:
+                _walk(Source(draws=FAMILY_DRAWS, family=family), settings, number, drawn.append, ())
     random.Random(_seed(settings, number)).shuffle(drawn)
     return drawn
 
@@ -118,11 +129,15 @@ def _walk(
         visit(Drawn(problem, family, int(scores.get("depth", 0)), source, number))
 
     phases = (Phase.generate, Phase.target, *then)
-    drawing.explore(source.strategy(settings), steer, _seed(settings, number), source.draws, phases)
+    drawing.explore(
+        source.strategy(settings), steer, _seed(settings, number, source), source.draws, phases
+    )
 
 
-def _seed(settings: Settings, number: int) -> int:
-    return (settings.seed << 32) + number
+def _seed(settings: Settings, number: int, source: Source | None = None) -> int:
+    return (((settings.seed << 32) + number) << 32) + zlib.crc32(
+        (source.family if source else "").encode()
+    )
 
 
 def _hardness(problem: Problem, solved: geometry.Geometry) -> dict[str, float]:

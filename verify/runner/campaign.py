@@ -109,7 +109,8 @@ class Campaign:
         return [
             self.ledgers[claim_id].claim
             for claim_id, own in self._source.items()
-            if self.ledgers[claim_id].counterexample is None and source in (None, own)
+            if self.ledgers[claim_id].counterexample is None
+            and (source is None or source.claim_id == own.claim_id)
         ]
 
     def _problems(self, pool: Pool) -> Iterator[Drawn]:
@@ -122,7 +123,19 @@ class Campaign:
             upcoming = pool.submit(batches.batch, sources, self.settings, number)
             for one in drawn:
                 # The text, because Python gives -1 and -2 the same hash.
-                if (key := hash(repr((one.problem, one.source)))) not in seen:
+                if (
+                    key := hash(
+                        repr(
+                            (
+                                one.problem.data.rows,
+                                one.problem.step,
+                                one.problem.init,
+                                one.problem.loss,
+                                one.source.claim_id,
+                            )
+                        )
+                    )
+                ) not in seen:
                     seen.add(key)
                     yield one
             if len(seen) == known:

@@ -23,7 +23,7 @@ from verify.runner.ledger import Ledger
 from verify.runner.pool import Pool
 from verify.runner.problems import as_problem
 
-SEARCH_EXAMPLES = 24
+SEARCH_EXAMPLES = 30
 
 Progress: TypeAlias = Callable[[int, int | None, str], None]
 _Outcome: TypeAlias = trials.Trial | Plot | trials.Crash | None
@@ -120,17 +120,18 @@ class Run:
         return claim.examples[0] if claim.examples else "generic"
 
     def _sample(self, claim: Claim) -> list[Problem]:
-        from verify.datasets import strategies
-        from verify.runner.drawing import sample
-
         search = claim.search
         if search is False or not self.examples:
             return []
         if search not in self._samples:
-            strategy = strategies.problems() if search is True else search
-            self._samples[search] = list(
-                map(as_problem, sample(strategy, self.examples, self.seed))
+            from verify.runner import drawing
+
+            drawn = (
+                drawing.from_every_family(self.examples, self.seed)
+                if search is True
+                else drawing.sample(search, self.examples, self.seed)
             )
+            self._samples[search] = list(map(as_problem, drawn))
         return self._samples[search]
 
     def _perform(
@@ -162,12 +163,14 @@ def results_of(claims: list[ClaimResult], glossary: Sequence[Definition], seed: 
     """Put results together with the glossary, and with the versions that produced them."""
     libraries = ("implicit-bias-workbench", "python-flint", "mpmath", "sympy", "hypothesis")
     versions = {name: importlib.metadata.version(name) for name in (*libraries, "z3-solver")}
+    checked = {claim.id for claim in claims}
     return Results(
         claims=claims,
         glossary=[
             DefinitionRecord(d.id, d.title, d.statement, d.source, d.mark, list(d.uses))
             for d in glossary
         ],
+        left_out=[claim.id for claim in discovery.built_in_claims() if claim.id not in checked],
         seed=seed,
         versions=versions | {"python": platform.python_version()},
         created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),

@@ -4,7 +4,7 @@ import random
 from collections.abc import Iterator
 from fractions import Fraction
 
-from verify.claims import Assumption, Case, Claim, Evidence, holds, separable
+from verify.claims import Assumption, Case, Claim, Evidence, separable
 from verify.claims.assumptions import exponential_tail, small_step, smooth_decreasing_loss
 from verify.errors import InputError
 from verify.model import Dataset, Problem
@@ -38,6 +38,8 @@ def claim_of(statement: str, where: str = "all") -> Claim:
 
     @claim.check
     def the_statement_holds(case: Case) -> Evidence:
+        from verify.claims import holds
+
         return holds(case, statement)
 
     return claim

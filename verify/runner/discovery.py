@@ -89,6 +89,11 @@ def was_loaded(claim: Definition) -> bool:
     return any(value is claim for module in own for value in vars(module).values())
 
 
+def built_in_claims() -> list[Claim]:
+    """The paper's claims, in its order."""
+    return [entry for entry in declared_in(builtin_folder()) if isinstance(entry, Claim)]
+
+
 def glossary() -> list[Definition]:
     """The built-in definitions."""
     return [entry for entry in declared_in(builtin_folder()) if not isinstance(entry, Claim)]

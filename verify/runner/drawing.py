@@ -10,6 +10,9 @@ from hypothesis import Phase
 from hypothesis.internal.conjecture import providers
 from hypothesis.strategies import SearchStrategy
 
+from verify.datasets import strategies
+from verify.model import Problem
+
 Value = TypeVar("Value")
 
 
@@ -28,7 +31,7 @@ def _without_local_constants() -> Iterator[None]:
         return
     cache.clear()
     try:
-        with mock.patch.object(providers, "_get_local_constants", lambda: none, create=True):
+        with mock.patch.object(providers, "_get_local_constants", return_value=none, create=True):
             yield
     finally:
         cache.clear()
@@ -67,7 +70,21 @@ def sample(strategy: SearchStrategy[Value], count: int, seed: int) -> list[Value
     drawn: dict[Value, None] = {}
     # Hypothesis repeats itself and starts with its simplest draws, so take more, and thin them.
     if count:
-        explore(strategy, lambda value: drawn.setdefault(value), seed, 3 * count)
-    found = list(drawn)
+        explore(strategy, drawn.setdefault, seed, 8 + 2 * count)
+    found = list(reversed(drawn))
     kept = min(count, len(found))
     return [found[k * len(found) // kept] for k in range(kept)]
+
+
+def from_every_family(count: int, seed: int) -> list[Problem]:
+    """Draw up to ``count`` problems from the families in turn.
+
+    Hypothesis dwells on variations of a few draws, so a small sample of the mixed strategy would
+    miss most families.
+    """
+    families = list(strategies.FAMILIES.values())
+    drawn = (
+        sample(strategies.problems(data=data), len(range(k, count, len(families))), seed * 100 + k)
+        for k, data in enumerate(families)
+    )
+    return list(dict.fromkeys(problem for some in drawn for problem in some))

@@ -108,7 +108,7 @@ def save_counterexample(
         schema=SCHEMA,
         verdict=verdict,
         summary=summary,
-        dropped=list(dropped),
+        dropped=tuple(dropped),
         **what,
     )
     path = folder / f"{stem}-{hashlib.sha256(msgspec.json.encode(record)).hexdigest()[:8]}.json"
