@@ -3,5 +3,6 @@
 from verify.dynamics.gradient import gradient, total_loss
 from verify.dynamics.pieces import Panel, Steps
 from verify.dynamics.reference import reference_iterate
+from verify.dynamics.trajectory import Iterate, Trajectory
 
-__all__ = ["Panel", "Steps", "gradient", "reference_iterate", "total_loss"]
+__all__ = ["Iterate", "Panel", "Steps", "Trajectory", "gradient", "reference_iterate", "total_loss"]

@@ -1,0 +1,68 @@
+"""The limit on the work of one trajectory.
+
+Work is counted from the sizes of the operations, in units of roughly a microsecond, and never from
+a clock. So a problem gets the same answer, or the same refusal, on every machine.
+"""
+
+from verify.dynamics.system import System
+from verify.errors import Inconclusive
+
+_STEP_WORK = 4e6
+_PANEL_WORK = 1e8
+
+
+def _slowdown(digits: int) -> float:
+    return 1 + float((digits / 120) ** 1.5)
+
+
+class Budget:
+    """Raises ``Inconclusive`` once the real steps or the panels have used their share."""
+
+    def __init__(self, system: System, digits: int) -> None:
+        self._size = system.size
+        self._step = 10 * system.clock.updates + system.size * (2 + system.dimension / 10)
+        self._step_limit = max(_STEP_WORK, 4000 * self._step) * max(1, digits / 40) ** 2
+        self._panel_limit = max(_PANEL_WORK, 40_000 * self._step)
+        self._attempt_limit = 1000 + 10 * digits + 20 * min(system.size, system.dimension)
+        self._step_work = self._panel_work = 0.0
+        self._steps = self._attempts = 0
+
+    def spend_on_steps(self, count: int, digits: int, remaining: int | None) -> None:
+        """Pay for real steps. A horizon that is ``remaining`` steps away may stretch the limit."""
+        cost = self._step * _slowdown(digits)
+        near = (
+            remaining is not None and remaining < (10 * self._step_limit - self._step_work) / cost
+        )
+        if self._step_work + count * cost > self._step_limit and not near:
+            raise Inconclusive(
+                f"the iterates still oscillate or turn sharply after {self._steps} real steps, "
+                "the limit for data of this size. Use a smaller step or an earlier horizon."
+            )
+        self._steps += count
+        self._step_work += count * cost
+
+    def spend_on_attempt(self) -> None:
+        """Pay for trying a panel."""
+        if self._attempts >= self._attempt_limit:
+            raise Inconclusive(
+                f"the path bends too often to follow within the limit of {self._attempt_limit} "
+                "panels. Use an earlier horizon."
+            )
+        if self._panel_work > self._panel_limit:
+            raise Inconclusive(
+                f"the limit on work was reached after {self._attempts} panels. "
+                "Ask for fewer digits or an earlier horizon."
+            )
+        self._attempts += 1
+
+    def spend_on_floats(self, degree: int, directions: int) -> None:
+        """Pay for a panel's float solution."""
+        jacobians = self._size * degree * (0.2 + directions**2 / 2000)
+        self._panel_work += jacobians + (degree * directions) ** 3 / 30_000
+
+    def spend_on_panel(
+        self, degree: int, directions: int, rows: int, passes: int, digits: int
+    ) -> None:
+        """Pay for a panel's refinement."""
+        each = degree * (rows * (2 + directions / 20) + directions * (2 + degree / 40))
+        self._panel_work += (passes * each + degree**2) * _slowdown(digits)

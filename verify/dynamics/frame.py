@@ -1,0 +1,171 @@
+"""Everything about a panel that is fixed by its left end: the basis, the drift and the tangent."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+from flint import arb
+
+from verify.dynamics.arrays import Balls, Floats, floats
+from verify.dynamics.basis import SCALE_DIGITS, Basis, Drift, choose_pivots
+from verify.dynamics.clock import LN10, Moment
+from verify.dynamics.system import System
+from verify.dynamics.weights import Weights, weigh
+from verify.errors import Inconclusive
+from verify.numbers import ball, precision
+
+_HUGE = 1e306
+
+
+@dataclass(frozen=True)
+class State:
+    """Where the path stands."""
+
+    moment: Moment
+    w: Balls
+    velocity: Balls
+    """dw/dσ, which only guides the first guess."""
+    before: Balls | None
+    """w one tick earlier, if real steps led here."""
+
+
+def size_digits(w: Balls) -> int:
+    """About how many digits the largest entry has before the point."""
+    top = max(abs(x.mid()) for x in w)
+    return int(float(top.log()) / LN10) + 1 if top > 1 else 0
+
+
+class Frame:
+    """The start of a panel, seen from a basis graded by the weights there.
+
+    The first ``frozen`` directions are at rest for ever. On data that is not separable, some rows
+    come to balance one another while all other weights die away. Once those other weights can no
+    longer shift the balance by the tolerance, its directions leave the equations.
+    """
+
+    def __init__(self, system: System, state: State, digits: int, last: "Frame | None") -> None:
+        self.system, self.state, self.digits = system, state, digits
+        self.frozen: int = last.frozen if last else 0
+        self.log_tolerance = -digits * LN10
+        spread = last.basis.log_spread if last else system.log_reach
+        size = size_digits(state.w)
+        if system.loss.tail is None:
+            if size > SCALE_DIGITS:
+                raise Inconclusive(
+                    f"w has passed 1e{SCALE_DIGITS}, the limit without an exponential tail."
+                )
+            self.log_tolerance += max(0, size - 1) * LN10
+        self._base_digits = digits + 20 + size + len(str(state.moment.exponent))
+        with precision(self._base_digits + 2 * math.ceil(spread / LN10)):
+            self._weigh()
+            self.basis: Basis = self._graded(last.basis if last else None)
+        self.full_digits = self._base_digits + 2 * math.ceil(self.basis.log_spread / LN10)
+        with precision(self.full_digits):
+            if self.basis.log_spread > spread:
+                self._weigh()
+            self._freeze()
+            self.live = self.basis.nonzero[:, self.frozen :].any(axis=1)
+            """The rows that still pull on a direction that can move."""
+            self.slopes = self._held_slopes()
+            relative = state.velocity - self.drift.vector() * self.s
+            self.tangent = floats(self.basis.directions @ relative)
+        self.tangent[: self.frozen] = 0
+        self.growth = floats(self.drift.growth)
+        reach = self.basis.logs.max(axis=0) if system.loss.tail else np.zeros(self.basis.rank)
+        self.log_scales: Floats = np.maximum(reach, 0)
+        """How much finer than the tolerance each direction is resolved, to keep margins right."""
+
+    @property
+    def drift(self) -> Drift:
+        """The part of the motion that is linear in log t. It only changes the representation."""
+        return self.basis.drift(self.slopes)
+
+    def _weigh(self) -> None:
+        system, tail = self.system, self.system.loss.tail
+        self.s = self.state.moment.log()
+        self.log_time = self.s + system.clock.step().log()
+        self.margins = system.margins(self.state.w)
+        level = self.log_time + (ball(tail.scale).log() if tail else 0)
+        scaled = self.margins if system.rate == 1 else self.margins * ball(system.rate)
+        self.exponents: Balls = level - scaled
+        self.float_s = float(self.s)
+        self.float_margins = np.clip(floats(self.margins), -_HUGE, _HUGE)
+        self.float_exponents = np.clip(floats(self.exponents), -_HUGE, _HUGE)
+        log_time = np.array([[float(self.log_time)]])
+        weights = weigh(system, self.float_margins[None], self.float_exponents[None], log_time)
+        self.log_weights = weights.logs[0] + np.log(system.counts)
+        self._log_curvatures = self.log_weights + np.log(np.abs(_slopes(system, weights)))
+
+    def _graded(self, basis: Basis | None) -> Basis:
+        system = self.system
+        # A saturated row has no curvature, but its force does change over a move of its margin.
+        keys = np.fmax(self._log_curvatures, self.log_weights - np.log1p(abs(self.float_margins)))
+        floor = self.log_tolerance - 2 * system.log_reach - math.log(self.float_s) - 50
+        keys = np.clip(np.nan_to_num(keys, nan=floor), floor, 1e4)
+        if basis and basis.suits(keys, self.frozen):
+            return basis
+        pivots = choose_pivots(system, keys, basis.pivots[: self.frozen] if basis else [])
+        return Basis(system, pivots, self.digits + 10)
+
+    def _log_stiffness(self) -> Floats:
+        return self._log_curvatures[self.basis.pivots] + 2 * self.basis.log_diagonal
+
+    def _freeze(self) -> None:
+        basis, first = self.basis, self.frozen
+        needed = self.digits * LN10 + 2 * basis.log_spread + math.log(self.system.size) + 25
+        weakest = np.minimum.accumulate(self._log_stiffness()[first:])
+        for k in np.flatnonzero(weakest > needed) + first:
+            others = self.log_weights[basis.nonzero[:, k + 1 :].any(axis=1)]
+            if weakest[k - first] > needed + others.max(initial=0):
+                self.frozen = int(k) + 1
+
+    def _held_slopes(self) -> tuple[tuple[int, Fraction], ...]:
+        """A row that holds a stiff direction has a margin that is level, or grows as log t / a."""
+        system = self.system
+        if system.loss.tail is None:
+            return ()
+        stiff = self._log_stiffness() + math.log(self.float_s) > math.log(4)
+        speeds = floats(self.basis.directions @ self.state.velocity / self.s)
+        rising = self.basis.floats[self.basis.pivots] @ speeds * float(system.rate) > 0.5
+        return tuple(
+            (k, 1 / system.rate if rising[k] else Fraction(0))
+            for k in range(self.frozen, self.basis.rank)
+            if stiff[k]
+        )
+
+    def longest(self) -> float:
+        """The length in σ over which no weight is expected to rise from nothing to dominance."""
+        if self.system.loss.tail is None:
+            return math.inf
+        logs, live = self.log_weights, self.live
+        asleep = self.log_tolerance - self.system.log_norms - logs
+        room = np.maximum(50, asleep * (1 - 1e-10) + 35)[live]
+        in_s = (room / np.maximum(self.growth[live], 0)).min(initial=math.inf)
+        rises = -float(self.system.rate) * (self.basis.floats[live] @ self.tangent)
+        in_sigma = (room / np.maximum(rises, 0)).min(initial=math.inf)
+        return min(math.log1p(in_s / self.float_s), float(in_sigma))
+
+    def end(self, length: float) -> tuple[Moment, float]:
+        """A whole number of ticks about ``length`` further in σ, and the true length to it."""
+        span = self.float_s * math.expm1(min(length, 700 - math.log(self.float_s)))
+        with precision(self.digits_over(span)):
+            moment = self.system.clock.after(self.s, span)
+            return moment, float(self.length_to(moment))
+
+    def digits_over(self, span: float) -> int:
+        """The precision that holds w, and resolves time, across a span of log t."""
+        return self.full_digits + math.ceil(abs(math.log10(span)))
+
+    def length_to(self, moment: Moment) -> arb:
+        """The distance in σ to ``moment``, at the current precision."""
+        s = self.state.moment.log()
+        return ((moment.log() - s) / s).log1p()
+
+
+def _slopes(system: System, weights: Weights) -> Floats:
+    """Each row's curvature over its weight, counting a softmax's denominator."""
+    if system.group > 1 and weights.log_pulls is not None:
+        return -np.expm1(weights.log_pulls[0])
+    result: Floats = weights.slopes[0]
+    return result

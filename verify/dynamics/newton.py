@@ -1,0 +1,159 @@
+"""The collocation equations of one panel in floats, solved by Newton's method.
+
+On a panel w = w_a + v·(s − s_a) + P(x), and the optimiser's own recurrence is imposed at each node.
+Each node's equation is multiplied by t·κ, where κ² = ds/dx. That keeps both its sides inside the
+range of floats up to s = 1e300.
+"""
+
+import math
+
+import numpy as np
+from scipy.linalg.lapack import dgetrf, dgetrs
+
+from verify.dynamics.arrays import Floats, Indices, floats
+from verify.dynamics.chebyshev import float_grid
+from verify.dynamics.frame import Frame
+from verify.dynamics.weights import Weights, jacobians, weigh
+
+
+class Rejected(Exception):
+    """This panel cannot be used. A shorter one, by about ``factor``, may do."""
+
+    def __init__(self, factor: float = 0.25) -> None:
+        self.factor = factor
+
+
+class Equations:
+    """The equations for the values of P along the ``moving`` directions of the basis."""
+
+    def __init__(self, frame: Frame, length: float, degree: int) -> None:
+        system = frame.system
+        self.frame, self.length, self.grid = frame, length, float_grid(degree)
+        self.spans: Floats = frame.float_s * np.expm1(length * self.grid.positions)[:, None]
+        self._s = frame.float_s + self.spans[:, 0]
+        self.log_kappa: Floats = (np.log(self._s) + math.log(length / 2))[:, None] / 2
+        self.kappa: Floats = np.exp(self.log_kappa)
+        self.per_tick: Floats = np.exp(-self._s - self.log_kappa[:, 0])
+        self._rate = float(system.rate)
+        self._log_times = float(frame.log_time) + self.spans
+        self._margins = frame.float_margins + self.spans * ((1 - frame.growth) / self._rate)
+        self._exponents = frame.float_exponents + self.spans * frame.growth
+        self._log_factors = np.where(frame.live, np.log(system.counts) + self.log_kappa, -np.inf)
+
+    def guess(self) -> Floats:
+        """P along the tangent at the left end, in every direction."""
+        return np.outer(self.length * self.grid.positions, self.frame.tangent)
+
+    def weigh(self, shifts: Floats) -> tuple[Weights, Floats]:
+        """The weights once P shifts the margins, and their logarithms as the equations use them."""
+        exponents = self._exponents - self._rate * shifts
+        weights = weigh(self.frame.system, self._margins + shifts, exponents, self._log_times)
+        return weights, weights.logs + self._log_factors
+
+    def restrict(self, moving: Indices) -> None:
+        """Solve only along these directions."""
+        frame, system = self.frame, self.frame.system
+        self.moving, self.rows = moving, np.ascontiguousarray(frame.basis.floats[:, moving])
+        beta = float(system.momentum)
+        if system.clock.continuous or frame.float_s > 60:
+            operator, self._pace = (
+                self.grid.derivative * (1 - beta),
+                np.full(len(self._s), 1 - beta),
+            )
+        else:
+            operator, self._pace = self._difference(1)
+            if beta:
+                back, pace = self._difference(-1)
+                operator, self._pace = operator + beta * back, self._pace + beta * pace
+        self._operator = operator / self.kappa
+        speeds = floats(frame.drift.coordinates[moving])
+        self._drift = self._pace[:, None] * self.kappa * speeds
+        self._stale = math.inf
+
+    def _difference(self, ticks: int) -> tuple[Floats, Floats]:
+        """t·κ²·(P(t + ticks) − P(t)) as a matrix, and t·(log(t + ticks) − log t)."""
+        t = np.exp(self._s)
+        in_s = np.log1p(ticks / t)
+        in_sigma = np.log1p(in_s / self._s)
+        differences = self.grid.differences(in_sigma * (2 / self.length))
+        return differences * (t * self._s * in_sigma)[:, None], t * in_s
+
+    def move_to(self, values: Floats) -> None:
+        """Evaluate the weights and the Jacobian at these values of P."""
+        self.values = values
+        self.weights, self.logs = self.weigh(values @ self.rows.T)
+        self.sizes = np.exp(self.logs)
+        system = self.frame.system
+        self.blocks = jacobians(system, self.weights, self.sizes, self.rows, self.per_tick)
+        if not np.isfinite(self.blocks).all():
+            raise Rejected
+
+    def solve(self, values: Floats, accuracy: float) -> int:
+        """Iterate until a step moves no margin that matters by ``accuracy``; count the steps."""
+        # Below this level a row's curvature is too small to bend the path.
+        level = -2 * self.frame.system.log_norms - self.log_kappa - 3
+        self.move_to(values)
+        previous = math.inf
+        for count in range(1, 31):
+            residual = self.sizes @ self.rows - self._drift - self._operator @ self.values
+            step = self.correction(residual)
+            rises = -self.weights.slopes * (step @ self.rows.T)
+            gaps = np.maximum(level - self.logs, 0)
+            change = float(np.max(np.abs(rises) * np.exp(-np.maximum(gaps - np.abs(rises), 0))))
+            if not math.isfinite(change):
+                break
+            if change > 1:
+                # A weight is exponential in its margin, so a rise of m overshoots from log(1 + m).
+                allowed = (gaps + np.log1p(rises)) / rises
+                step *= np.min(allowed, where=rises > 1, initial=1)
+            self._stale += change
+            self.move_to(self.values + step)
+            if change < accuracy or previous / 4 < change < 1e-4:
+                return count
+            previous = change
+        raise Rejected
+
+    def correction(self, residual: Floats) -> Floats:
+        """The change of P that cancels ``residual`` to first order."""
+        if self._stale > 1e-3:
+            self._factorise()
+        step = self._substitute(residual)
+        # Sweeps with the current Jacobian make up for the age of its factors.
+        for _ in range(int(-15 / math.log10(self._stale + 1e-20))):
+            left = residual - self._operator @ step - (self.blocks @ step[:, :, None])[:, :, 0]
+            step += self._substitute(left)
+        return step
+
+    def scales(self) -> Floats:
+        """The scaling of the unknowns that brings the Jacobian's diagonal near 1."""
+        diagonal = np.abs(np.einsum("jkk->jk", self.blocks))
+        result: Floats = (diagonal + 1 / self.kappa) ** -0.5
+        return result
+
+    def _factorise(self) -> None:
+        nodes, count = self.values.shape
+        scales = self._scales = self.scales()
+        # Filled as the transpose, so that LAPACK takes it without a copy.
+        dense = np.zeros((count, nodes, count, nodes))
+        operator = self._operator.T * scales.T[:, :, None] * scales.T[:, None, :]
+        np.einsum("kikj->kij", dense)[...] = operator
+        np.einsum("ljkj->jkl", dense)[...] += self.blocks * scales[:, :, None] * scales[:, None, :]
+        *self._factors, singular = dgetrf(dense.reshape(nodes * count, -1).T, overwrite_a=True)
+        if singular:
+            raise Rejected
+        self._stale = 0.0
+
+    def _substitute(self, residual: Floats) -> Floats:
+        solution, _ = dgetrs(*self._factors, (residual * self._scales).T.ravel())
+        result: Floats = solution.reshape(residual.shape[::-1]).T * self._scales
+        return result
+
+    def magnitudes(self) -> Floats:
+        """For each row, the size of the terms that were added up to give its log weight."""
+        frame = self.frame
+        moved = np.abs(self.values).max(axis=0) @ np.abs(self.rows.T)
+        far = np.abs(frame.float_exponents) + np.abs(frame.growth) * self.spans[-1]
+        result: Floats = 100 + far + (1 + self._rate) * moved + abs(self.log_kappa).max()
+        if frame.system.loss.tail is None:
+            result = 100 + self._s[-1] + np.abs(self.weights.slopes * self.weights.margins).max(0)
+        return result

@@ -1,0 +1,188 @@
+"""One pass along the path at fixed tolerances, choosing between real steps and panels."""
+
+import math
+from bisect import bisect_left
+
+import numpy as np
+from flint import arb
+
+from verify.dynamics.arc import Arc
+from verify.dynamics.arrays import Balls, array
+from verify.dynamics.budget import Budget
+from verify.dynamics.clock import LN10, Moment
+from verify.dynamics.collocation import TAIL, Solved, Spectrum, Unresolved, solve_panel
+from verify.dynamics.frame import Frame, State, size_digits
+from verify.dynamics.gradient import gradient
+from verify.dynamics.newton import Rejected
+from verify.dynamics.system import System
+from verify.dynamics.walk import CHUNK, Point, Stepper, Walk
+from verify.errors import Inconclusive
+from verify.numbers import Ball, ball, norm, precision
+
+MAX_PANEL_DIGITS = 320
+"""Beyond this precision the engine takes only real steps."""
+_FIRST_BURST = 128
+_MAX_DEGREE = 256
+
+
+class TooCoarse(Exception):
+    """The error has outgrown what was asked for, so the run must start again with more digits."""
+
+
+class Run:
+    """The pieces of a path so far. They do not depend on which horizons were asked for."""
+
+    def __init__(
+        self, system: System, budget: Budget, allowed: Ball, digits: int, step_digits: int
+    ) -> None:
+        """Solve panels to ``digits`` and steps to ``step_digits``, keeping within ``allowed``."""
+        self._system, self._budget, self._allowed, self._digits = system, budget, allowed, digits
+        self._stepper = Stepper(system, step_digits)
+        self._frame: Frame | None = None
+        start = self._stepper.start
+        first = Walk(self._stepper, system.clock.start, Point.of(start, start), self._rounding())
+        self.pieces: list[Walk | Arc] = [first]
+        self.has_panels = False
+        # Heavy ball forgets its velocity only after many times 1/(1 − β) steps.
+        self._memory = float(1 / (1 - system.momentum))
+        self._burst = _FIRST_BURST * (2 if system.size * system.dimension < 100 else 1)
+        self._owed = self._walked = 0
+        self._height, self._ideal, self._length = digits * LN10, math.inf, 0.3
+        if not system.clock.continuous:
+            self._plan_steps()
+
+    def _rounding(self) -> Ball:
+        return self._stepper.rounding * self._system.dimension
+
+    def at(self, moment: Moment, updates: int = 0) -> tuple[Balls, Ball]:
+        """w and its error at ``moment``, or that many ``updates`` later."""
+        if self._system.log_norms.max() == -np.inf:
+            return self._stepper.start, self._rounding()
+        self.extend(moment)
+        index = bisect_left(self.pieces, True, key=lambda piece: piece.reaches(moment))
+        w, error = self.pieces[index].at(moment)
+        if updates:
+            w, error = Walk(self._stepper, 0, Point.of(w, w), error).part_way(updates)
+        self._require_accuracy(w, error)
+        return w, error
+
+    def extend(self, moment: Moment) -> None:
+        """Add pieces until one reaches ``moment``."""
+        with np.errstate(all="ignore"), precision(20):
+            while not self.pieces[-1].reaches(moment):
+                last = self.pieces[-1]
+                if isinstance(last, Walk) and self._owed:
+                    remaining = None if moment.count is None else moment.count - last.count
+                    self._budget.spend_on_steps(CHUNK, self._stepper.digits, remaining)
+                    last.extend(CHUNK)
+                    self._owed -= CHUNK
+                    if not last.error < self._allowed:
+                        self._require_accuracy(last.last_state().w, last.error)
+                elif not self._add_panel():
+                    self._plan_steps()
+
+    def _require_accuracy(self, w: Balls, error: Ball) -> None:
+        with precision(20):
+            size = arb(10) ** max(0, size_digits(w) - 1) if self._system.loss.tail is None else 1
+            if not error < self._allowed * size:
+                raise TooCoarse
+
+    def _plan_steps(self) -> None:
+        """Owe a burst of real steps, twice as long as the last if no panel has come between."""
+        last = self.pieces[-1]
+        if isinstance(last, Arc):
+            count = last.end.count
+            if count is None:
+                raise Inconclusive("the path turns sharply past t = 1e400, the limit for that.")
+            point = Point.of(last.last_state().w, last.at(Moment(count - 1))[0])
+            self.pieces.append(Walk(self._stepper, count, point, last.error))
+            self._walked = 0
+        self._owed = max(self._burst, self._walked // 2 // CHUNK * CHUNK)
+        self._walked += self._owed
+        self._height, self._ideal, self._length = self._digits * LN10, math.inf, math.nan
+
+    def _state(self) -> State:
+        last, system = self.pieces[-1], self._system
+        if isinstance(last, Arc) or not system.clock.continuous:
+            return last.last_state()
+        w, count = self._stepper.start, system.clock.start
+        with precision(self._stepper.digits):
+            scale = -system.clock.step() * count * arb(count).log()
+            return State(Moment(count), w, array(gradient(system.problem, w)) * scale, None)
+
+    def _add_panel(self) -> bool:
+        """Try ever shorter panels. Return False if real steps must do instead."""
+        continuous = self._system.clock.continuous
+        if self._digits > MAX_PANEL_DIGITS:
+            if continuous or self._walked > 100 * self._digits:
+                raise Inconclusive(
+                    f"long horizons are limited to about {MAX_PANEL_DIGITS - 20} digits."
+                )
+            return False
+        frame = self._frame = Frame(self._system, self._state(), self._digits, self._frame)
+        if math.isnan(self._length):
+            ticks = math.exp(frame.float_s) if frame.float_s < 700 else math.inf
+            self._length = math.log1p(math.log1p(12 * self._walked / ticks) / frame.float_s)
+        length, failed = min(self._length, frame.longest()), math.inf
+        while True:
+            degree = self._degree(frame)
+            # A polynomial must not bend within a single tick.
+            ticks = 4.0 if continuous else degree**2 / 12 * self._memory
+            shortest = max(ticks * math.exp(-frame.float_s) / frame.float_s, 1e-302)
+            if shortest > 0.7 * failed or shortest > 3 * length:
+                if continuous:
+                    raise Inconclusive("the flow turns faster than the limit of its time step.")
+                return False
+            self._budget.spend_on_attempt()
+            end, length = frame.end(max(length, shortest))
+            try:
+                solved = solve_panel(frame, end, length, degree, self._budget)
+                if not self._joins(frame.state, solved.arc):
+                    return False
+            except Unresolved as rejection:
+                self._height = max(self._height, rejection.spectrum.height)
+                factor = min(max(self._factor(frame, rejection.spectrum), 0.1), 0.7)
+                failed, length = length, length * factor
+            except Rejected as rejection:
+                failed, length = length, length * rejection.factor
+            else:
+                self._accept(frame, solved, length, failed < math.inf)
+                return True
+
+    def _degree(self, frame: Frame) -> int:
+        """More degrees give longer panels, which pays while the linear algebra is cheap."""
+        per_digit = 1.5 if frame.basis.rank <= 8 else 1.2 if frame.basis.rank <= 40 else 0.95
+        digits = max(self._height / LN10, 0.6 * self._digits, 12)
+        return min(8 * round(per_digit * digits / 8), _MAX_DEGREE)
+
+    def _factor(self, frame: Frame, spectrum: Spectrum) -> float:
+        """The change of length that would bring this spectrum's tail just under the tolerance."""
+        wanted = (max(spectrum.height, 0) + 7) / (self._degree(frame) - TAIL - 1)
+        return math.sinh(min(spectrum.rate, 30)) / math.sinh(min(wanted, 30))
+
+    def _joins(self, state: State, arc: Arc) -> bool:
+        """Whether heavy ball's real velocity has settled on that of the smooth path."""
+        if not self._system.momentum or state.before is None or state.moment.count is None:
+            return True
+        arc.error = arb(0)
+        smooth, _ = arc.at(Moment(state.moment.count - 1))
+        with precision(arc.digits):
+            return bool(norm(smooth - state.before) < 100 * self._tolerance(state.w))
+
+    def _tolerance(self, w: Balls) -> Ball:
+        relative = max(0, size_digits(w) - 1) if self._system.loss.tail is None else 0
+        return arb(10) ** (relative - self._digits)
+
+    def _accept(self, frame: Frame, solved: Solved, length: float, after_failure: bool) -> None:
+        added = solved.error + (
+            100 if self._system.momentum and frame.state.before is not None else 0
+        )
+        error = self.pieces[-1].error + self._tolerance(frame.state.w) * added * self._memory
+        solved.arc.error = (error * ball(solved.log_growth).exp()).upper()
+        self.pieces.append(solved.arc)
+        self.has_panels = True
+        self._height = solved.spectrum.height
+        ideal = length * min(self._factor(frame, solved.spectrum), 2 if after_failure else 30)
+        # The best length has a trend: it grows away from a turn and shrinks towards one.
+        trend = min(max(ideal / self._ideal, 0.4), 2.5) if self._ideal < math.inf else 1.0
+        self._ideal, self._length = ideal, ideal * (min(trend, 1) if after_failure else trend**0.7)

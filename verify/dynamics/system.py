@@ -1,0 +1,112 @@
+"""A problem in the form that the engine works on, and the tolerances of one run."""
+
+import math
+from collections import Counter
+from fractions import Fraction
+from functools import cached_property
+
+import numpy as np
+from flint import arb, arb_mat, fmpz_mat
+
+from verify.dynamics.arrays import Balls, Floats, array, entries
+from verify.dynamics.clock import LN10, Clock
+from verify.dynamics.gradient import softmax_size
+from verify.model import Problem
+from verify.numbers import precision
+
+
+class System:
+    """The rows as integers over one denominator each, and the facts of the update rule.
+
+    Equal rows are merged into one row with a count, unless the order of the rows matters.
+    """
+
+    def __init__(self, problem: Problem) -> None:
+        self.problem, self.loss, self.clock = problem, problem.loss, Clock(problem)
+        self.dimension = problem.data.dimension
+        self.group = softmax_size(problem)
+        self.cyclic = self.clock.updates > 1
+        heavy = problem.optimizer.name == "heavy-ball"
+        self.momentum = problem.optimizer.momentum if heavy else Fraction(0)
+        self.rate = self.loss.tail.rate if self.loss.tail else Fraction(1)
+
+        scaled = [_over_one_denominator(row) for row in problem.data.rows]
+        ordered = self.cyclic or self.group > 1
+        tally = [(row, 1) for row in scaled] if ordered else list(Counter(scaled).items())
+        self.numerators = [list(top) for (top, _), _ in tally]
+        self.denominators = [bottom for (_, bottom), _ in tally]
+        self.counts = np.array([count for _, count in tally], dtype=np.float64)
+        self.size = len(tally)
+        self.batch = problem.data.group_size if self.cyclic else self.size
+        """The rows in one update."""
+        self.integers = fmpz_mat(self.numerators)
+        self._exact = arb_mat(self.integers)
+        self._bottoms = array(map(arb, self.denominators))
+
+        self.units, self.log_norms = unit_rows(self.numerators)
+        self.log_norms -= np.array([math.log(bottom) for bottom in self.denominators])
+        self.log_reach = max(0.0, float(self.log_norms.max()))
+        """The logarithm of the most that a unit change of w moves a margin, or 0."""
+        self._tail_starts: dict[int, float] = {}
+
+    def margins(self, w: Balls) -> Balls:
+        """X·w at the current precision."""
+        product = self._exact * arb_mat(self.dimension, 1, w.tolist())
+        result: Balls = array(product.entries()) / self._bottoms
+        return result
+
+    def rows(self) -> Balls:
+        """X at the current precision."""
+        result: Balls = entries(self._exact) / self._bottoms[:, None]
+        return result
+
+    def tail_start(self, digits: int) -> float:
+        """A margin past which a row's weight is its pure exponential to ``digits`` digits."""
+        if self.loss.tail is None:
+            return math.inf
+        if digits not in self._tail_starts:
+            start, small = -math.inf, arb(10) ** -digits
+            with precision(20):
+                # Search downwards: the factor may cross 1 on its way there.
+                for power in range(40, -1, -1):
+                    if not abs(self.loss.log_factor(arb(2**power))) < small:
+                        start = 2.0 ** (power + 1) if power < 40 else math.inf
+                        break
+                else:
+                    start = start if self.loss.log_factor(arb(-1)).is_zero() else 1.0
+            self._tail_starts[digits] = start
+        return self._tail_starts[digits]
+
+    @cached_property
+    def contracts(self) -> bool:
+        """Whether no update can move two points apart. If not, the engine measures the growth."""
+        problem, beta = self.problem, self.loss.smoothness
+        if self.momentum or not self.loss.convex:
+            return False
+        if beta is None:
+            return not self.cyclic and problem.step_inside_bound
+        rows = self.units * (np.exp(self.log_norms - self.log_reach) * self.counts**0.5)[:, None]
+        product = problem.step * (Fraction(1, 2) if self.group > 1 else beta)
+        log_gain = math.log(product.numerator) - math.log(product.denominator) + 2 * self.log_reach
+        norm = max(float(np.linalg.norm(rows, 2)), 1e-300)
+        return log_gain + 2 * math.log(norm) < math.log(2) - 1e-10
+
+    @property
+    def reach_digits(self) -> int:
+        """The digits that are lost on the way from w to a margin."""
+        return math.ceil(self.log_reach / LN10)
+
+
+def _over_one_denominator(row: tuple[Fraction, ...]) -> tuple[tuple[int, ...], int]:
+    bottom = math.lcm(*(x.denominator for x in row))
+    return tuple(x.numerator * (bottom // x.denominator) for x in row), bottom
+
+
+def unit_rows(rows: list[list[int]]) -> tuple[Floats, Floats]:
+    """Integer rows of any size as unit vectors and the logarithms of their lengths."""
+    tops = [max(map(abs, row)) or 1 for row in rows]
+    scaled = np.array([[x / top for x in row] for row, top in zip(rows, tops, strict=True)])
+    lengths = np.linalg.norm(scaled, axis=1)
+    with np.errstate(divide="ignore"):
+        logs = np.log(lengths) + np.array([math.log(top) for top in tops])
+    return scaled / np.maximum(lengths, 1)[:, None], logs

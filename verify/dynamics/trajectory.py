@@ -1,0 +1,112 @@
+"""The true iterate of an optimiser at any horizon."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from flint import arb
+
+from verify.dynamics.budget import Budget
+from verify.dynamics.pieces import Panel, Steps
+from verify.dynamics.run import Run, TooCoarse
+from verify.dynamics.system import System
+from verify.errors import Inconclusive, InputError
+from verify.model import Horizon, Problem
+from verify.model.problem import LONG_HORIZON
+from verify.numbers import Ball, ball, precision, to_mpf
+
+MAX_GUARD_DIGITS = 1000
+"""The most extra digits that the engine spends on a path that magnifies its errors."""
+
+_Answer = TypeVar("_Answer")
+
+
+@dataclass(frozen=True)
+class Iterate:
+    """w(t) as mpmath numbers, with an estimate of its distance from the true iterate."""
+
+    t: Horizon
+    w: tuple[Any, ...]
+    error: Any
+
+    def balls(self) -> tuple[Ball, ...]:
+        """Each coordinate widened by ``error``. The midpoints keep every digit."""
+        radius = ball(self.error)
+        return tuple(arb(ball(x), radius) for x in self.w)
+
+
+class Trajectory:
+    """The path of ``problem``'s optimiser, computed on demand and kept for later horizons.
+
+    The error of an iterate is below 10^−digits. If the loss has no exponential tail, it is below
+    10^−digits · max(1, ‖w‖). Raises ``Diverged``, or ``Inconclusive`` with the limit named.
+
+    >>> from verify.numbers import fixed
+    >>> path = Trajectory(Problem("1,0;1,1", loss="exp", step="1/4"))
+    >>> [fixed(x, 20) for x in path.at("1e100").w]
+    ['228.87667869374554010572', '5.41399588319393341902']
+    """
+
+    def __init__(self, problem: Problem, digits: int = 30) -> None:
+        if problem.optimizer.name not in LONG_HORIZON:
+            raise InputError(
+                f"{problem.optimizer.name} has no smooth path to follow. "
+                f"Use one of {', '.join(LONG_HORIZON)}."
+            )
+        if digits < 1:
+            raise InputError("ask for at least one digit.")
+        self.problem, self.digits = problem, digits
+        self._system = System(problem)
+        self._budget = Budget(self._system, digits)
+        # A measured growth of errors is one random sample of it, so it gets a wide allowance.
+        self._caution = 0 if self._system.contracts else 4
+        memory = math.ceil(-math.log10(1 - self._system.momentum))
+        self._guard = 4 + self._caution + memory
+        self._step_guard = self._guard + 8
+        self._run = self._new_run()
+
+    def at(self, horizon: Horizon | int | str) -> Iterate:
+        """The iterate after ``horizon`` steps."""
+        horizon = Horizon.parse(horizon)
+        w, error = self._ask(lambda run: run.at(*self._system.clock.moment(horizon)))
+        with precision(20):
+            estimate = to_mpf((error * 10**self._caution).upper())
+        return Iterate(horizon, tuple(map(to_mpf, w)), estimate)
+
+    def pieces(self, until: Horizon | int | str) -> list[Steps | Panel]:
+        """The path from step 0 to ``until`` or beyond, for gradient descent or heavy ball."""
+        clock = self._system.clock
+        if clock.continuous or clock.updates > 1:
+            raise InputError(f"the path of {self.problem.optimizer} does not come in pieces.")
+        moment, _ = clock.moment(Horizon.parse(until))
+        self._ask(lambda run: run.extend(moment))
+        pieces: list[Steps | Panel] = []
+        for piece in self._run.pieces if moment.count != 0 else ():
+            pieces.append(piece.piece())
+            if piece.reaches(moment):
+                break
+        return pieces
+
+    def _new_run(self) -> Run:
+        with precision(20):
+            allowed = arb(10) ** -(self.digits + self._caution) / 2
+        digits = max(self.digits, 8)
+        return Run(
+            self._system, self._budget, allowed, digits + self._guard, digits + self._step_guard
+        )
+
+    def _ask(self, question: Callable[[Run], _Answer]) -> _Answer:
+        while True:
+            try:
+                return question(self._run)
+            except TooCoarse:
+                if self._step_guard > MAX_GUARD_DIGITS:
+                    raise Inconclusive(
+                        f"the iterates are chaotic: they magnify errors past the limit of "
+                        f"1e{MAX_GUARD_DIGITS}. Use a smaller step or an earlier horizon."
+                    ) from None
+                if self._run.has_panels:
+                    self._guard += max(4, self._guard // 2)
+                self._step_guard = max(2 * self._step_guard, self._guard + 8)
+                self._run = self._new_run()
