@@ -99,7 +99,7 @@ class Potential:
         return (z, False) if box is None else (box, True)
 
     def _step_length(self, z: arb_mat, step: arb_mat, reach: Ball) -> Ball:
-        """Nearly minimise along the step, by the sign of the slope, which cannot cancel as values do."""
+        """Nearly minimise along the step. Slopes decide, since values would cancel."""
 
         def falling(length: Ball) -> bool:
             return bool((self.gradient((z + step * length).mid()).transpose() * step)[0, 0] < 0)

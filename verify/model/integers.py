@@ -99,7 +99,7 @@ class IntegerRows:
         return max(Fraction(s, d * d) for s, d in zip(squares, self.denominators, strict=True))
 
     def floats(self) -> NDArray[np.float64]:
-        """The rows in floats, all scaled alike so that the largest entry is 1. They only propose."""
+        """The rows in floats, scaled alike so that the largest entry is 1. They only propose."""
         try:
             values = np.array(self.entries, dtype=float).reshape(len(self), self.width)
             values /= np.array(self.denominators, dtype=float)[:, None]
