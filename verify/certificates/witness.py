@@ -1,0 +1,89 @@
+"""Writing down what the solver and the engine propose. Nothing here is trusted."""
+
+import math
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
+from typing import Any
+
+from verify.dynamics import Panel, Steps
+from verify.errors import Inapplicable, Inconclusive
+from verify.geometry import Geometry
+from verify.model import EXPONENTIAL, LOGISTIC, Horizon, Problem
+from verify.numbers import dot, fixed, rational_text
+
+Json = dict[str, Any]
+
+
+def require_supported(problem: Problem) -> None:
+    """Refuse a problem whose recurrence the checker does not know."""
+    if problem.optimizer.name != "gd":
+        raise Inapplicable(
+            f"proved bounds are for gradient descent, not for {problem.optimizer}. "
+            "Leave out --optimizer."
+        )
+    if problem.loss not in (LOGISTIC, EXPONENTIAL):
+        raise Inconclusive(
+            f"proved bounds cover the logistic and exp losses, not the {problem.loss} loss."
+        )
+    if problem.data.group_size > 1 and problem.loss == LOGISTIC:
+        raise Inconclusive(
+            "proved bounds do not cover the softmax loss of three or more classes. "
+            "They do cover --loss exp on the same data."
+        )
+
+
+def least_digits(problem: Problem) -> int:
+    """Enough places to hold every margin well inside the checker's tube."""
+    square = max(dot(row, row) for row in problem.data.rows)
+    return 8 + math.ceil(math.log10(math.ceil(square) + 1) / 2)
+
+
+def exact(values: Iterable[Fraction]) -> list[str]:
+    return [rational_text(value) for value in values]
+
+
+def decimals(values: Iterable[Any], places: int) -> list[str]:
+    """Round to a number of places, and drop the zeros at the end."""
+    return [fixed(value, places).rstrip("0").rstrip(".") for value in values]
+
+
+def write_problem(problem: Problem) -> Json:
+    return {
+        "rows": [exact(row) for row in problem.data.rows],
+        "loss": problem.loss.name,
+        "step": rational_text(problem.step),
+        "init": exact(problem.init),
+    }
+
+
+def write_levels(geometry: Geometry) -> list[Json]:
+    return [
+        {
+            "w_hat": exact(level.w_hat),
+            "positive": list(level.positive),
+            "zero": list(level.zero),
+            "slack": list(level.slack),
+            "duals": exact(level.alpha),
+        }
+        for level in geometry.levels
+    ]
+
+
+def write_path(pieces: Sequence[Steps | Panel], until: Horizon, digits: int) -> list[Json]:
+    """The engine's path, cut off at ``until`` and rounded to a few more places than ``digits``."""
+    path = []
+    for piece in pieces:
+        if piece.start >= until:
+            break
+        entry: Json = {"kind": "steps", "from": str(piece.start), "to": str(min(piece.end, until))}
+        if isinstance(piece, Panel):
+            lines = [decimals(line, digits + 3) for line in piece.coefficients]
+            used = [k for line in lines for k, text in enumerate(line) if text != "0"]
+            entry |= {
+                "kind": "panel",
+                "reach": str(piece.end),
+                "drift": decimals(piece.drift, digits + 3 + piece.end.extra_digits),
+                "coefficients": [line[: max(used, default=0) + 1] for line in lines],
+            }
+        path.append(entry)
+    return path

@@ -1,0 +1,48 @@
+"""Checking a stored certificate, with neither the solver nor the engine."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from verify.certificates.certificate import Certificate, load_checked
+from verify.checker import Rejected
+
+
+@dataclass(frozen=True)
+class Recheck:
+    """The certificate, if it proves its statement, and otherwise the first step that fails."""
+
+    certificate: Certificate | None
+    reason: str = ""
+
+    @property
+    def valid(self) -> bool:
+        """Whether every statement in the file is proved."""
+        return self.certificate is not None
+
+    def __bool__(self) -> bool:
+        return self.valid
+
+    def to_json(self) -> dict[str, Any]:
+        if self.certificate is None:
+            return {"schema": 1, "valid": False, "verdict": "invalid", "reason": self.reason}
+        return self.certificate.to_json() | {"schema": 1, "valid": True}
+
+    def __str__(self) -> str:
+        if self.certificate is None:
+            return f"invalid: the certificate does not prove its statement: {self.reason}."
+        return f"valid\n{self.certificate}"
+
+    def _repr_markdown_(self) -> str:
+        return f"```text\n{self}\n```"
+
+
+def recheck(source: str | Path | Certificate | dict[str, Any]) -> Recheck:
+    """Check a certificate: a file, its decoded JSON, or what ``certify`` found.
+
+    Raises ``InputError`` if it is not a certificate, or is too new or too large.
+    """
+    try:
+        return Recheck(load_checked(source))
+    except Rejected as failure:
+        return Recheck(None, str(failure))
