@@ -27,17 +27,22 @@ _TRUSTS = (
     "every iterated logarithm tends to infinity",
 )
 
+# An arbitrary level L_m and its slope g_m, for large t.
+t = sp.Symbol("t", positive=True)
+level, g = (sp.Function(name, positive=True)(t) for name in ("L", "g"))
+slope = sp.Symbol("slope", nonpositive=True)
+
+
+def _derivative(term: Term) -> Term:
+    return term.diff(t).subs({level.diff(t): g, g.diff(t): slope})
+
 
 @cache
 def _ladder() -> tuple[Evidence, ...]:
     """For large t, L_m′ = g_m, which is positive and does not increase."""
-    t = sp.Symbol("t", positive=True)
-    level, g = (sp.Function(name, positive=True)(t) for name in ("L", "g"))
-    slope = sp.Symbol("slope", nonpositive=True)
-    known = {level.diff(t): g, g.diff(t): slope}
     return (
-        identity(sp.log(level).diff(t).subs(known), g / level, "L_m′ = g_m passes to level m + 1"),
-        follows((g / level).diff(t).subs(known) <= 0, "g_m′ ≤ 0 passes to level m + 1"),
+        identity(_derivative(sp.log(level)), g / level, "L_m′ = g_m passes to level m + 1"),
+        follows(_derivative(g / level) <= 0, "g_m′ ≤ 0 passes to level m + 1"),
     )
 
 
@@ -72,11 +77,7 @@ def convergence(excess: Term) -> Evidence:
 
     It covers every M and all exponents that begin 1, …, 1, 1 + ``excess``.
     """
-    t, x = sp.symbols("t x", positive=True)
-    level, g = (sp.Function(name, positive=True)(t) for name in ("L", "g"))
-    slope = sp.Symbol("slope", nonpositive=True)
-    known = {level.diff(t): g, g.diff(t): slope}
-    epsilon = sp.Symbol("epsilon", positive=True)
+    x, epsilon = sp.symbols("x epsilon", positive=True)
     majorant = g * level ** (-1 - epsilon)
     antiderivative = -(level**-epsilon) / epsilon
     log_slope = slope / g - (1 + epsilon) * g / level
@@ -89,9 +90,9 @@ def convergence(excess: Term) -> Evidence:
             majorant,
             "the terms are at most a multiple of g_m·L_m^(−1−ε)",
         ),
-        identity(majorant.diff(t).subs(known), majorant * log_slope, "this is its slope"),
+        identity(_derivative(majorant), majorant * log_slope, "this is its slope"),
         follows(log_slope <= 0, "the majorant does not increase"),
-        identity(antiderivative.diff(t).subs(known), majorant, "its integral is −L_m^(−ε)/ε"),
+        identity(_derivative(antiderivative), majorant, "its integral is −L_m^(−ε)/ε"),
         follows(antiderivative < 0, "the integral stays below 0"),
         follows(x > 1, "if L_M > 0 then every factor is positive", given=[sp.log(x) > 0]),
     ]
@@ -107,14 +108,14 @@ def summable(exponents: Sequence[Fraction | int], start: int) -> Evidence:
     """
     if not exponents:
         raise InputError("a Bertrand series needs at least one exponent.")
-    level = exact(start)
+    factor = exact(start)
     for m, exponent in enumerate(exponents):
-        sign = sign_at(level, {})
+        sign = sign_at(factor, {})
         if sign == 0 and exponent > 0:
             return refuted(f"the term at t = {start} divides by L_{m} = 0")
         if sign != 1:
             return inconclusive(f"L_{m} is not positive at t = {start}; start later")
-        level = sp.log(level)
+        factor = sp.log(factor)
     m, excess = next(((m, nu - 1) for m, nu in enumerate(exponents) if nu != 1), (None, 0))
     if excess > 0:
         return convergence(excess)

@@ -49,13 +49,13 @@ class Rate:
 
     quantity: Literal["direction error", "1 − cos", "margin gap"]
     scale: Term
-    """A function of ``t``, which is raised to ``power``."""
+    """A function of ``t`` that is positive for large t, and which is raised to ``power``."""
     limit: Term
     power: int = 1
 
     def __str__(self) -> str:
-        scale = str(self.scale**self.power).replace("**", "^")
-        return f"{scale} times the {self.quantity} tends to {self.limit}"
+        quantity = "(1 − cos)" if self.quantity == "1 − cos" else f"the {self.quantity}"
+        return f"{self.scale**self.power} times {quantity} tends to {self.limit}".replace("**", "^")
 
 
 class ClosedForm:
@@ -186,16 +186,20 @@ class ClosedForm:
     def shows(self, case: Case, rates: Sequence[Rate]) -> Evidence:
         """Compare the rates with the case's run.
 
-        The next terms are O(1/log t), with constants that depend on the step and the start. The
-        tolerance 1/√(log t) covers any constant below 10^5 at these horizons.
+        The next terms are smaller by a factor C/log t, where C grows with the start and with the
+        logarithm of the step. A relative tolerance of 1/√(log t) covers C < 10^5 at these horizons.
         """
+        problem = case.problem
+        extreme = max(map(abs, problem.init)) > 1000 or not 1 < problem.step * 10**100 < 10**200
+        if extreme or not problem.step_inside_bound:
+            raise Inconclusive("the start or the step is too extreme for the horizons of this test")
         found = []
         for horizon in map(Horizon.parse, FAR_HORIZONS):
             with precision(case.digits + 4 * horizon.extra_digits + 20):
                 for rate in rates:
                     target = enclose(rate.limit, self._start(case))
-                    gap = abs(self._scaled(rate, case.w(horizon), horizon) - target)
-                    statement = f"{rate}, to within 1/√(log t) at t = {horizon}"
+                    gap = abs(self._scaled(rate, case.w(horizon), horizon) / target - 1)
+                    statement = f"{rate}, with a relative error below 1/√(log t) at t = {horizon}"
                     span = f"t = {FAR_HORIZONS[0]} to {FAR_HORIZONS[-1]}"
                     found.append(at_most(gap, horizon.log().rsqrt(), statement, span=span))
         return all_of(*reversed(found))

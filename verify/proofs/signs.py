@@ -14,13 +14,13 @@ import sympy as sp
 from verify.claims import Evidence, inconclusive, proved, refuted
 from verify.errors import InputError
 from verify.numbers import precision, significant
-from verify.proofs.smt import implied
+from verify.proofs.smt import MONOTONE, implied
 from verify.proofs.terms import DIGITS, Statement, Term, enclose, exact, sign_at, truth_at, value_at
 
 DERIVATIVES = 5
 BOXES = 2000
 
-_TRUSTS = ("the mean value theorem", "exp and log are increasing, and exp is positive")
+_TRUSTS = ("the mean value theorem", MONOTONE)
 
 
 def nonnegative(
@@ -80,7 +80,7 @@ def _decide(
         implied(condition, _inside(x, domain))
         for condition in (*smooth_where(f), sp.Ge(f, 0, evaluate=False))
     ):
-        return proved(statement, trusts=_TRUSTS[1:])
+        return proved(statement, trusts=(MONOTONE,))
     for point in itertools.chain(signs, *(_probes(low, high) for low, high in pieces)):
         if sign_at(f, {x: point}) not in (None, *allowed):
             slack = "0" if sign_at(f, {x: point}) == 0 else significant(value_at(f, {x: point}), 3)

@@ -23,7 +23,7 @@ from verify.proofs.vectors import in_the_plane
 BUDGET = 5_000_000
 """In z3's own units of work, so that the answer does not depend on the machine's speed."""
 
-_MONOTONE = "exp and log are increasing, and exp is positive"
+MONOTONE = "exp and log are increasing, and exp is positive"
 _COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
@@ -42,7 +42,7 @@ def follows(
     hints: Iterable[Point] = (),
     budget: int = BUDGET,
 ) -> Evidence:
-    """Decide whether ``given`` implies the conclusion for all real values of the symbols.
+    """Decide whether ``given`` implies the conclusion at all real values where both are defined.
 
     Hypotheses that contradict each other prove nothing. ``hints`` are points to try as witnesses.
 
@@ -56,11 +56,11 @@ def follows(
     if answer == z3.unsat:
         if given and query.solve(list(map(query.formula, given))) == z3.unsat:
             return inconclusive(f"the hypotheses for showing that {statement} are contradictory")
-        return proved(statement, trusts=(_MONOTONE,) if query.exps or query.logs else ())
+        return proved(statement, trusts=(MONOTONE,) if query.exps or query.logs else ())
     proposals = [*hints, query.model()] if answer == z3.sat else hints
     point = counterexample(in_the_plane(conclusion), list(map(in_the_plane, given)), proposals)
     if point is not None:
-        return refuted(f"it is false that {statement}{':' if point else ''}{where(point)}")
+        return refuted(f"it is false that {statement}{', as seen' if point else ''}{where(point)}")
     reason = "knows too little about the functions" if answer == z3.sat else "ran out of budget"
     return inconclusive(f"z3 {reason} to decide whether {statement}")
 
@@ -81,14 +81,14 @@ class _Query:
         self.solver.set("rlimit", budget)
         self.unknowns: dict[Term, Any] = {}
         self.facts: list[Any] = []
-        self.exps: list[tuple[Any, Any]] = []
+        self.exps: dict[Term, tuple[Any, Any]] = {}
         self.logs: list[tuple[Any, Any]] = []
 
     def solve(self, formulas: Sequence[Any]) -> Any:
         self.solver.reset()
         self.solver.add(*formulas, *self.facts)
         zero, one = self.term(sp.S.Zero), self.term(sp.S.One)
-        for (u, a), (v, b) in itertools.combinations([(zero, one), *self.exps], 2):
+        for (u, a), (v, b) in itertools.combinations([(zero, one), *self.exps.values()], 2):
             self.solver.add((u < v) == (a < b), (u > v) == (a > b))
         for (u, a), (v, b) in itertools.combinations([(one, zero), *self.logs], 2):
             ordered = z3.And((u < v) == (a < b), (u > v) == (a > b))
@@ -124,7 +124,10 @@ class _Query:
             parts = term.args if isinstance(term, sp.Max) else (term.args[0], -term.args[0])
             return reduce(lambda a, b: z3.If(a > b, a, b), map(self.term, parts))
         if isinstance(term, sp.exp):
-            return math.prod(map(self._exp, sp.Add.make_args(sp.expand(term.args[0]))))
+            exponent = sp.expand(term.args[0])
+            value = math.prod(map(self._exp, sp.Add.make_args(exponent)))
+            self.exps[exponent] = self.term(exponent), value
+            return value
         return self._unknown(term)
 
     def _exp(self, exponent: Term) -> Any:
@@ -144,7 +147,7 @@ class _Query:
             raise InputError(f"{term} is not a real number.")
         unknown = self.unknowns[term] = z3.FreshReal("v", self.context)
         if isinstance(term, sp.exp):
-            self.exps.append((self.term(term.args[0]), unknown))
+            self.exps[term.args[0]] = self.term(term.args[0]), unknown
         elif isinstance(term, sp.log):
             self.logs.append((self.term(term.args[0]), unknown))
         known = [

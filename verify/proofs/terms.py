@@ -117,7 +117,8 @@ def sign_at(term: Term, point: Point) -> int | None:
         return None
     if value > 0 or value < 0:
         return 1 if value > 0 else -1
-    return 0 if normal_form(term.subs(point, simultaneous=True)) == 0 else None
+    there = term.xreplace({name: exact(v) for name, v in point.items()})
+    return 0 if normal_form(there) == 0 else None
 
 
 def truth_at(statement: Statement, point: Point) -> bool | None:
