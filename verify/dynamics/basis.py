@@ -84,7 +84,7 @@ class Basis:
         return bool((scores.max(axis=0) <= own + _SLACK)[first:].all())
 
     def drift(self, slopes: tuple[tuple[int, Fraction], ...]) -> Drift:
-        """The velocity along the listed directions that gives their pivots' margins these slopes."""
+        """The velocity along these directions that gives their pivots' margins these slopes."""
         if slopes not in self._drifts:
             with precision(self.digits):
                 self._drifts[slopes] = self._solve_drift(slopes)

@@ -70,9 +70,10 @@ def solve_panel(frame: Frame, end: Moment, length: float, degree: int, budget: B
     if equations is None:
         return Solved(Arc(frame, end, length), Spectrum(0, math.inf), 0.01, 0)
     _require_stability(equations)
-    influences = _influences(equations)
-    _require_no_hidden_rows(equations, influences)
-    influence, magnitudes = influences.max(axis=0), equations.magnitudes()
+    reaches = _log_reaches(equations)
+    _require_no_hidden_rows(equations, reaches)
+    influence = np.fmax.reduce(equations.logs + reaches, axis=0, initial=-np.inf)
+    magnitudes = equations.magnitudes()
     log_units = frame.log_scales[equations.moving] - frame.log_tolerance
     height = float((np.log(np.abs(equations.values).max(axis=0)) + log_units).max())
     # What one unit of relative rounding in each row's weight would cost, in tolerances.
@@ -123,12 +124,9 @@ def _solve_in_floats(frame: Frame, length: float, degree: int, budget: Budget) -
     """Solve on a coarse grid first, where Newton's steps are cheap. None means nothing moves."""
     coarse = Equations(frame, length, max(8, degree // 4))
     guess = coarse.guess()
-    # The left end counts too: a force that dies before the first node still moves w.
-    start = np.where(frame.live, frame.log_weights + coarse.log_kappa[0], -np.inf)
     _, logs = coarse.weigh(guess @ frame.basis.floats.T)
-    moving = _pushed(
-        coarse, np.fmax(logs, np.where(coarse.spans == coarse.spans[0], start, logs)), 15
-    )
+    logs[0] = np.fmax(logs[0], coarse.starting_logs())
+    moving = _pushed(coarse, logs, 15)
     fine = Equations(frame, length, degree)
     if not len(moving):
         _, logs = fine.weigh(np.zeros(1))
@@ -186,8 +184,8 @@ def _log_growth(equations: Equations) -> float:
     return 2 * rate / float(1 - equations.frame.system.momentum)
 
 
-def _influences(equations: Equations) -> Floats:
-    """How far w would move if a row's weight doubled near a node, in logs of the tolerance."""
+def _log_reaches(equations: Equations) -> Floats:
+    """How many tolerances w moves for a unit of weight on a row near a node, as logarithms."""
     frame = equations.frame
     blocks, identity, outer = _scaled_blocks(equations)
     try:
@@ -195,12 +193,16 @@ def _influences(equations: Equations) -> Floats:
     except np.linalg.LinAlgError:
         raise Rejected from None
     compliances = np.exp(frame.log_scales[equations.moving]) @ (np.abs(inverses) * outer)
-    logs: Floats = equations.logs + np.log(compliances @ np.abs(equations.rows.T))
-    return np.where(np.isnan(logs), -np.inf, logs - frame.log_tolerance)
+    logs: Floats = np.log(compliances @ np.abs(equations.rows.T)) - frame.log_tolerance
+    return logs
 
 
-def _require_no_hidden_rows(equations: Equations, influences: Floats) -> None:
-    """A weight that is negligible at the nodes must not peak between them."""
+def _require_no_hidden_rows(equations: Equations, reaches: Floats) -> None:
+    """A weight that matters must not die before the first node, nor peak between two nodes."""
+    start = equations.starting_logs()
+    if ((start > equations.logs[0] + 2) & (start + reaches[0] > -5)).any():
+        raise Rejected(0.1)
+    influences = equations.logs + reaches
     before, middle, after = equations.logs[:-2], equations.logs[1:-1], equations.logs[2:]
     peaks = (middle >= before) & (middle >= after) & (influences[1:-1] < 0)
     bumps = (2 * middle - before - after) / 4

@@ -44,6 +44,10 @@ class Equations:
         """P along the tangent at the left end, in every direction."""
         return np.outer(self.length * self.grid.positions, self.frame.tangent)
 
+    def starting_logs(self) -> Floats:
+        """The log weights at the left end, scaled like those of the first node."""
+        return np.where(self.frame.live, self.frame.log_weights + self.log_kappa[0], -np.inf)
+
     def weigh(self, shifts: Floats) -> tuple[Weights, Floats]:
         """The weights once P shifts the margins, and their logarithms as the equations use them."""
         exponents = self._exponents - self._rate * shifts
