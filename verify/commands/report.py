@@ -11,7 +11,7 @@ from verify.report.folder import RESULTS, publish
 
 
 def read_results(path: str | Path) -> Results:
-    """Open a ``results.json`` of this release or of any earlier one, or the folder that holds it."""
+    """Open a ``results.json`` of this or any earlier release, or the folder that holds it."""
     file = Path(path) / RESULTS if Path(path).is_dir() else Path(path)
     return load(file, Results, SCHEMA, "the results of `verify check` or `verify fuzz`")
 

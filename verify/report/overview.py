@@ -56,12 +56,13 @@ def overview(results: Results) -> Overview:
     crashed = [c for c in claims if c.verdict is None]
     undecided = [c for c in claims if c.verdict is Verdict.INCONCLUSIVE]
     unsettled = crashed + undecided
+    tone: Tone = "open"
     if failing:
-        headline = _failure(results, failing)
+        headline, tone = _failure(results, failing), "fails"
     elif unsettled:
         headline = _left_open(claims, unsettled)
     elif holding:
-        headline = _success(results, holding)
+        headline, tone = _success(results, holding)
     else:
         headline = _nothing_applies(results)
     sentences = [
@@ -71,7 +72,6 @@ def overview(results: Results) -> Overview:
         *_main_theorem(results),
         *_slips(results),
     ]
-    tone: Tone = "fails" if failing else "holds" if holding and not unsettled else "open"
     return Overview(headline, tone, sentences, failing + unsettled)
 
 
@@ -104,19 +104,25 @@ def _left_open(claims: list[ClaimResult], unsettled: list[ClaimResult]) -> str:
     return f"No claim fails, but {len(unsettled)} of {len(claims)} {verb} not settled."
 
 
-def _success(results: Results, holding: list[ClaimResult]) -> str:
+def _success(results: Results, holding: list[ClaimResult]) -> tuple[str, Tone]:
+    total = len(results.claims)
     if results.coverage is not None:
-        return f"No counterexample was found in {counted(results.coverage.problems, 'problem')}."
-    if len(results.claims) == 1:
-        return f"The claim {holding[0].id} is {holding[0].verdict}{_where(results)}."
+        searched = f"No counterexample was found in {counted(results.coverage.problems, 'problem')}"
+        if not results.coverage.complete:
+            return f"{searched}, before the search was interrupted.", "open"
+        return f"{searched}.", "holds"
+    if total == 1:
+        return f"The claim {holding[0].id} is {holding[0].verdict}{_where(results)}.", "holds"
+    if results.gordan is not None:
+        return "This data is not separable, so the paper's main theorem does not apply.", "open"
     if results.data:
-        return "Every claim checked that applies to this data holds up."
-    if getattr(results, "left_out", None) == [] and len(holding) == len(results.claims):
+        return "Every claim checked that applies to this data holds up.", "holds"
+    if len(holding) < total:
+        return f"{len(holding)} of {total} claims hold up; no case tested the rest.", "open"
+    if results.left_out == []:
         errata = any(slip.confirmed for slip in slips(results, "erratum"))
-        return f"The paper's results hold up{', with slips in its text' if errata else ''}."
-    if len(holding) < len(results.claims):
-        return f"{len(holding)} of {len(results.claims)} claims hold up; no case tested the rest."
-    return f"{'Both' if len(holding) == 2 else f'All {len(holding)}'} claims checked here hold up."
+        return f"The paper's results hold up{', with slips in its text' * errata}.", "holds"
+    return f"{'Both' if total == 2 else f'All {total}'} claims checked here hold up.", "holds"
 
 
 def _nothing_applies(results: Results) -> str:
@@ -140,7 +146,7 @@ def _scope(results: Results) -> list[str]:
             "exactly zero."
         )
     if (coverage := results.coverage) is not None:
-        ending = "" if coverage.complete else ", and was interrupted before its end"
+        ending = "" if coverage.complete else ", and did not finish"
         sentences.append(
             f"A fuzzing campaign tried {counted(len(claims), 'claim')} on "
             f"{counted(coverage.problems, 'generated problem')}{ending}. "
@@ -158,7 +164,7 @@ def _scope(results: Results) -> list[str]:
     elif users:
         verb = "comes" if users == 1 else "come"
         sentences.append(f"{users} of the claims {verb} from a user's file, not from the paper.")
-    if getattr(results, "left_out", None) and users < len(claims) and not results.data:
+    if results.left_out and users < len(claims) and not results.data:
         sentences.append(
             f"This is not the whole paper: the run left out {len(results.left_out)} of the "
             "built-in claims."

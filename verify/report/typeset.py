@@ -28,6 +28,7 @@ _BREAKS = {"=", "+", "-", "<", ">", r"\le", r"\ge", r"\leq", r"\geq", r"\to", r"
 _GAPS = {r"\quad", r"\qquad"}
 _SHAPES = {"use", "path", "rect", "line", "ellipse", "g"}
 _GEOMETRY = {"href", "x", "y", "width", "height", "d", "stroke-width", "transform"}
+_ACCENTS = {"\u0302": "ˆ", "^": "ˆ", "~": "˜", "\u0303": "˜", "\u030c": "ˇ"}
 _MARK = "\ue000"
 
 
@@ -63,7 +64,7 @@ class Typesetter:
         for outline in drawn:
             self._glyphs |= outline.glyphs
         return Markup('<span class="math{}" role="img" aria-label="{}">{}</span>').format(
-            " display" if display else "", latex, Markup(" ".join(o.svg for o in drawn))
+            " display" if display else "", latex, Markup("<wbr>".join(o.svg for o in drawn))
         )
 
     def glyphs(self) -> Markup:
@@ -132,7 +133,7 @@ def _outline(latex: str, display: bool) -> _Outline | None:
     if len(latex) > _LONGEST:
         return None
     try:
-        formula = ziamath.Latex(latex, size=_SIZE, inline=not display, margin=0.5)
+        formula = ziamath.Math(_mathml(latex, display), size=_SIZE, margin=0.5)
         svg = formula.svgxml()
     except Exception:
         # The converter raises errors of many kinds on LaTeX that it does not know.
@@ -148,6 +149,36 @@ def _outline(latex: str, display: bool) -> _Outline | None:
     shapes = "".join(_shape(element) for element in svg if element.tag in _SHAPES)
     box = f"{left:g} {top:g} {width:g} {height:g}"
     return _Outline(f'<svg viewBox="{box}" style="{style}">{shapes}</svg>', glyphs)
+
+
+def _mathml(latex: str, display: bool) -> ElementTree.Element:
+    """Convert LaTeX, and mend the accents and spaces that would differ from TeX's."""
+    from ziamath.tex import tex2mml
+    from ziamath.zmath import denamespace
+
+    latex = re.sub(r"(\\operatorname\{\w+\})(?! *[(_^])", r"\1\\,", latex)
+    root: ElementTree.Element = denamespace(ElementTree.fromstring(tex2mml(latex, not display)))
+    tight = {"lspace": "0em", "rspace": "0em"}
+    for parent in root.iter():
+        for before, element in zip([None, *parent], parent, strict=False):
+            text = element.text or ""
+            if parent.tag == "mover" and before is not None and text in _ACCENTS:
+                if before.tag != "mrow" or len(before) == 1:
+                    element.text, element.attrib = _ACCENTS[text], {"stretchy": "false"}
+            elif text in ("∇", "∂", "∞", "…", "⋯", "′", "⊤", "⊥", "†"):
+                element.attrib |= tight
+            elif text == "*":
+                element.text = "∗"
+            elif text in ("−", "+", "±") and _takes_a_sign(before):
+                element.attrib |= tight
+            elif text in ("|", "‖") and element.get("stretchy") != "true":
+                element.attrib |= tight | {"stretchy": "false"}
+    return root
+
+
+def _takes_a_sign(before: ElementTree.Element | None) -> bool:
+    """Whether a plus or minus after this element is a sign, and not an operation."""
+    return before is not None and before.tag == "mo" and before.text in tuple("=<>≤≥→∼≈(,[{")
 
 
 def _shape(element: ElementTree.Element) -> str:

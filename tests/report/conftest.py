@@ -1,0 +1,122 @@
+"""Made-up results, and a browser to read their pages."""
+
+import os
+import shutil
+
+import pytest
+
+from verify.records.coverage import Coverage, CoverageRow
+from verify.records.datasets import (
+    CertificateRecord,
+    DatasetRecord,
+    ExpansionRecord,
+    Fact,
+    LevelRecord,
+    Milestone,
+    Onset,
+    SupportRow,
+)
+from verify.records.plots import Curve, Plot
+from verify.records.results import (
+    AssumptionRecord,
+    CheckResult,
+    ClaimResult,
+    DefinitionRecord,
+    Note,
+    ProblemRecord,
+    Results,
+    Scope,
+)
+from verify.records.verdicts import Verdict
+
+MARKUP = '=1+1 "><img src=x.png><b id=injected>a|b</b> [l](m.html) \\input{x} 50% #_~ 鳶\x07'
+
+
+def make_claim(name, verdict="supported", **fields):
+    verdict = verdict and Verdict(verdict)
+    defaults = {
+        "status": verdict.exit_status if verdict else 4,
+        "summary": "on 3 problems",
+        "cases": 3,
+        "title": "A claim",
+        "statement": r"$w(t) - \hat w \log t$ is bounded.",
+        "source": "Section 2",
+        "mark": "visible",
+    }
+    return ClaimResult(id=name, verdict=verdict, **defaults | fields)
+
+
+@pytest.fixture(scope="session")
+def claim():
+    return make_claim
+
+
+@pytest.fixture(scope="session")
+def awkward():
+    """Results with every verdict, and with markup in each piece of text that a user can supply."""
+    text = MARKUP
+    plot = Plot(text, text, text, [Curve(text, [1.0, 2.0], [-3.0, 0.1])], text)
+    scope = Scope(Verdict.REFUTED, text, "data", text, text, text, text, text, text, 30)
+    check = CheckResult(
+        text, Verdict.REFUTED, "check", text, text, {"refuted": 2}, [scope] * 2, {text: 1}, [text]
+    )
+    slip = CheckResult(
+        text, Verdict.REFUTED, "control", text, text, {}, [scope], note=Note("erratum", text, text)
+    )
+    worst = make_claim(
+        text,
+        "refuted",
+        **dict.fromkeys(("summary", "title", "statement", "source", "section", "command"), text),
+        uses=["left-out", "term", *Verdict],
+        assumes=[AssumptionRecord(text, text)],
+        dropped=[text],
+        skipped={text: 2},
+        checks=[check],
+        controls=[slip],
+        counterexample=ProblemRecord([["1", "9" * 300]], text, "1", ["0", "0"]),
+        plots=[plot, plot],
+    )
+    data = DatasetRecord(
+        **dict.fromkeys(("name", "problem", "credit", "options", "margin"), text),
+        **{name: [text, text] for name in ("coordinates", "classes", "notices", "w_tilde")},
+        size=2,
+        dimension=2,
+        levels=[LevelRecord(["1", "1/2"], [SupportRow(0, "1", text, ["1", "0"])], 1, 0, 1, True)],
+        nearness=[Fact(text, text, text)],
+        onset=Onset([Milestone("1 degree", text, text, 3.0)], text, 9),
+        expansions=[ExpansionRecord(text, r"\frac{1}{t}")],
+        certificate=CertificateRecord(text, [text, text], text),
+        plots={"picture": [plot]},
+        missing={"figure": text},
+    )
+    return Results(
+        claims=[worst, make_claim("crash", None, uses=[text])]
+        + [make_claim(str(verdict), verdict) for verdict in Verdict],
+        glossary=[DefinitionRecord("term", text, text, text, "user", ["proved"])],
+        data=text,
+        coverage=Coverage(3, 2.0, False, [CoverageRow(text, 1, "refuted", 3)], saved=[text]),
+        datasets=[data, data],
+        versions={text: text},
+        created=text,
+    )
+
+
+@pytest.fixture(scope="session")
+def browser():
+    """The system's Chromium. Its driver is named, so Selenium downloads nothing."""
+    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
+    if not (chromium and driver):
+        reason = "Chromium is missing: install the packages chromium and chromium-driver"
+        (pytest.fail if "CI" in os.environ else pytest.skip)(reason)
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    options.binary_location = chromium
+    for flag in ("headless=new", "disable-gpu", "disable-dev-shm-usage", "no-proxy-server"):
+        options.add_argument(f"--{flag}")
+    options.add_argument("--host-resolver-rules=MAP * ~NOTFOUND")
+    if os.geteuid() == 0:
+        options.add_argument("--no-sandbox")
+    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
+    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as session:
+        yield session

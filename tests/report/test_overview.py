@@ -1,0 +1,111 @@
+"""The first words must be right for any run."""
+
+import pytest
+
+from verify.records.coverage import Coverage
+from verify.records.results import CheckResult, Note, Results
+from verify.records.verdicts import Verdict
+from verify.report.overview import overview
+
+
+def erratum(verdict):
+    note = Note("erratum", "3/4 for 3/8", "")
+    return [CheckResult("printed", Verdict(verdict), "control", "", note=note)]
+
+
+def words(results):
+    found = overview(results)
+    return " ".join([found.headline, *found.sentences])
+
+
+def test_a_whole_run_speaks_for_the_paper(claim):
+    claims = [
+        claim("lemma", "supported", controls=erratum("refuted")),
+        claim("main-theorem", "proved", uses=["lemma"]),
+    ]
+    results = Results(claims=claims, left_out=[])
+    assert overview(results).headline == "The paper's results hold up, with slips in its text."
+    assert "1 is proved for every input and 1 is supported" in words(results)
+    assert "beneath it is “supported”" in words(results)
+    assert "slips in 1 place" in words(results)
+
+
+@pytest.mark.parametrize("left_out", [None, ["rate-loss"]])
+def test_a_few_claims_do_not_speak_for_the_paper(claim, left_out):
+    results = Results(claims=[claim("main-theorem", uses=["lemma"]), claim("b")], left_out=left_out)
+    assert overview(results).headline == "Both claims checked here hold up."
+    assert "not all the claims beneath it were checked" in words(results)
+
+
+@pytest.mark.parametrize(
+    ("verdicts", "fields", "headline", "tone"),
+    [
+        ([], {}, "No claim was checked.", "open"),
+        (["certified"], {}, "The claim c0 is certified.", "holds"),
+        (["proved", "refuted"], {}, "The claim c1 is refuted.", "fails"),
+        (["contradicted", "refuted", None], {}, "2 of 3 claims fail.", "fails"),
+        (["proved", None], {}, "No claim fails, but 1 of 2 is not settled.", "open"),
+        (["proved", "inconclusive"], {}, "No claim fails, but 1 of 2 is not settled.", "open"),
+        ([None], {}, "The claim c0 could not be checked: a check crashed.", "open"),
+        (["proved", "inapplicable"], {}, "1 of 2 claims hold up; no case tested the rest.", "open"),
+        (["supported"], {"data": "x"}, "The claim c0 is supported on this data.", "holds"),
+        (
+            ["inapplicable"] * 2,
+            {"data": "x"},
+            "No claim checked here applies on this data.",
+            "open",
+        ),
+        (
+            ["supported", "inapplicable"],
+            {"data": "x"},
+            "Every claim checked that applies to this data holds up.",
+            "holds",
+        ),
+        (
+            ["inapplicable"],
+            {"data": "x", "gordan": ["1"]},
+            "This data is not separable, so no claim checked here applies.",
+            "open",
+        ),
+        (
+            ["inapplicable", "certified"],
+            {"data": "x", "gordan": ["1"]},
+            "This data is not separable, so the paper's main theorem does not apply.",
+            "open",
+        ),
+        (
+            ["supported"],
+            {"coverage": Coverage(1200, 1.0, True, [])},
+            "No counterexample was found in 1,200 problems.",
+            "holds",
+        ),
+        (
+            ["supported"],
+            {"coverage": Coverage(5, 1.0, False, [])},
+            "No counterexample was found in 5 problems, before the search was interrupted.",
+            "open",
+        ),
+    ],
+)
+def test_headlines(claim, verdicts, fields, headline, tone):
+    claims = [claim(f"c{k}", verdict) for k, verdict in enumerate(verdicts)]
+    found = overview(Results(claims=claims, left_out=[], **fields))
+    assert (found.headline, found.tone) == (headline, tone)
+
+
+def test_a_failure_without_an_assumption_says_so(claim):
+    results = Results(claims=[claim("a", "contradicted", dropped=["depth-one"])])
+    assert overview(results).headline.endswith("contradicted without the assumption depth-one.")
+
+
+def test_a_users_claim_is_no_verdict_on_the_paper(claim):
+    text = words(Results(claims=[claim("main-theorem", mark="user")], left_out=["a"]))
+    assert "no verdict on the paper" in text
+    assert "The main theorem" not in text
+
+
+def test_a_slip_that_was_not_rejected_is_not_announced(claim):
+    slack = claim("a", "inconclusive", status=1, controls=erratum("supported"))
+    text = words(Results(claims=[slack]))
+    assert "A control was not rejected in a" in text
+    assert "slips" not in text
