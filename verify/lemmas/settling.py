@@ -47,17 +47,15 @@ class Path:
     w_hats: Sequence[Sequence[Real]]
     w_tilde: Sequence[Real]
     w_check: Mapping[tuple[int, int], Sequence[Real]]
-    a: Mapping[int, Real]
 
     @classmethod
     def of(cls, case: Case) -> Self:
         """The paper's path for this case."""
-        tail = tail_of(case)
-        step = tail.rate * tail.scale * case.problem.step
+        step = unit_step(case)
         same = step == case.problem.step
         found = case.constants if same else constants(case.geometry, step, case.digits + 20)
         w_hats = [level.w_hat for level in case.geometry.levels]
-        return cls(w_hats, found.w_tilde, found.w_check, found.a)
+        return cls(w_hats, found.w_tilde, found.w_check)
 
     def with_offset_moved(self, direction: Sequence[Real], size: Fraction) -> Self:
         """The same path, with ``size · direction`` added to w̃."""
@@ -78,6 +76,12 @@ def tail_of(case: Case) -> Tail:
     if case.problem.loss.tail is None:
         raise Inapplicable("the loss has no exponential tail")
     return case.problem.loss.tail
+
+
+def unit_step(case: Case) -> Fraction:
+    """The step of the same descent on a·w, under a loss with tail constants a = c = 1."""
+    tail = tail_of(case)
+    return tail.rate * tail.scale * case.problem.step
 
 
 def follows(case: Case, path: Path | None = None) -> Evidence:
@@ -120,6 +124,8 @@ class _State:
     w: arb_mat
     pulls: list[Ball]
     """Each row's weight in dw/dt."""
+    error: Ball
+    """A ball around 0, as wide as the doubt in w − w̃. Inside w it would not cancel."""
 
     def speed(self, m: int, k: int = 0) -> Ball:
         """dL_m/dL_k. A clock that has not started yet stands still."""
@@ -133,15 +139,22 @@ class _Setting:
         self.case, self.path, self.levels = case, path, case.geometry.levels
         self.rows = arb_mat(case.data.matrix)
         self.projectors = [case.geometry.projector(m + 1) for m in range(len(self.levels))]
+        self.w_tilde = _column(path.w_tilde).mid()
+        # From the path's own w̃: the true a_n would explain a wrong one away.
+        self.a = [ball(unit_step(case)) * (-u).exp() for u in self.margins(self.w_tilde)]
 
     def state(self, t: Horizon) -> _State:
         problem, rate = self.case.problem, ball(tail_of(self.case).rate)
         logs = [t.log(0), t.log()]
         while logs[-1] > 0:
             logs.append(logs[-1].log())
-        w = _column(self.case.w(t))
-        scale = rate * ball(problem.step)
-        return _State(logs, w * rate, [scale * problem.loss.weight(u) for u in self.margins(w)])
+        iterate = self.case.w(t)
+        doubt = norm(
+            [*(rate * x.rad() for x in iterate), *(ball(x).rad() for x in self.path.w_tilde)]
+        )
+        w, scale = _column(iterate).mid(), rate * ball(problem.step)
+        pulls = [scale * problem.loss.weight(u) for u in self.margins(w)]
+        return _State(logs, w * rate, pulls, 2 * doubt * arb(0, 1))
 
     def margins(self, column: arb_mat) -> list[Ball]:
         return list((self.rows * column).entries())
@@ -152,7 +165,7 @@ class _Setting:
 
     def offset(self, state: _State, m: int) -> arb_mat:
         """w − Σ ŵ_k·L_k − w̃ in the directions of level m."""
-        whole = state.w - _column(self.path.w_tilde)
+        whole = state.w - self.w_tilde
         for w_hat, clock in zip(self.path.w_hats[:m], state.logs[1:], strict=False):
             whole -= _column(w_hat) * clock
         return arb_mat(self.projectors[m - 1]) * whole
@@ -169,9 +182,7 @@ class _Setting:
         level = self.levels[m - 1]
         basis = arb_mat([[ball(x) for x in vector] for vector in level.basis])
         rows = self.case.data.rows
-        weighted = [
-            [ball(self.path.a[n]).mid().sqrt() * ball(x) for x in rows[n]] for n in level.positive
-        ]
+        weighted = [[self.a[n].mid().sqrt() * ball(x) for x in rows[n]] for n in level.positive]
         seen = arb_mat(weighted) * basis.transpose()
         inverse = (seen.transpose() * seen).solve(basis * basis.transpose(), algorithm="approx")
         return (1 / (inverse.mid() ** 8).trace().root(8)).mid()
@@ -184,7 +195,7 @@ class _Setting:
             restoring = self.margins(u) if j == m else None
             for n in self.levels[j - 1].positive:
                 own = 1 if restoring is None else (-restoring[n]).exp()
-                weights[n] -= ball(self.path.a[n]) * state.speed(j, m) * (own - shifts[n])
+                weights[n] -= self.a[n] * state.speed(j, m) * (own - shifts[n])
         drift = norm(self.correction(state, m).entries()) * len(self.levels) / state.logs[m]
         return (drift + sum(abs(x) * y for x, y in zip(weights, lengths, strict=True))).abs_upper()
 
@@ -204,7 +215,7 @@ def _level_settles(setting: _Setting, states: list[_State], m: int) -> Evidence 
     for state in states:
         u = setting.offset(state, m) - setting.correction(state, m)
         moved = setting.margins(u)
-        sizes.append(norm(u.entries()))
+        sizes.append(norm(u.entries()) + state.error)
         forces.append(setting.force(state, m, u, lengths))
         reaches.append(max(moved[n].abs_upper() for n in setting.levels[m - 1].positive))
     # Each pair is an estimate of ‖u‖ carried forward from one horizon, and its total contraction.
@@ -245,6 +256,7 @@ def _rests_off_span(setting: _Setting, states: list[_State]) -> Evidence:
     off = onto**0 - onto
     lengths, late = setting.lengths(off), states[-2:]
     moved = norm((arb_mat(off) * (late[1].w - late[0].w)).entries())
+    moved += late[0].error + late[1].error
     explained = arb(0)
     for m, level in enumerate(setting.levels, 1):
         m = min(m, len(late[0].logs) - 1)
