@@ -116,17 +116,13 @@ def summable(exponents: Sequence[Fraction | int], start: int) -> Evidence:
         if sign != 1:
             return inconclusive(f"L_{m} is not positive at t = {start}; start later")
         factor = sp.log(factor)
-    m, excess = next(((m, nu - 1) for m, nu in enumerate(exponents) if nu != 1), (None, 0))
-    if excess > 0:
-        return convergence(excess)
-    if m is None:
-        m, deeper = len(exponents) - 1, ()
-    else:
-        deeper = _deeper_logs_are_negligible()
+    m = next((m for m, nu in enumerate(exponents) if nu != 1), len(exponents) - 1)
+    if exponents[m] > 1:
+        return convergence(exponents[m] - 1)
     return disproof(
         f"the sum is infinite: its terms are at least a multiple of g_{m + 1}, "
         f"which decreases and has the unbounded integral L_{m + 1}",
-        [*_ladder(), *deeper],
+        [*_ladder(), *_deeper_logs_are_negligible()],
         trusts=_TRUSTS,
     )
 
