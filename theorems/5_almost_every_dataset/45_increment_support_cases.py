@@ -1,0 +1,114 @@
+r"""The cases for a support vector's term.
+
+Fix $C_0 > 0$ and $\varepsilon_2 > 0$. For large $t$, the term
+$(\alpha_n / t)(\gamma_n e^{-z_n} - 1) z_n$ of (III) is at most:
+
+- $C_0 \alpha_n (\alpha_n / \eta)^{\mu_+} t^{-1 - 1.5 \mu_+}$, if $0 \le z_n \le C_0 t^{-\mu_+/2}$;
+- $0$, if $z_n$ is above that;
+- $C_0 \alpha_n t^{-1 - 0.5 \mu_-}$, if $-C_0 t^{-\mu_-/2} \le z_n < 0$;
+- $0$, if $z_n$ is below that. The proof splits this case on whether $e^{-z_n}$ exceeds a constant;
+- $-C'/t$ with $C' = \alpha_n \varepsilon_2 (1 - e^{-\varepsilon_2/2})$, if
+  $|z_n| \ge \varepsilon_2$.
+
+The checks take $C_0 = 1$, $\varepsilon_2 = 1/10$ and the constant $2$, and $\mu = 1$ where the loss
+allows any. They count $t$ as large once the tail's bounds keep $|\gamma_n - 1|$ below $1/4$, and
+$|\log \gamma_n|$ below $|z_n|/2$ in each case that is not small.
+"""
+
+from fractions import Fraction
+
+from verify.claims import STANDING, Claim, depth_one
+from verify.lemmas.increments import (
+    cases,
+    constructed,
+    iterates,
+    judge,
+    majorants,
+    path_of,
+    plots,
+    steering,
+    summable,
+)
+from verify.numbers import ball
+
+claim = Claim(
+    "increment-support-cases",
+    source="Appendix A.5",
+    mark="partial",
+    uses=["increment-split", "tail-factor-bounds", "ineq-exp-quadratic", "ineq-exp-tangent"],
+    assumes=[*STANDING, depth_one],
+    examples=[
+        steering.FAR_START,
+        steering.JUST_AHEAD,
+        steering.JUST_BEHIND,
+        "generic",
+        "non-unique",
+    ],
+    search=steering.SLOW_DEPTH_ONE,
+)
+
+
+def table(states, small_share=1):
+    def test(state):
+        yield from cases.depth_one_cases(state, small_share)
+        yield from cases.away_from_zero(state, ball(Fraction(1, 10)))
+
+    branches = [*cases.Branch, *cases.AWAY]
+    return judge(states, test, "each support term has its case's bound", branches=branches)
+
+
+def bounded_case(case, **split):
+    def test(state):
+        return cases.factor_in_bounded_case(state, state.path.mu_minus, **split)
+
+    statement = "1 − γ ≤ (2α/(ηt))^μ₋ in the first half of the fourth case"
+    return judge(iterates(case), test, statement, otherwise="no iterate falls in this case")
+
+
+@claim.check
+def each_term_has_the_bound_of_its_case(case):
+    return table(iterates(case))
+
+
+@claim.step
+def so_has_each_term_at_constructed_states(case):
+    return table(constructed(case))
+
+
+@claim.step
+def the_split_of_the_fourth_case_bounds_the_tail_factor(case):
+    return bounded_case(case)
+
+
+@claim.step
+def the_bounds_are_summable(case):
+    return summable(majorants.support_cases(path_of(case)), "the sum of the bounds")
+
+
+@claim.control(on=steering.JUST_BEHIND)
+def the_small_cases_cannot_be_bounded_by_zero(case):
+    """True of the exponential loss. With the logistic loss a term is positive near z = 0."""
+    return table(iterates(case), small_share=0)
+
+
+@claim.control
+def the_printed_split_on_exp_z_is_rejected(case):
+    """For z < 0 the condition exp(z) < 2 always holds, and so bounds nothing."""
+    return bounded_case(case, split_on=lambda z: z.exp())
+
+
+@claim.plot()
+def the_residuals_against_the_threshold(case):
+    def extreme(choose):
+        return lambda state: choose((term.z for term in state.supports), key=lambda z: z.mid())
+
+    threshold = majorants.small_width(path_of(case).mu)
+    return plots.sizes(
+        iterates(case),
+        "Which case applies",
+        "size of z",
+        terms={"the greatest z": extreme(max), "the least z": extreme(min)},
+        bounds={"C₀·t^(−μ/2)": lambda state: threshold.at(state.clock)},
+        caption=r"A support vector's $z_n$ is small below the dashed line. A mode that decays more "
+        r"slowly than $t^{-\mu/2}$ keeps it above the line for ever.",
+    )

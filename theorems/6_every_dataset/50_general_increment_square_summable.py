@@ -1,0 +1,64 @@
+r"""The squared increments are summable, on every dataset.
+
+With $r = w - q$,
+
+$$\|\Delta r\|^2 \le 2 \eta^2 \|\nabla \mathcal{L}\|^2 + 2 \|q(t+1) - q(t)\|^2 = \kappa_0(t).$$
+
+The first part is summable by the descent lemma. So is the second: once $L_{M-1} \ge 1$,
+$\|q(t+1) - q(t)\| \le C/t$, with $C = \sum_m \|\hat w_m\| + \sum_{k < m} (m - k) \|\check w_{k,m}\|$.
+"""
+
+from fractions import Fraction
+
+from verify.claims import Claim
+from verify.lemmas.increments import (
+    below,
+    increments_are_differences,
+    inner,
+    iterates,
+    judge,
+    length,
+    majorants,
+    path_of,
+    summable,
+)
+
+claim = Claim(
+    "general-increment-square-summable",
+    source="Appendix C.2",
+    mark="re-derived",
+    uses=["ansatz", "descent-lemma", "series-power-log"],
+    examples=["depth-2", "generic", "skew-depth-3", "mixed-depth-3", "depth-4"],
+)
+
+
+def each_step_is_short(case, gain=0):
+    stride = majorants.step_length(path_of(case)).times(power=-gain)
+
+    def test(state):
+        step, increment = state.moment.step, state.increment
+        yield below("the step of q", length(step), stride.at(state.clock), attained=True)
+        kappa = 2 * inner(state.descent, state.descent) + 2 * inner(step, step)
+        yield below("the step of r", inner(increment, increment), kappa)
+
+    return judge(iterates(case), test, "‖Δr‖² ≤ κ₀ and ‖q(t + 1) − q(t)‖ ≤ C/t")
+
+
+@claim.check
+def each_squared_increment_has_its_bound(case):
+    return each_step_is_short(case)
+
+
+@claim.step
+def the_squared_step_of_the_path_is_summable(case):
+    return summable(majorants.step_length(path_of(case)).squared(), "(C/t)²")
+
+
+@claim.step
+def the_increment_is_the_difference_of_two_iterates(case):
+    return increments_are_differences(case)
+
+
+@claim.control
+def a_slightly_faster_decay_is_rejected(case):
+    return each_step_is_short(case, gain=Fraction(1, 10**6))

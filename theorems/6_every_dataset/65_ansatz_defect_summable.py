@@ -1,0 +1,132 @@
+r"""The predicted path solves the supports' flow, up to a summable defect.
+
+Let $D = \eta \sum_m \sum_{n \in S_m} e^{-x_n \cdot q} x_n - dq/dt$. Then $D = 0$ if $M = 1$, and
+otherwise
+
+$$\|D\| \le \sum_{m=2}^{M} c_m \frac{g_m}{L_{m-1}},$$
+
+which is summable. This holds once $L_{M-1} \ge 1$ and $\psi \varphi \le e$ on every support vector.
+The constants $c_m$ collect $dh_m/dt$, the first-order part of $\psi$, and the second-order part of
+$\psi \varphi$. The terms in $g_m$ itself cancel, by the equations for $\check w$.
+"""
+
+from dataclasses import replace
+from fractions import Fraction
+
+from verify.claims import Claim, Curve, Plot, exponential_tail, separable
+from verify.errors import Inapplicable
+from verify.lemmas.increments import (
+    EARLY,
+    LAST,
+    below,
+    judge,
+    length,
+    majorants,
+    path_of,
+    predicted_path,
+    same,
+    symbolic,
+)
+from verify.numbers import ball, precision
+
+claim = Claim(
+    "ansatz-defect-summable",
+    source="Appendix C.3",
+    mark="re-derived",
+    uses=[
+        "w-hat-decomposition",
+        "support-weight-factorisation",
+        "ineq-exp-quadratic",
+        "ineq-exp-tangent",
+        "ansatz-derivative-bounds",
+        "bertrand-series",
+    ],
+    assumes=[separable, exponential_tail],
+    examples=["skew-depth-2", "generic", "skew-depth-3", "psi", "mixed-depth-3", "depth-4"],
+)
+
+NEARLY = Fraction(999, 1000)
+
+
+def precise_path(case):
+    """D can be as small as 1/log²t of the terms that it is the difference of."""
+    if case.geometry.depth == 1:
+        return path_of(case)
+    return predicted_path(case, case.digits + 20 + 2 * LAST.extra_digits)
+
+
+def with_last_correction_shrunk(path):
+    pair = path.depth - 1, path.depth
+    return replace(path, w_check=path.w_check | {pair: path.w_check[pair] * ball(NEARLY)})
+
+
+def is_regrouped(path):
+    def test(moment):
+        yield same("the identity", moment.plain_defect(), moment.defect, length(moment.slope))
+
+    return judge(path.moments, test, "D has no terms in g_m" if path.depth > 1 else "D = 0")
+
+
+def defect_is_small(path):
+    bound = majorants.defect_length(path)
+
+    def test(moment):
+        found = below("the bound", length(moment.plain_defect()), bound.at(moment.clock))
+        yield found if moment.is_near_leading_weights else EARLY
+
+    if path.depth == 1:
+        return is_regrouped(path)
+    return judge(path.moments, test, "‖D‖ ≤ Σ c_m·g_m/L_(m−1)")
+
+
+@claim.check
+def the_defect_has_its_bound(case):
+    return defect_is_small(case.shared(precise_path))
+
+
+@claim.step
+def the_defect_equals_its_regrouped_form(case):
+    return is_regrouped(case.shared(precise_path))
+
+
+@claim.step
+def every_term_that_is_not_summable_cancels(case):
+    return symbolic.defect_order(case, case.constants.w_check)
+
+
+@claim.control
+def a_slightly_shorter_correction_is_rejected(case):
+    return defect_is_small(with_last_correction_shrunk(case.shared(precise_path)))
+
+
+@claim.control(on="skew-depth-3")
+def the_ring_rejects_it_at_depth_three(case):
+    w_check = case.constants.w_check
+    shrunk = {(2, 3): [NEARLY * entry for entry in w_check[2, 3]]}
+    return symbolic.defect_order(case, w_check | shrunk)
+
+
+@claim.plot()
+def the_defect_against_the_last_clock(case):
+    path = case.shared(precise_path)
+    if path.depth == 1 or not path.moments:
+        raise Inapplicable("there is no defect to draw")
+
+    def curve(label, moments, size, style):
+        values = []
+        for moment in moments:
+            with precision(moment.digits):
+                values.append(float(size(moment) / moment.clock.slopes[-1]))
+        return Curve(label, [moment.t.log10 for moment in moments], values, style)
+
+    def defect(moment):
+        return length(moment.plain_defect())
+
+    bound, shrunk = majorants.defect_length(path), with_last_correction_shrunk(path)
+    curves = [
+        curve("the paper's path", path.moments, defect, "points"),
+        curve("the bound", path.moments, lambda moment: bound.at(moment.clock), "dashed"),
+        curve("the last correction × 0.999", shrunk.moments, defect, "line"),
+    ]
+    caption = r"$\sum_t g_M$ diverges, so a summable defect must fall on this scale."
+    return Plot("The defect of the path", "log10 t", "‖D‖/g_M", curves, caption, "log", "log")
