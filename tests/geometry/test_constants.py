@@ -1,5 +1,6 @@
 """The constants against closed forms, published digits and their own equations."""
 
+import random
 from fractions import Fraction
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import given, settings
 
 from verify.datasets import strategies
 from verify.datasets.builtin import named
-from verify.geometry import constants, ray_offset, solve
+from verify.geometry import constants, convex, ray, ray_offset, solve
 from verify.model import EXPONENTIAL, LOGISTIC, Dataset
 from verify.numbers import ball, balls, dot, precision, vector
 
@@ -115,3 +116,17 @@ def test_the_softmax_offset_matches_the_class_frequencies():
     with precision(60):
         expected = (-arb(2).log(), arb(0), arb(2).log())
         assert all(x.overlaps(y) for x, y in zip(ray_offset(solve(data)), expected, strict=True))
+
+
+@pytest.mark.parametrize("loss", [LOGISTIC, EXPONENTIAL])
+@pytest.mark.parametrize("classes", ["ab", "abc"])
+def test_the_route_for_many_rows_gives_the_same_offset(monkeypatch, loss, classes):
+    rng = random.Random(0)
+    inputs = [[rng.randint(-50, 50), Fraction(rng.randint(1, 9), 1000), 1] for _ in range(80)]
+    split = solve(
+        Dataset.multiclass(inputs, [rng.randrange(len(classes)) for _ in inputs], classes)
+    )
+    plain = ray_offset(split, loss)
+    monkeypatch.setattr(ray, "_MANY_ENTRIES", 0)
+    monkeypatch.delattr(convex.Potential, "minimiser")
+    assert all(x.overlaps(y) for x, y in zip(ray_offset(split, loss), plain, strict=True))

@@ -29,7 +29,7 @@ def subsets(indices):
 
 
 def enumerated_levels(rows):
-    """Try every independent subset as the support. A row is positive at some vertex dual or none."""
+    """Try every independent subset as the support, and so meet every vertex of the duals."""
     points, levels = {n: sympy.Matrix([row]) for n, row in enumerate(rows)}, []
     while points:
         positive, w_hat = set(), None

@@ -1,7 +1,7 @@
 """Proved enclosures of the minimiser of Σ ℓ(o_n + c_n·z) + g·z, a strictly convex function.
 
-Newton's method finds the point, and Krawczyk's test proves that a small box around it holds a zero
-of the gradient. The weights a_n of a non-unique dual and the offset of a ray are both found so.
+Newton's method finds the point, and a lower bound on the curvature around it proves that the
+minimiser is near. The weights a_n of a non-unique dual and the offset of a ray are both found so.
 """
 
 from collections.abc import Callable, Sequence
@@ -11,7 +11,7 @@ from typing import TypeVar
 from flint import arb, arb_mat, ctx
 
 from verify.errors import Inconclusive
-from verify.numbers import Ball, precision
+from verify.numbers import Ball, norm, precision
 
 T = TypeVar("T")
 
@@ -95,7 +95,7 @@ class Potential:
             z = (z + step * (1 if reach < 0.25 else self._step_length(z, step, reach))).mid()
             if reach < small:
                 break
-        box = self._krawczyk(z)
+        box = self.box_around(z, self.gradient(z))
         return (z, False) if box is None else (box, True)
 
     def _step_length(self, z: arb_mat, step: arb_mat, reach: Ball) -> Ball:
@@ -115,16 +115,17 @@ class Potential:
                 low += width
         return low
 
-    def _krawczyk(self, z: arb_mat) -> arb_mat | None:
+    def box_around(self, z: arb_mat, gradient: arb_mat) -> arb_mat | None:
+        """Enclose the minimiser of this function plus any convex one, given their gradient at z.
+
+        If the Hessian is at least μ·I within R of z, and ‖gradient‖/μ < R, then the slope along
+        every ray from z is positive beyond ‖gradient‖/μ.
+        """
         size = z.nrows()
-        unit = arb_mat(size, size, 1)
-        inverse = self.hessian(z).mid().solve(unit, nonstop=True, algorithm="approx").mid()
-        image = newton = -(inverse * self.gradient(z))
-        floor = arb(2) ** (-2 * ctx.prec)
-        for _ in range(4):
-            box = column([arb(0, 4 * x.abs_upper() + floor) for x in image.entries()])
-            image = newton + (unit - inverse * self.hessian(z + box)) * box
-            pairs = zip(box.entries(), image.entries(), strict=True)
-            if all(outer.is_finite() and outer.contains_interior(x) for outer, x in pairs):
-                return z + image
-        return None
+        reach = arb(2) ** -(ctx.prec // 2)
+        hessian = self.hessian(z + column([arb(0, reach)] * size))
+        # The Hessian is positive semi-definite, so 1/μ is at most the norm of its inverse.
+        inverse = hessian.solve(arb_mat(size, size, 1), nonstop=True)
+        radius = (norm(inverse.entries()) * norm(gradient.entries())).upper()
+        finite = all(x.is_finite() for x in inverse.entries() + gradient.entries())
+        return z + column([arb(0, radius)] * size) if finite and radius < reach else None

@@ -1,15 +1,22 @@
 """The offset of the ray that descent follows on data that is not separable."""
 
+from collections.abc import Sequence
 from itertools import accumulate, groupby, pairwise
 
-from flint import arb, arb_mat
+import numpy as np
+from flint import arb, arb_mat, ctx, fmpq_mat
 
 from verify.errors import Inapplicable
 from verify.geometry import linear
-from verify.geometry.convex import Potential, refined, resolved
+from verify.geometry.convex import Potential, column, refined, resolved
 from verify.geometry.results import NotSeparable
 from verify.model import EXPONENTIAL, LOGISTIC, Loss
-from verify.numbers import Ball
+from verify.model.integers import IntegerRows
+from verify.model.loss import Floats
+from verify.numbers import Ball, norm
+
+_MANY_ENTRIES = 5_000
+"""From here on, a Hessian in balls costs far more than a few further gradients."""
 
 
 def ray_offset(split: NotSeparable, loss: Loss = LOGISTIC, digits: int = 30) -> tuple[Ball, ...]:
@@ -22,23 +29,110 @@ def ray_offset(split: NotSeparable, loss: Loss = LOGISTIC, digits: int = 30) -> 
     """
     if loss not in (LOGISTIC, EXPONENTIAL):
         raise Inapplicable("the ray's offset is computed for the logistic and exp losses only.")
-    data, rank = split.data, len(split.core_basis)
-    if rank == 0:
-        return (arb(0),) * data.dimension
-    # The reduced basis is the identity when the core spans everything, as it mostly does.
-    basis = linear.as_matrix(split.core_basis, data.dimension).rref()[0].transpose()
-    rows = data.integers.take(split.core).matrix() * basis
-    sizes = (len(list(run)) for _, run in groupby(split.core, lambda n: n // data.group_size))
-    groups = [range(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
-    z = arb_mat(rank, 1)
+    if not split.core_basis:
+        return (arb(0),) * split.data.dimension
+    core = _Core(split, softmax=loss == LOGISTIC)
 
     def attempt() -> tuple[Ball, ...] | None:
-        nonlocal z
-        flat = arb_mat(rows.nrows(), 1), arb_mat(rank, 1)
-        z, proved = Potential(arb_mat(rows), *flat, groups if loss == LOGISTIC else None).minimiser(
-            z
-        )
-        offset = tuple((arb_mat(basis) * z).entries())
-        return offset if proved and all(resolved(x, digits) for x in offset) else None
+        if (box := core.minimiser()) is None:
+            return None
+        offset = tuple((arb_mat(core.basis) * box).entries())
+        return offset if all(resolved(x, digits) for x in offset) else None
 
     return refined(attempt, digits, "the ray's offset")
+
+
+class _Core:
+    """The core's loss as a function of z, where w = basis·z."""
+
+    def __init__(self, split: NotSeparable, softmax: bool) -> None:
+        data, rank = split.data, len(split.core_basis)
+        self.basis: fmpq_mat = (
+            linear.as_matrix(split.core_basis, data.dimension).rref()[0].transpose()
+        )
+        rows = data.integers if len(split.core) == data.size else data.integers.take(split.core)
+        # At full rank the reduced basis is the identity.
+        self._rows = rows if rank == data.dimension else rows.times(self.basis)
+        self._softmax = softmax
+        runs = groupby(split.core, lambda n: n // data.group_size)
+        self._groups = _ranges([len(list(run)) for _, run in runs])
+        self._z = arb_mat(rank, 1)
+        self._chord: arb_mat | None = None
+        if len(self._rows.entries) > _MANY_ENTRIES:
+            self._start_in_floats()
+        spread = max(1, len(self._groups) // (4 * rank))
+        self._sample = [
+            group
+            for k, group in enumerate(self._groups)
+            if k % spread == 0 or any(split.gordan[split.core[n]] for n in group)
+        ]
+
+    def minimiser(self) -> arb_mat | None:
+        """A box around the minimiser, or None if the precision is too low."""
+        whole = self._potential(self._rows, self._groups)
+        if self._chord is not None:
+            gradient = self._chord_steps(whole)
+            # Any rows that span the core bound the curvature from below.
+            rows = self._rows.take(n for group in self._sample for n in group)
+            part = self._potential(rows, _ranges([len(group) for group in self._sample]))
+            if (box := part.box_around(self._z, gradient)) is not None:
+                return box
+        self._z, proved = whole.minimiser(self._z)
+        return self._z if proved else None
+
+    def _potential(self, rows: IntegerRows, groups: Sequence[range]) -> Potential:
+        flat = arb_mat(len(rows), 1), arb_mat(rows.width, 1)
+        return Potential(arb_mat(rows.matrix()), *flat, groups if self._softmax else None)
+
+    def _chord_steps(self, whole: Potential) -> arb_mat:
+        """Step with the float Hessian while that gains digits, and return the last gradient."""
+        self._z = self._z.mid()
+        gradient = whole.gradient(self._z)
+        for _ in range(ctx.prec // 10):
+            z = (self._z - self._chord * gradient.mid()).mid()
+            trial = whole.gradient(z)
+            if not norm(trial.entries()) < norm(gradient.entries()) / 1000:
+                break
+            self._z, gradient = z, trial
+            if all(x.contains(0) for x in gradient.entries()):
+                break
+        return gradient
+
+    def _start_in_floats(self) -> None:
+        """Propose z and the inverse Hessian by damped Newton steps. A failure only costs time."""
+        points = self._rows.floats()
+        starts = np.array([group.start for group in self._groups])
+        sizes = np.diff(starts, append=len(points))
+
+        def loss_and_pulls(z: Floats) -> tuple[float, Floats]:
+            logs = -points @ z
+            if not self._softmax:
+                return np.exp(logs).sum(), np.exp(logs)
+            totals = np.logaddexp(0.0, np.logaddexp.reduceat(logs, starts))
+            return totals.sum(), np.exp(logs - np.repeat(totals, sizes))
+
+        z = np.zeros(self._rows.width)
+        with np.errstate(all="ignore"):
+            for _ in range(100):
+                value, pulls = loss_and_pulls(z)
+                weighted = points * pulls[:, None]
+                means = np.add.reduceat(weighted, starts) * self._softmax
+                try:
+                    inverse = np.linalg.inv(points.T @ weighted - means.T @ means)
+                except np.linalg.LinAlgError:
+                    return
+                step = inverse @ (pulls @ points)
+                if not 1e-12 < np.abs(points @ step).max() < np.inf:
+                    break
+                while loss_and_pulls(z + step)[0] > value * (1 + 1e-14):
+                    step /= 2
+                z += step
+        if np.isfinite(inverse).all() and np.isfinite(z).all():
+            n, j = np.unravel_index(np.abs(points).argmax(), points.shape)
+            scale = arb(abs(self._rows.row(int(n))[j])) / self._rows.denominators[n]
+            self._z = (column(z.tolist()) / scale).mid()
+            self._chord = (arb_mat(inverse.tolist()) / scale**2).mid()
+
+
+def _ranges(sizes: Sequence[int]) -> list[range]:
+    return [range(*ends) for ends in pairwise(accumulate(sizes, initial=0))]

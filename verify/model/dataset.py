@@ -4,12 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
+from typing import TypeVar
 
 from flint import fmpq_mat
 
 from verify.errors import InputError
 from verify.model.integers import IntegerRows
 from verify.numbers import Vector, rational_text, vector
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class Dataset:
     credit: str = field(default="", compare=False)
     notices: tuple[str, ...] = field(default=(), compare=False)
     """What a reader decided on the user's behalf, such as dropping an index column."""
+    is_multiclass: bool = field(default=False, compare=False)
+    """Whether the rows came from ``multiclass``, so that ``contest`` and ``by_class`` apply."""
 
     def __post_init__(self) -> None:
         if not self.rows or not self.rows[0]:
@@ -78,7 +83,9 @@ class Dataset:
                 if other != label:
                     blocks = {label: x, other: opposite}
                     rows.append(tuple(v for k in range(count) for v in blocks.get(k, zero)))
-        return cls(tuple(rows), tuple(classes), count - 1, name, labels=tuple(labels))
+        return cls(
+            tuple(rows), tuple(classes), count - 1, name, labels=tuple(labels), is_multiclass=True
+        )
 
     @property
     def size(self) -> int:
@@ -89,6 +96,16 @@ class Dataset:
     def dimension(self) -> int:
         """The length of a row, d."""
         return len(self.rows[0])
+
+    def contest(self, row: int) -> tuple[int, int]:
+        """The example that a row of multiclass data stands for, and the rival class."""
+        example, k = divmod(row, self.group_size)
+        return example, k + (k >= self.labels[example])
+
+    def by_class(self, w: Sequence[T]) -> list[Sequence[T]]:
+        """Cut multiclass weights into w_0, …, w_(K−1)."""
+        width = self.dimension // (self.group_size + 1)
+        return [w[start : start + width] for start in range(0, self.dimension, width)]
 
     @cached_property
     def integers(self) -> IntegerRows:

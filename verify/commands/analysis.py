@@ -1,0 +1,286 @@
+"""The answer of ``analyze``, as Python values, as JSON and as text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from fractions import Fraction
+from typing import Any
+
+from verify.geometry import Geometry, Level, NotSeparable
+from verify.model import Problem
+from verify.numbers import (
+    Ball,
+    Real,
+    Vector,
+    ball,
+    precision,
+    rational_text,
+    significant,
+    to_mpf,
+)
+
+_TEXT_DIGITS = 12
+_LISTED = 24
+"""Text lists this many rows of a set. The JSON has them all."""
+
+
+@dataclass(frozen=True, repr=False)
+class Analysis:
+    """What the paper predicts: w(t) = Σ ŵ_m·L_m(t)/a + limit + o(1), where a is the tail's rate.
+
+    Rationals are exact. Balls are proved enclosures, and mpmath numbers are their midpoints.
+    """
+
+    problem: Problem
+    geometry: Geometry | NotSeparable
+    digits: int = 30
+    duals: dict[int, Real] = field(default_factory=dict)
+    """The dual solution that descent selects, by row."""
+    on_span: tuple[Ball, ...] | None = None
+    """The residual's limit on the span of the supports, or of the core if nothing separates."""
+    limit: tuple[Ball, ...] | None = None
+    """The residual's whole limit, unless the path decides part of it."""
+    w_check: dict[tuple[int, int], tuple[Real, ...]] = field(default_factory=dict)
+    kappa: Real | None = None
+    notes: tuple[str, ...] = ()
+    """Which assumptions fail, and why anything is missing."""
+
+    @property
+    def separable(self) -> bool:
+        """Whether some w gives every row a positive margin."""
+        return isinstance(self.geometry, Geometry)
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        """The levels of the recursion. Data that is not separable has none."""
+        return self.geometry.levels if self.separable else ()
+
+    @property
+    def depth(self) -> int:
+        """The number of levels."""
+        return len(self.levels)
+
+    @property
+    def w_hat(self) -> Vector | None:
+        """The hard-margin SVM."""
+        return self.levels[0].w_hat if self.levels else None
+
+    @property
+    def margin(self) -> Any:
+        """γ = 1/‖ŵ‖ as an mpmath number, or None."""
+        if not isinstance(self.geometry, Geometry):
+            return None
+        with precision(self.digits + 10):
+            return to_mpf(self.geometry.margin())
+
+    @property
+    def residual_on_support_span(self) -> tuple[Any, ...] | None:
+        """w̃ in mpmath numbers."""
+        return tuple(map(to_mpf, self.on_span)) if self.on_span and self.separable else None
+
+    @property
+    def residual_limit(self) -> tuple[Any, ...] | None:
+        """``limit`` in mpmath numbers."""
+        return tuple(map(to_mpf, self.limit)) if self.limit else None
+
+    def least_dual(self, level: Level) -> Real | None:
+        """The least share of one support in its level's dual. It is near 0 near a deeper tie."""
+        if level.dual_unique:
+            return min(level.alpha) / sum(level.alpha)
+        if not self.duals:
+            return None
+        with precision(self.digits + 10):
+            shares = [self.duals[n] for n in level.positive]
+            if all(isinstance(share, Fraction) for share in shares):
+                return min(shares) / sum(level.alpha)
+            least = ball(shares[0])
+            for share in shares:
+                least = least.min(ball(share))
+            return least / ball(sum(level.alpha))
+
+    def to_json(self) -> dict[str, Any]:
+        """Rationals are exact strings, and reals are decimals with ``digits`` significant digits."""
+        problem, data, geometry = self.problem, self.problem.data, self.geometry
+        tail, bound = problem.loss.tail, problem.step_bound
+        separable = isinstance(geometry, Geometry)
+        answer: dict[str, Any] = {
+            "schema": 1,
+            "size": data.size,
+            "dimension": data.dimension,
+            "classes": list(data.classes),
+            "columns": list(data.columns),
+            "loss": problem.loss.name,
+            "tail": tail and {"rate": self._text(tail.rate), "scale": self._text(tail.scale)},
+            "step": self._text(problem.step),
+            "step_bound": self._text(bound) if bound is not None and bound.is_finite() else None,
+            "step_inside_bound": problem.step_inside_bound,
+            "init": self._texts(problem.init),
+            "separable": separable,
+            "depth": self.depth,
+            "dual_unique": all(level.dual_unique for level in self.levels) if separable else None,
+            "levels": [self._level_json(level) for level in self.levels],
+            "margin": self._text(self.margin),
+            "data_rank": geometry.data_rank,
+            "residual_on_support_span": self._texts(self.on_span) if separable else None,
+            "residual_limit": self._texts(self.limit),
+            "w_check": {f"{k},{m}": self._texts(w) for (k, m), w in self.w_check.items()},
+            "kappa": self._text(self.kappa),
+            "notes": list(self.notes),
+        }
+        if isinstance(geometry, Geometry):
+            spans = geometry.supports_span_data
+            return answer | {"support_rank": geometry.support_rank, "supports_span_data": spans}
+        return answer | {
+            "gordan": [rational_text(weight) if weight else "0" for weight in geometry.gordan],
+            "kind": geometry.kind,
+            "core": list(geometry.core),
+            "separable_part": list(geometry.separable_part),
+            "ray": {
+                "direction": self._texts(geometry.direction),
+                "offset": self._texts(self.on_span),
+                "levels": [self._level_json(level) for level in geometry.levels],
+            },
+        }
+
+    def _level_json(self, level: Level) -> dict[str, Any]:
+        data = self.problem.data
+        answer = {
+            "w_hat": self._texts(level.w_hat),
+            "positive": list(level.positive),
+            "zero": list(level.zero),
+            "slack": list(level.slack),
+            "rank": level.rank,
+            "dual_unique": level.dual_unique,
+            "alpha": self._texts(level.alpha),
+            "selected_dual": self._texts(
+                [self.duals[n] for n in level.positive if self.duals] or None
+            ),
+            "theta": self._text(level.theta),
+            "least_dual": self._text(self.least_dual(level)),
+        }
+        if data.is_multiclass:
+            answer["w_hat_by_class"] = [self._texts(w) for w in data.by_class(level.w_hat)]
+            for name in ("positive", "zero"):
+                answer[f"{name}_pairs"] = [list(data.contest(n)) for n in getattr(level, name)]
+        return answer
+
+    def _text(self, value: Any) -> str | None:
+        if value is None:
+            return None
+        return (
+            rational_text(value) if isinstance(value, Fraction) else significant(value, self.digits)
+        )
+
+    def _texts(self, values: Iterable[Any] | None) -> list[str | None] | None:
+        return None if values is None else [self._text(value) for value in values]
+
+    def __str__(self) -> str:
+        lines = list(self._lines())
+        width = max(len(label) for label, value in lines if value) + 2
+        text = [f"{label:{width}}{value}" if value else label for label, value in lines]
+        return "\n".join([*text, *(f"Note: {note}" for note in self.notes)])
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_markdown_(self) -> str:
+        return "\n".join(f"    {line}" for line in str(self).splitlines())
+
+    def _lines(self) -> Iterator[tuple[str, str]]:
+        data, geometry = self.problem.data, self.geometry
+        yield str(self.problem), ""
+        yield "rows × columns", f"{data.size} × {data.dimension}, of rank {geometry.data_rank}"
+        if data.classes:
+            order = "" if data.is_multiclass else " (negative, positive)"
+            yield "classes", ", ".join(data.classes) + order
+        if data.columns:
+            yield "coordinates", ", ".join(data.columns)
+        if isinstance(geometry, Geometry):
+            yield from self._separable_lines(geometry)
+        else:
+            yield from self._ray_lines(geometry)
+
+    def _separable_lines(self, geometry: Geometry) -> Iterator[tuple[str, str]]:
+        yield "separable", f"yes, with margin {self._short(self.margin)}"
+        growth = "is bounded" if self.depth == 1 else "grows like log log t"
+        yield (
+            "depth",
+            f"{self.depth}" + (f", so w(t) − {self._path(1)} {growth}" if self.on_span else ""),
+        )
+        yield from self._level_lines(geometry.levels)
+        if self.on_span is None:
+            return
+        yield f"limit of w(t) − {self._path(self.depth)}", ""
+        if self.limit is not None:
+            yield from self._vector_lines("  everywhere", self.limit)
+        else:
+            yield from self._vector_lines("  on the supports", self.on_span)
+            free = geometry.data_rank - geometry.support_rank
+            yield (
+                "  off them",
+                f"the path decides {free} of the data's {geometry.data_rank} directions",
+            )
+        for (k, m), w_check in self.w_check.items():
+            yield from self._vector_lines(f"w̌({k},{m})", w_check)
+        if self.kappa is not None:
+            yield "κ", self._short(self.kappa)
+
+    def _ray_lines(self, split: NotSeparable) -> Iterator[tuple[str, str]]:
+        weights = {n: weight for n, weight in enumerate(split.gordan) if weight}
+        yield "separable", "no: the rows below cancel, with positive weights (Gordan)"
+        yield "  certificate", self._rows(list(weights))
+        yield "  weights", self._vector(weights.values())
+        yield "core", f"{self._rows(split.core)}; their margins stay bounded"
+        if split.kind == "weak":
+            yield "separable part", f"{self._rows(split.separable_part)}; their margins grow"
+            yield from self._level_lines(split.levels)
+            yield "ray", "w(t) grows along ŵ_1, and converges on the span of the core"
+        else:
+            yield "separable part", "none, so w(t) stays bounded"
+        if self.on_span is not None:
+            yield from self._vector_lines("limit on the core", self.on_span)
+
+    def _level_lines(self, levels: Sequence[Level]) -> Iterator[tuple[str, str]]:
+        for m, level in enumerate(levels, 1):
+            yield f"level {m}", ""
+            yield from self._vector_lines(f"  ŵ_{m}", level.w_hat)
+            unique = "unique" if level.dual_unique else "not unique"
+            yield "  positive dual", f"{self._rows(level.positive)}; rank {level.rank}, {unique}"
+            if level.zero:
+                yield "  zero dual", self._rows(level.zero)
+            if len(level.positive) > 1 and (share := self.least_dual(level)) is not None:
+                yield "  least dual", f"{significant(share, 6)} of their sum"
+            if level.theta is not None:
+                count = f"{len(level.slack)} row{'s' * (len(level.slack) > 1)}"
+                yield "  slack", f"{count}; least margin θ = 1 + {self._short(level.theta - 1)}"
+
+    def _path(self, depth: int) -> str:
+        tail = self.problem.loss.tail
+        scale = "" if tail is None or tail.rate == 1 else f"{rational_text(1 / tail.rate)}·"
+        return " − ".join(f"{scale}ŵ_{m} {'log ' * m}t" for m in range(1, depth + 1))
+
+    def _vector_lines(self, label: str, values: Sequence[Any]) -> Iterator[tuple[str, str]]:
+        data = self.problem.data
+        if not data.is_multiclass:
+            yield label, self._vector(values)
+            return
+        for name, block in zip(data.classes, data.by_class(values), strict=True):
+            yield label, f"class {name}: {self._vector(block)}"
+
+    def _vector(self, values: Iterable[Any]) -> str:
+        return f"({', '.join(map(self._short, values))})"
+
+    def _short(self, value: Any) -> str:
+        if isinstance(value, Fraction) and len(text := rational_text(value)) <= _TEXT_DIGITS:
+            return text
+        return significant(value, _TEXT_DIGITS if self.digits == 30 else self.digits)
+
+    def _rows(self, indices: Sequence[int]) -> str:
+        data, names = self.problem.data, []
+        for n in indices[:_LISTED]:
+            if data.is_multiclass:
+                example, rival = data.contest(n)
+                names.append(f"{example} against {data.classes[rival]}")
+            else:
+                names.append(str(n))
+        more = f", … ({len(indices)} in all)" if len(indices) > _LISTED else ""
+        return f"row{'s' * (len(indices) > 1)} {', '.join(names)}{more}"

@@ -1,0 +1,52 @@
+"""``datasets``: what is built in."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from verify.datasets.builtin import NAMES, SUMMARIES, named
+from verify.geometry import Geometry, NotSeparable, solve
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """The exact geometry of each built-in dataset, by name."""
+
+    geometries: dict[str, Geometry | NotSeparable]
+
+    def to_json(self) -> dict[str, Any]:
+        """``rows`` is in the form that ``--rows`` reads. Data that is not separable has depth 0."""
+        listed = [
+            {
+                "name": name,
+                "summary": SUMMARIES[name],
+                "size": found.data.size,
+                "dimension": found.data.dimension,
+                "separable": isinstance(found, Geometry),
+                "depth": found.depth if isinstance(found, Geometry) else 0,
+                "rows": found.data.rows_text(),
+                "credit": found.data.credit,
+            }
+            for name, found in self.geometries.items()
+        ]
+        return {"schema": 1, "datasets": listed}
+
+    def __str__(self) -> str:
+        width = max(map(len, self.geometries))
+        lines = [f"{'name':{width}}  {'shape':7}  depth  shows"]
+        for entry in self.to_json()["datasets"]:
+            shape = f"{entry['size']} × {entry['dimension']}"
+            lines.append(
+                f"{entry['name']:{width}}  {shape:7}  {entry['depth'] or '-':<5}  {entry['summary']}"
+            )
+            if entry["credit"]:
+                lines.append(f"{'':{width + 18}}{entry['credit']}")
+        return "\n".join(lines)
+
+
+def built_in_datasets() -> Catalogue:
+    """Solve every built-in dataset.
+
+    >>> built_in_datasets().geometries["depth-4"].depth
+    4
+    """
+    return Catalogue({name: solve(named(name)) for name in NAMES})
