@@ -78,7 +78,7 @@ def awkward():
     )
     data = DatasetRecord(
         **dict.fromkeys(("name", "problem", "credit", "options", "margin"), text),
-        **{name: [text, text] for name in ("coordinates", "classes", "notices", "w_tilde")},
+        **{name: [text, text] for name in ("coordinates", "classes", "notes", "w_tilde")},
         size=2,
         dimension=2,
         levels=[LevelRecord(["1", "1/2"], [SupportRow(0, "1", text, ["1", "0"])], 1, 0, 1, True)],

@@ -8,6 +8,7 @@ import click
 
 from verify.cli.options import problem_options
 from verify.cli.output import json_option, progress, show
+from verify.cli.typed import typed_problem
 
 if TYPE_CHECKING:
     from verify.model import Problem
@@ -49,7 +50,11 @@ def command(
             seed=seed,
             jobs=jobs or min(8, os.cpu_count() or 1),
             progress=update,
+            out=out,
+            options=typed_problem(),
         )
-    write_report(results, out)
+        update(0, None, "done; writing the report")
+        write_report(results, out)
     show(results, as_json)
+    click.echo(f"report: {out / 'index.html'}", err=True)
     return results.exit_status

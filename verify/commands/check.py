@@ -1,42 +1,92 @@
 """``verify check``: do the claims hold?"""
 
+import shlex
 from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from verify.claims import Claim
+from verify.claims import Case, Claim
+from verify.commands.profile import options_of, profile
 from verify.geometry import NotSeparable
 from verify.model import Problem
 from verify.numbers import rational_text
-from verify.records.results import Results
+from verify.records.datasets import DatasetRecord
+from verify.records.results import ClaimResult, Results
 from verify.runner import discovery
 from verify.runner.checking import SEARCH_EXAMPLES, Progress, Run, results_of
+from verify.runner.pool import Pool
+from verify.runner.problems import as_problem, problem_of
+from verify.runner.saving import save_counterexample
+
+PROFILED = ("generic", "depth-2", "depth-3", "mixed-depth-3", "off-span", "slow-mode", "iris")
+"""The built-in datasets that get a page when all the claims are checked."""
 
 
 def check(
-    claims: Sequence[str | Path | Claim] | str | Path | Claim = (),
+    claims: discovery.Targets = (),
     problem: Problem | None = None,
     *,
     examples: int = SEARCH_EXAMPLES,
     seed: int = 0,
     jobs: int = 1,
     progress: Progress | None = None,
+    profiles: bool = True,
+    out: str | Path | None = None,
+    options: Sequence[str] = (),
 ) -> Results:
     """Check claims, named by id or by file; by default, all the built-in ones.
 
     Each runs on its named examples and on ``examples`` generated problems, or else on ``problem``
-    alone. Controls always run on their own examples.
+    alone. Controls always run on their own examples. With ``profiles``, the results also describe
+    ``problem``, or the main built-in datasets if all the claims run. Counterexamples are saved
+    under ``out``. ``options`` are the command-line words that stated ``problem``, if any did.
     """
-    targets = [claims] if isinstance(claims, str | Path | Claim) else claims
-    chosen, glossary = discovery.select(targets)
-    if problem is not None and not targets:
+    chosen, glossary = discovery.select(claims)
+    if problem is not None and not claims:
         chosen = [claim for claim in chosen if not claim.on_request]
+    described: list[tuple[Problem, Sequence[str]]] = []
+    if profiles and problem is not None:
+        described = [(problem, options)]
+    elif profiles and not claims:
+        described = [(as_problem(name), [name]) for name in PROFILED]
+
     run = Run(problem, examples, seed)
-    results = results_of(run.check(chosen, jobs, progress), glossary, seed)
+    with Pool(max(1, jobs // 2)) as pool:
+        # Given more than one process, the profiles are worked out while the claims run.
+        started = [pool.submit(_profile, *pair) for pair in described if jobs > 1]
+        found = run.check(chosen, jobs, progress)
+        datasets = []
+        for done, (subject, words) in enumerate(described):
+            if progress is not None:
+                progress(done, len(described), "dataset pages")
+            datasets.append(
+                started[done].result() if started else profile(run.case(subject), words)
+            )
+    if out is not None:
+        _save_counterexamples(chosen, found, Path(out))
+    results = replace(results_of(found, glossary, seed), datasets=datasets)
     if problem is None:
         return results
     solution = run.case(problem).solution
     if isinstance(solution, NotSeparable):
         results = replace(results, gordan=list(map(rational_text, solution.gordan)))
-    return replace(results, data=str(problem))
+    on_data = _as_data_option(options or options_of(problem))
+    rerun = [replace(c, command=f"{c.command} {on_data}" if on_data else "") for c in found]
+    return replace(results, claims=rerun, data=str(problem))
+
+
+def _profile(problem: Problem, options: Sequence[str]) -> DatasetRecord:
+    return profile(Case(problem), options)
+
+
+def _as_data_option(words: Sequence[str]) -> str:
+    """Where other commands take DATA as an argument, this one takes ``--data``."""
+    return shlex.join(["--data", *words] if words and not words[0].startswith("--") else words)
+
+
+def _save_counterexamples(claims: list[Claim], results: list[ClaimResult], out: Path) -> None:
+    for claim, result in zip(claims, results, strict=True):
+        if result.counterexample is not None and result.verdict and result.verdict.fails:
+            problem = problem_of(result.counterexample)
+            save_counterexample(out, claim, problem, result.verdict, result.summary)

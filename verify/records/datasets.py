@@ -8,6 +8,8 @@ from msgspec import Struct
 
 from verify.records.plots import Plot
 
+ONE_DEGREE = "1 degree"
+
 
 class SupportRow(Struct, frozen=True):
     """A row with margin exactly 1 at some level."""
@@ -60,9 +62,10 @@ class Onset(Struct, frozen=True):
     """The last horizon that was sampled."""
     samples: int
 
-    def steps_until(self, name: str) -> str:
-        """One milestone in words, or "" if it was not measured."""
-        return next((found.steps for found in self.milestones if found.name == name), "")
+    @property
+    def one_degree(self) -> Milestone | None:
+        """When w comes within 1° of the SVM, for good."""
+        return next((found for found in self.milestones if found.name == ONE_DEGREE), None)
 
     def __str__(self) -> str:
         width = max((len(found.event) for found in self.milestones), default=0)
@@ -88,6 +91,8 @@ class CertificateRecord(Struct, frozen=True):
     start: str
     centre: list[str]
     bound: str
+    rates: list[str] = []
+    """The inequalities that follow, from the same start on."""
 
 
 class NotSeparableRecord(Struct, frozen=True):
@@ -107,7 +112,7 @@ class DatasetRecord(Struct, frozen=True, kw_only=True):
 
     name: str
     problem: str
-    """The data, loss, step and start in one line."""
+    """The loss, step and start in one line."""
     size: int
     dimension: int
     coordinates: list[str] = []
@@ -115,12 +120,15 @@ class DatasetRecord(Struct, frozen=True, kw_only=True):
     classes: list[str] = []
     group_size: int = 1
     credit: str = ""
-    notices: list[str] = []
+    notes: list[str] = []
+    """What the reader of the file decided, and which assumptions of the paper fail."""
     options: str = ""
     """The command-line options that state this problem."""
     not_separable: NotSeparableRecord | None = None
     levels: list[LevelRecord] = []
     margin: str = ""
+    tail_rate: str = "1"
+    """The rate a of the loss's tail, or "" if that is not known to be exponential."""
     supports_span_data: bool = True
     w_tilde: list[str] = []
     """The limit of the residual on the span of the support vectors."""

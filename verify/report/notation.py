@@ -28,14 +28,17 @@ def signed(number: str) -> Markup:
     return powers(re.sub("^-", "\N{MINUS SIGN}", number))
 
 
-def predicted_path(depth: int) -> str:
+def predicted_path(depth: int, tail_rate: str = "1") -> str:
     r"""The paper's decomposition of w(t), in LaTeX.
 
     >>> print(predicted_path(2))
     w(t) = \hat w_{1} \log t + \hat w_{2} \log\log t + \rho(t)
     """
     terms = [rf"\hat w_{{{m}}} " + r"\log" * m + " t" for m in range(1, depth + 1)]
-    return "w(t) = " + " + ".join([*terms, r"\rho(t)"])
+    growth = " + ".join(terms)
+    if tail_rate != "1":
+        growth = rf"\frac{{{growth}}}{{{tail_rate}}}"
+    return rf"w(t) = {growth} + \rho(t)"
 
 
 def path_columns(data: DatasetRecord) -> list[tuple[str, list[str]]]:
