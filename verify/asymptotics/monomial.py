@@ -1,0 +1,225 @@
+"""Products of powers of t, log t, log log t, …, ordered by how fast they grow."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache, total_ordering
+from itertools import zip_longest
+from typing import TypeAlias
+
+from flint import arb
+
+from verify.asymptotics import coefficients
+from verify.asymptotics.formula import Coefficient, Formula, enclosure
+from verify.asymptotics.identity import as_rational
+from verify.model import Horizon
+from verify.numbers import Ball, rational, rational_text, significant, to_fmpq
+
+_SHOWN_DIGITS = 8
+
+
+@dataclass(frozen=True)
+class Irrational:
+    """An exponent offset + Σ weight·λ, where no λ is known to be rational."""
+
+    offset: Fraction
+    weights: frozenset[tuple[Formula, Fraction]]
+
+    def __add__(self, other: "Exponent") -> "Exponent":
+        if not isinstance(other, Irrational):
+            return Irrational(self.offset + other, self.weights)
+        merged = dict(self.weights)
+        for atom, weight in other.weights:
+            merged[atom] = merged.get(atom, 0) + weight
+        weights = frozenset(pair for pair in merged.items() if pair[1])
+        offset = self.offset + other.offset
+        return Irrational(offset, weights) if weights else offset
+
+    def __mul__(self, other: "Exponent") -> "Exponent":
+        if isinstance(other, Irrational):
+            return as_exponent(coefficients.times(as_coefficient(self), as_coefficient(other)))
+        weights = frozenset((atom, weight * other) for atom, weight in self.weights)
+        return Irrational(self.offset * other, weights) if other else 0
+
+    def __neg__(self) -> "Exponent":
+        return self * -1
+
+    __radd__ = __add__
+    __rmul__ = __mul__
+
+
+Exponent: TypeAlias = int | Fraction | Irrational
+
+
+def as_exponent(x: Coefficient) -> Exponent:
+    """The exponent with this value, which must not depend on the path."""
+    exact = as_rational(x)
+    if exact is None:
+        return Irrational(Fraction(0), frozenset({(x, Fraction(1))}))
+    return rational(exact)
+
+
+def as_coefficient(x: Exponent) -> Coefficient:
+    """The value of an exponent."""
+    if not isinstance(x, Irrational):
+        return to_fmpq(x)
+    pairs = [(to_fmpq(weight), atom) for atom, weight in x.weights]
+    return coefficients.linear([(to_fmpq(x.offset), coefficients.ONE), *pairs])
+
+
+def approximation(x: Exponent) -> int | Fraction:
+    """A rational exponent itself, and else a rational in its ball that is linear in it."""
+    if not isinstance(x, Irrational):
+        return x
+    return x.offset + sum(w * rational(atom.value.mid().fmpq()) for atom, w in x.weights)
+
+
+def exponent_text(x: Exponent, digits: int = _SHOWN_DIGITS) -> str:
+    """A rational exponent as a fraction, and any other as a decimal."""
+    if isinstance(x, Irrational):
+        return significant(enclosure(as_coefficient(x)), digits)
+    return rational_text(x)
+
+
+def short_exponent_text(x: Exponent) -> str:
+    """An exponent for display. One that is next to a whole number never looks like that number."""
+    if not isinstance(x, Irrational) and len(text := rational_text(x)) <= 12:
+        return text
+    whole = round(approximation(x))
+    close = whole != 0 and abs(approximation(x) - whole) < Fraction(1, 1000)
+    rest = x + -whole if close else x
+    text = significant(
+        enclosure(as_coefficient(rest)) if isinstance(rest, Irrational) else Fraction(rest),
+        _SHOWN_DIGITS,
+    )
+    return f"{whole}{'' if text.startswith('-') else '+'}{text}" if close else text
+
+
+@total_ordering
+class Monomial:
+    """t^e₀·(log t)^e₁·(log log t)^e₂⋯. One is less than another if it is eventually far smaller.
+
+    >>> Monomial(0, -1, 5) < Monomial(0, Fraction(-1, 2)) < Monomial()
+    True
+    >>> print(Monomial(0, -2, 1))
+    log(log(t))/log(t)^2
+    """
+
+    __slots__ = ("_hash", "exponents", "key")
+
+    def __init__(self, *exponents: Exponent) -> None:
+        values = [int(e) if type(e) is Fraction and e.denominator == 1 else e for e in exponents]
+        while values and values[-1] == 0:
+            values.pop()
+        self.exponents: tuple[Exponent, ...] = tuple(values)
+        """Of t, log t, log log t, …, without trailing zeros."""
+        sizes = [(1 / (k + 1), approximation(e)) for k, e in enumerate(values) if e != 0]
+        self.key = (*((rank if e > 0 else -rank, e) for rank, e in sizes), (0.0, 0))
+        """Sorts as the exponents do when they are padded with zeros."""
+        self._hash = hash(self.exponents)
+
+    @classmethod
+    def log(cls, times: int, exponent: Exponent = 1) -> "Monomial":
+        """A power of L_times, where L_0 = t and L_m = log L_(m−1)."""
+        return cls(*[0] * times, exponent)
+
+    @classmethod
+    def slope(cls, times: int) -> "Monomial":
+        """The derivative of L_times, which is 1/(L_0⋯L_(times−1))."""
+        return cls(*[-1] * times)
+
+    def __getitem__(self, times: int) -> Exponent:
+        return self.exponents[times] if times < len(self.exponents) else 0
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Monomial) and self.exponents == other.exponents
+
+    def __lt__(self, other: "Monomial") -> bool:
+        return self.key < other.key
+
+    def __mul__(self, other: "Monomial") -> "Monomial":
+        return _product(self, other)
+
+    def __truediv__(self, other: "Monomial") -> "Monomial":
+        return self * other**-1
+
+    def __pow__(self, power: Exponent) -> "Monomial":
+        return Monomial(*(e * power for e in self.exponents))
+
+    @property
+    def scale(self) -> int:
+        """The least k for which L_k has an exponent, or 0 for the monomial 1."""
+        return next((k for k, e in enumerate(self.exponents) if e != 0), 0)
+
+    @property
+    def in_doubt(self) -> bool:
+        """Whether its order against 1 rests on an exponent that cannot be told from zero."""
+        return coefficients.in_doubt(as_coefficient(self[self.scale]))
+
+    @property
+    def summable(self) -> bool:
+        """Whether Σ_t of it converges: its first exponent other than −1 is below −1 (Bertrand)."""
+        return self < Monomial.slope(len(self.exponents) + 1)
+
+    def at(self, t: Horizon) -> Ball:
+        """Its value, at the current precision."""
+        powers = (
+            enclosure(as_coefficient(e)) * t.log(k + 1)
+            for k, e in enumerate(self.exponents)
+            if e != 0
+        )
+        return sum(powers, arb(0)).exp()
+
+    def size_at(self, t: Horizon) -> Ball:
+        """Its value, with each logarithm that has not yet passed 1 counted as 1."""
+        size, factor = arb(0), t.log()
+        for e in self.exponents:
+            if not factor > 0:
+                break
+            size, factor = size + enclosure(as_coefficient(e)) * factor, factor.log()
+        return size.exp()
+
+    def factors(self) -> tuple[list[str], list[str]]:
+        """The factors above and below the line, in the language of expressions."""
+        above: list[str] = []
+        below: list[str] = []
+        for k, e in enumerate(self.exponents):
+            if e != 0:
+                side, size = (above, e) if approximation(e) > 0 else (below, -e)
+                name, power = "log(" * k + "t" + ")" * k, _short(size)
+                side.append(name if size == 1 else f"{name}^{power}")
+        return above, below
+
+    def __str__(self) -> str:
+        return quotient_text(*self.factors())
+
+    def __repr__(self) -> str:
+        return f"Monomial({', '.join(map(exponent_text, self.exponents))})"
+
+
+ONE = Monomial()
+
+
+def _short(x: Exponent) -> str:
+    text = short_exponent_text(x)
+    return text if text.replace(".", "").isdigit() else f"({text})"
+
+
+def quotient_text(above: list[str], below: list[str]) -> str:
+    """Write a quotient of two products."""
+    top, bottom = "*".join(above) or "1", "*".join(below)
+    return top if not below else f"{top}/{bottom}" if len(below) == 1 else f"{top}/({bottom})"
+
+
+def largest(monomials: Iterable[Monomial | None]) -> Monomial | None:
+    """The largest, where None stands for zero."""
+    return max((m for m in monomials if m is not None), key=lambda m: m.key, default=None)
+
+
+@lru_cache(maxsize=1 << 14)
+def _product(left: Monomial, right: Monomial) -> Monomial:
+    pairs = zip_longest(left.exponents, right.exponents, fillvalue=0)
+    return Monomial(*(a + b for a, b in pairs))

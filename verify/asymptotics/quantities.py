@@ -1,0 +1,181 @@
+"""Expressions along the predicted path, as series."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import cached_property
+
+from verify.asymptotics import coefficients as c
+from verify.asymptotics.expression import Expression
+from verify.asymptotics.formula import is_symbolic
+from verify.asymptotics.monomial import ONE, as_exponent
+from verify.asymptotics.path import Path, Solver
+from verify.asymptotics.series import Series, binomials
+from verify.numbers import to_fmpq
+
+
+class Quantities:
+    """Each quantity of the language, derived from the path with ``limit`` terms at a time.
+
+    The gaps are written so that their leading 1 cancels on paper and costs no terms.
+    """
+
+    def __init__(self, solver: Solver, limit: int) -> None:
+        self._solver, self._frame, self._limit = solver, solver.frame, limit
+        self._per_unit = 1 / to_fmpq(solver.recurrence.rate)
+        self._known: dict[Expression, Series] = {}
+
+    def series(self, expression: Expression) -> Series:
+        """The series of an expression."""
+        if expression not in self._known:
+            self._known[expression] = self._derive(expression).with_limit(self._limit)
+        return self._known[expression]
+
+    def _derive(self, expression: Expression) -> Series:
+        if (weights := _linear_form(expression)) is not None:
+            return self._linear(weights)
+        operands = list(map(self.series, expression.operands))
+        if expression.operator == "-" and expression.operands[0] == expression.operands[1]:
+            return Series()
+        operations: dict[str, Callable[..., Series]] = {
+            "+": Series.__add__,
+            "-": Series.__sub__,
+            "*": Series.__mul__,
+            "/": Series.__truediv__,
+            "^": _power,
+            "log": Series.log,
+            "sqrt": Series.sqrt,
+            "exp": Series.exp,
+            "abs": Series.__abs__,
+        }
+        if operands:
+            return operations[expression.operator](*operands)
+        named: Series = getattr(self, expression.operator)
+        return named
+
+    def _linear(self, weights: dict[int | None, Fraction]) -> Series:
+        """Combine the axes first, so that a level which the combination misses leaves no remainder."""
+        scales = [
+            sum(to_fmpq(x) * axis[j] for j, x in weights.items() if j is not None) * self._per_unit
+            for axis in self._frame.axes
+        ]
+        moving = zip(scales, self._path.coordinates, strict=True) if any(scales) else ()
+        return Series.combination(moving) + weights.get(None, 0)
+
+    @property
+    def _path(self) -> Path:
+        return self._solver.path(self._limit)
+
+    def _square(self, coordinates: list[Series], skip: int = 0) -> Series:
+        pairs = zip(self._frame.squares[skip:], coordinates[skip:], strict=True)
+        return Series.combination((d, y * y) for d, y in pairs).with_limit(self._limit)
+
+    @cached_property
+    def _per_length(self) -> Series:
+        """One over the coordinate along ŵ."""
+        return self._path.coordinates[0] ** -1
+
+    @cached_property
+    def _tangent_squared(self) -> Series:
+        across = self._square(self._path.coordinates, skip=1)
+        return (across * self._per_length**2).scaled(1 / self._frame.squares[0])
+
+    @property
+    def t(self) -> Series:
+        return Series.log_t(0)
+
+    @property
+    def eta(self) -> Series:
+        return Series.of(self._solver.problem.step)
+
+    @cached_property
+    def gamma(self) -> Series:
+        return Series.of(c.power(self._frame.squares[0], -c.HALF))
+
+    @property
+    def norm(self) -> Series:
+        secant = self._tangent_squared.compose(binomials(c.HALF))
+        return (self._path.coordinates[0] * secant / self.gamma).scaled(self._per_unit)
+
+    @property
+    def residual(self) -> Series:
+        first, *rest = self._path.coordinates
+        return self._square([first - Series.log_t(), *rest]).sqrt().scaled(self._per_unit)
+
+    @cached_property
+    def angle_gap(self) -> Series:
+        return -self._tangent_squared.compose(binomials(-c.HALF), start=1)
+
+    @property
+    def direction_gap(self) -> Series:
+        return (2 * self.angle_gap).sqrt()
+
+    @property
+    def margin_gap(self) -> Series:
+        """Only S_1 can hold the least margin for large t: every other row gains on it for ever."""
+        rest = self._path.coordinates[1:]
+        rows = {
+            str(row): row for row in map(self._frame.row, self._solver.geometry.levels[0].positive)
+        }
+        least, *others = (
+            Series.combination(zip(row[1:], rest, strict=True)) for row in rows.values()
+        )
+        for other in others:
+            least = _least(least, other)
+        return self.gamma * (self.angle_gap - (1 - self.angle_gap) * least * self._per_length)
+
+    @property
+    def loss(self) -> Series:
+        """The recurrence along ŵ gives Σ (ŵ·x_n)·pull_n, with no cancellation between levels."""
+        path, frame, recurrence = self._path, self._frame, self._solver.recurrence
+        along = recurrence.advance(path.coordinates[0]).scaled(
+            frame.squares[0] / to_fmpq(recurrence.step)
+        )
+        surplus = Series.combination(
+            (frame.row(n)[0] - 1, x + x * path.corrections[n]) for n, x in path.odds.items()
+        )
+        total = along - surplus + recurrence.excess_loss(path.odds, path.others)
+        return total * (recurrence.scale / recurrence.rate)
+
+    @property
+    def grad_norm(self) -> Series:
+        recurrence = self._solver.recurrence
+        moves = list(map(recurrence.advance, self._path.coordinates))
+        return self._square(moves).sqrt() * (recurrence.scale / recurrence.step)
+
+
+def _least(left: Series, right: Series) -> Series:
+    gap = left - right
+    if gap.has_leading_term and (sign := c.sign(gap.terms[0].coefficient)) is not None:
+        return right if sign > 0 else left
+    return (left + right - abs(gap)).scaled(c.HALF)
+
+
+def _power(base: Series, exponent: Series) -> Series:
+    constant = exponent.remainder is None and all(m == ONE for m, _ in exponent.terms)
+    if constant and not is_symbolic(exponent[ONE]):
+        return base ** as_exponent(exponent[ONE])
+    return (exponent * base.log()).exp()
+
+
+def _linear_form(expression: Expression) -> dict[int | None, Fraction] | None:
+    """The weight of each w[i], and under None the constant, if the expression is only that."""
+    operator = expression.operator
+    if operator in ("number", "w"):
+        return (
+            {None: expression.value}
+            if operator == "number"
+            else {int(expression.value): Fraction(1)}
+        )
+    if operator not in ("+", "-", "*", "/"):
+        return None
+    left, right = map(_linear_form, expression.operands)
+    if left is None or right is None:
+        return None
+    if operator in "+-":
+        sign = 1 if operator == "+" else -1
+        return {j: left.get(j, Fraction(0)) + sign * right.get(j, 0) for j in left | right}
+    if operator == "*" and set(left) == {None}:
+        left, right = right, left
+    if set(right) != {None} or not right[None]:
+        return None
+    return {j: x * right[None] if operator == "*" else x / right[None] for j, x in left.items()}
