@@ -1,8 +1,10 @@
 """From a file, a built-in name or values in memory to an exact dataset."""
 
 import difflib
+import gc
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -21,6 +23,19 @@ from verify.errors import InputError
 from verify.model import Dataset
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Millions of new fractions hold no cycles, yet scanning them would take a third of the time."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def load(
     source: Any,
     *,

@@ -1,0 +1,1 @@
+"""Losses given by a formula: reading it, evaluating it, and proving what the paper assumes."""

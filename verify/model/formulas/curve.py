@@ -1,0 +1,216 @@
+"""A formula on the whole line, evaluated to full relative precision at any margin.
+
+Near the origin the formula itself runs, at a precision that rises until it has absorbed any
+cancellation. Far out, where no precision would do, its leading terms take over, from the point at
+which the remainder is proved to be below one unit in the last place.
+"""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from flint import arb, ctx
+
+from verify.model.formulas.algebra import Formula
+from verify.model.formulas.expansion import Cancelled, Expansion, Term, Unexpandable, expand
+from verify.model.formulas.scales import Scale
+from verify.model.formulas.tape import Tape
+from verify.model.loss import Floats
+from verify.numbers import Ball, precision
+
+PROOF_DIGITS = 40
+LENGTHS = (4, 8, 16, 32)
+"""How many terms an expansion keeps, on each attempt."""
+
+_GUARD_BITS = 24
+_MAX_EXTRA_BITS = 1 << 15
+_FLOAT_BITS = 44
+
+
+class _Far(NamedTuple):
+    """From ``start`` on, the function is scale·(Σ terms + offset), where offset is a ball."""
+
+    start: Ball
+    scale: Scale
+    offset: Ball
+    terms: tuple[Term, ...]
+
+
+class Half:
+    """A formula in the form that suits u = direction·v with v ≥ 0. That form holds for every u."""
+
+    def __init__(self, formula: Formula, direction: int) -> None:
+        self.formula, self.direction = formula, direction
+        self.tape = Tape(formula)
+        self._far: dict[int, _Far | None] = {}
+
+    @cached_property
+    def derivative(self) -> "Half":
+        """The derivative with respect to u."""
+        return Half(self.formula.derivative, self.direction)
+
+    @cached_property
+    def expansion(self) -> Expansion | str:
+        """The behaviour at infinity, or the reason why it is not known."""
+        return self._expanded(PROOF_DIGITS)
+
+    def _expanded(self, digits: int) -> Expansion | str:
+        found: Expansion | str = ""
+        for length in LENGTHS[:-1]:
+            try:
+                with precision(digits):
+                    found = expand(self.formula, self.direction, length)
+            except Cancelled as failure:
+                found = str(failure)
+            except Unexpandable as failure:
+                return str(failure)
+            else:
+                if found.terms or not found.error:
+                    break
+        return found
+
+    def far(self, bits: int) -> _Far | None:
+        """The leading terms, and where they alone give this many bits."""
+        if bits not in self._far:
+            with precision(PROOF_DIGITS + bits // 3):
+                self._far[bits] = self._leading(bits)
+        return self._far[bits]
+
+    def _leading(self, bits: int) -> _Far | None:
+        found = self.expansion
+        if not isinstance(found, str) and any(isinstance(c, arb) for _, c in found.terms):
+            found = self._expanded(PROOF_DIGITS + bits // 3)
+        if isinstance(found, str) or not found.terms:
+            return None
+        expansion, (scale, c) = found, found.terms[0]
+        kept = [term for term in expansion.terms if term[0].exponential == scale.exponential]
+        tolerance = (abs(arb(c)) / arb(2) ** bits).lower()
+
+        def start(doublings: int) -> Ball:
+            return expansion.start * arb(2) ** doublings
+
+        def is_far(doublings: int) -> bool:
+            return bool(expansion.rest(len(kept), scale, start(doublings)) <= tolerance)
+
+        limit = next((2**k for k in range(14) if is_far(2**k)), None)
+        if limit is None:
+            return None
+        first = start(bisect_left(range(limit), True, key=is_far))
+        others = tuple((s / scale, d) for s, d in kept[1:])
+        return _Far(first, scale, arb(c) + arb(0, tolerance), others)
+
+    @cached_property
+    def _steepness(self) -> float:
+        """ν such that an error in u grows by about |u|^ν in the value, as it does in exp(−u^ν)."""
+        size = None if isinstance(self.expansion, str) else self.expansion.size
+        return 1.0 if size is None else float(max((nu for nu, _ in size.parts), default=0))
+
+    def __call__(self, u: Ball) -> Ball:
+        bits = ctx.prec
+        far, size = self.far(bits), _bit_size(u)
+        # This many bits go to the size of the exponent, whatever the method.
+        lost = int(min(size, _MAX_EXTRA_BITS) * max(self._steepness, 0))
+        try:
+            ctx.prec = bits + _GUARD_BITS + lost
+            if far is not None and (v := u if self.direction > 0 else -u) >= far.start:
+                value = sum((c * scale.at(v) for scale, c in far.terms), far.offset)
+                value *= far.scale.at(v)
+            else:
+                value = self.tape(u)
+                wanted = bits if u.is_exact() else min(bits, u.rel_one_accuracy_bits() - lost - 8)
+                if value.rel_accuracy_bits() < wanted and wanted > 8:
+                    value = self._refined(u, bits)
+        finally:
+            ctx.prec = bits
+        return +value
+
+    def _refined(self, u: Ball, bits: int) -> Ball:
+        """Raise the precision at the midpoint, and allow for the radius by the mean value theorem."""
+        middle, extra = u.mid(), ctx.prec - bits
+        while True:
+            extra = 2 * extra + bits // 2
+            ctx.prec = bits + extra
+            value = self.tape(middle)
+            if value.rel_accuracy_bits() >= bits or extra > _MAX_EXTRA_BITS:
+                break
+        if not u.is_exact():
+            value += self.derivative.tape(u) * arb(0, u.rad())
+        found = self.expansion
+        if value.contains(0) and not isinstance(found, str) and found.size is not None:
+            v = self.direction * u
+            value = sharper(value, arb(0, found.rest(0, found.size, v.lower())) * found.size.at(v))
+        return value
+
+    @cached_property
+    def _float_tape(self) -> Tape:
+        return Tape(self.formula, floats=True)
+
+    def signed_log(self, u: Floats) -> tuple[Floats, Floats]:
+        """The sign of the value and the logarithm of its size, in floats."""
+        far, v = self.far(_FLOAT_BITS), self.direction * u
+        beyond = v >= (math.inf if far is None else float(far.start))
+        value, shift = np.empty_like(u), np.zeros_like(u)
+        if far is not None and beyond.any():
+            out = v[beyond]
+            rest = sum(float(arb(c)) * np.exp(scale.log_at(out)) for scale, c in far.terms)
+            value[beyond], shift[beyond] = float(far.offset) + rest, far.scale.log_at(out)
+        if not beyond.all():
+            value[~beyond] = self._float_tape(u[~beyond])
+        sign, logarithm = np.sign(value), np.log(np.abs(value))
+        for i in np.flatnonzero(~(np.abs(logarithm) < 650) & np.isfinite(u)):
+            with precision(17):
+                exact = self(arb(u[i]))
+                sign[i], shift[i] = float(exact.mid().sgn()), 0
+                logarithm[i] = float(abs(exact.mid()).log()) if sign[i] else -math.inf
+        return sign, logarithm + shift
+
+
+class Curve:
+    """A function of u, as its two halves."""
+
+    def __init__(self, left: Half, right: Half, formula: Formula) -> None:
+        self.left, self.right, self.formula = left, right, formula
+
+    @classmethod
+    def of(cls, formula: Formula) -> "Curve":
+        """The function with this formula."""
+        return cls(Half(formula.towards(-1), -1), Half(formula.towards(1), 1), formula)
+
+    def map(self, change: Callable[[Formula], Formula]) -> "Curve":
+        """Apply a change, from formula to formula, to each form of the function."""
+        left, right = (Half(change(half.formula), half.direction) for half in self.halves)
+        return Curve(left, right, change(self.formula))
+
+    @property
+    def halves(self) -> tuple[Half, Half]:
+        """The forms for u < 0 and for u > 0."""
+        return self.left, self.right
+
+    def __call__(self, u: Ball) -> Ball:
+        return self.right(u) if u > 0 else self.left(u)
+
+    def signed_log(self, u: Floats) -> tuple[Floats, Floats]:
+        """The sign of the value and the logarithm of its size, without overflow."""
+        u = np.asarray(u, dtype=np.float64)
+        sign, logarithm, positive = np.empty_like(u), np.empty_like(u), u > 0
+        with np.errstate(all="ignore"):
+            for half, where in zip(self.halves, (~positive, positive), strict=True):
+                if where.any():
+                    sign[where], logarithm[where] = half.signed_log(u[where])
+        return sign, logarithm
+
+
+def sharper(first: Ball, second: Ball) -> Ball:
+    """The narrower of two enclosures of the same number."""
+    return first if first.is_finite() and not second.rad() < first.rad() else second
+
+
+def _bit_size(u: Ball) -> int:
+    """About log₂ |u|, and 0 for a small u."""
+    size = abs(float(u))
+    if size < math.inf:
+        return max(0, math.frexp(size)[1])
+    return int(u.mid().man_exp()[1]) + u.bits() if u.is_finite() else 0
