@@ -11,11 +11,15 @@ from verify.checker import Rejected, Unreadable, path, reading
 from verify.checker.basics import Imprecise
 from verify.dynamics import Trajectory
 from verify.errors import Inconclusive
+from verify.geometry import Geometry, NotSeparable, solve
 from verify.model import Horizon, Problem
-from verify.numbers import Ball, ball, precision, to_mpf
+from verify.numbers import Ball, ball, dot, precision, to_mpf
 
 ATTEMPTS = 4
 """How many precisions are tried before the answer is inconclusive."""
+
+FURTHEST_UNSEPARATED = Horizon(1, 3000)
+"""Rows that cannot be separated keep pulling, so the checker's work on them grows like log t."""
 
 
 @dataclass(frozen=True)
@@ -31,9 +35,16 @@ class Enclosure:
         return tuple(arb(ball(x), ball(self.error)) for x in self.w)
 
 
-def lost_digits(horizon: Horizon) -> int:
-    """The digits that usually separate the engine's tolerance from the proved error."""
-    return 1 + min(horizon.extra_digits, 4)
+def lost_digits(geometry: Geometry | NotSeparable, horizon: Horizon) -> int:
+    """A guess at the digits between the engine's tolerance and the proved error.
+
+    An error in w becomes a defect through the stiffest direction, whose rate is about R²‖ŵ‖².
+    """
+    if isinstance(geometry, NotSeparable):
+        return math.ceil(min(max(1, horizon.log10), 12))
+    stiffness = max(dot(x, x) for x in geometry.data.rows) * dot(geometry.w_hat, geometry.w_hat)
+    conditioning = math.floor(max(2, min(math.log10(math.ceil(stiffness)), horizon.log10))) - 2
+    return 1 + (horizon.extra_digits > 2) + (horizon.extra_digits > 4) + conditioning
 
 
 def shortfall(error: Ball, target: Ball) -> int:
@@ -53,7 +64,13 @@ def enclose(problem: Problem, horizon: Horizon | int | str, digits: int = 30) ->
     """
     horizon = Horizon.parse(horizon)
     witness.require_supported(problem)
-    places = max(digits, witness.least_digits(problem)) + lost_digits(horizon)
+    geometry = solve(problem.data)
+    if horizon > FURTHEST_UNSEPARATED and isinstance(geometry, NotSeparable):
+        raise Inconclusive(
+            f"on data that is not separable, proved enclosures reach t = {FURTHEST_UNSEPARATED}. "
+            "Ask for an earlier step, or leave out --rigorous."
+        )
+    places = max(digits, witness.least_digits(problem)) + lost_digits(geometry, horizon)
     with precision(30):
         # Half, so that rounding the point for print still leaves the error below 10^-digits.
         target = arb(10) ** -digits / 2

@@ -113,7 +113,7 @@ def _certify_from(
     # The bound is about L_(M−1)^(−min(1, θ − 1)), and the path should add little to it.
     fade = float(min(1, (geometry.levels[-1].theta or Fraction(2)) - 1))
     expected = math.ceil(min(digits, 3 + fade * float(logs.values[-1]) / math.log(10)))
-    places = max(expected, witness.least_digits(problem)) + lost_digits(start)
+    places = max(expected, witness.least_digits(problem)) + lost_digits(geometry, start)
     tail_digits = digits + 10
 
     for _ in range(ATTEMPTS):

@@ -5,11 +5,13 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any
 
+from flint import fmpq
+
 from verify.dynamics import Panel, Steps
 from verify.errors import Inapplicable, Inconclusive
 from verify.geometry import Geometry
 from verify.model import EXPONENTIAL, LOGISTIC, Horizon, Problem
-from verify.numbers import dot, fixed, rational_text
+from verify.numbers import Ball, dot, rational_text
 
 Json = dict[str, Any]
 
@@ -42,9 +44,15 @@ def exact(values: Iterable[Fraction]) -> list[str]:
     return [rational_text(value) for value in values]
 
 
-def decimals(values: Iterable[Any], places: int) -> list[str]:
-    """Round to a number of places, and drop the zeros at the end."""
-    return [fixed(value, places).rstrip("0").rstrip(".") for value in values]
+def decimals(values: Iterable[Ball], places: int) -> list[str]:
+    """Round the midpoints to a number of places. Small numbers are written without their zeros."""
+    scale, texts = fmpq(10) ** places, []
+    for value in values:
+        small = value.abs_upper() < scale**-1 / 2
+        digits = "0" if small else str((value.mid().fmpq() * scale).round())
+        kept = digits.rstrip("0")
+        texts.append(f"{kept}e{len(digits) - len(kept) - places}" if kept else "0")
+    return texts
 
 
 def write_problem(problem: Problem) -> Json:
@@ -77,12 +85,12 @@ def write_path(pieces: Sequence[Steps | Panel], until: Horizon, digits: int) -> 
             break
         entry: Json = {"kind": "steps", "from": str(piece.start), "to": str(min(piece.end, until))}
         if isinstance(piece, Panel):
-            lines = [decimals(line, digits + 3) for line in piece.coefficients]
+            lines = [decimals(line, digits + 4) for line in piece.coefficients]
             used = [k for line in lines for k, text in enumerate(line) if text != "0"]
             entry |= {
                 "kind": "panel",
                 "reach": str(piece.end),
-                "drift": decimals(piece.drift, digits + 3 + piece.end.extra_digits),
+                "drift": decimals(piece.drift, digits + 4 + piece.end.extra_digits),
                 "coefficients": [line[: max(used, default=0) + 1] for line in lines],
             }
         path.append(entry)

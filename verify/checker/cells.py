@@ -1,4 +1,4 @@
-"""How the error grows while the path follows one smooth curve (docs/checker.md, sections 4, 5).
+"""A bound on the defect of a smooth curve over many steps (docs/checker.md, section 4).
 
 Time is cut into cells. On a cell σ = log log t = c + h·x with −1 ≤ x ≤ 1, and the defect of the
 curve is a power series in x, whose tail Cauchy's estimate bounds from the disc |x| ≤ DISC.
@@ -7,12 +7,13 @@ curve is a power series in x, whose tail Cauchy's estimate bounds from the disc 
 from dataclasses import dataclass
 from functools import lru_cache
 from math import comb
+from typing import Any
 
-from flint import arb, arb_mat, arb_poly, arb_series, ctx, fmpq, fmpq_mat
+from flint import arb, arb_mat, arb_poly, arb_series, ctx, fmpq_mat
 
 from verify.checker.basics import Imprecise, column, norm, require, total
 from verify.checker.descent import Descent
-from verify.checker.geometry import independent, project_off, select
+from verify.checker.geometry import select
 
 DISC = 4
 GROWTH_DIGITS = 8
@@ -45,15 +46,18 @@ class Pull:
     """Bounds on u over the cell."""
     exponent: tuple[arb, arb]
     """Bounds on s − u over the cell."""
-    left_out: arb
-    """A bound on what ``series`` leaves out of the pull, over the cell."""
+    error: arb
+    """A bound over the cell on the distance between the pull and the polynomial ``series``."""
     series: arb_series | None = None
-    on_disc: arb | int = 0
-    """A bound on the function that ``series`` expands, over the disc."""
+
+
+def _cauchy(on_disc: arb, length: int) -> arb:
+    """Bound on the cell all terms from x^length on, of a function with this bound on the disc."""
+    return on_disc / (DISC ** (length - 1) * (DISC - 1))
 
 
 def series_length(digits: int, terms: int) -> int:
-    """How many coefficients of each series are kept. It must be at least ``terms``."""
+    """The most coefficients of a series that are kept. It must be at least ``terms``."""
     return max(terms, (digits + GROWTH_DIGITS) * 5 // 3)
 
 
@@ -67,10 +71,12 @@ def _to_chebyshev(length: int) -> arb_mat:
     return matrix
 
 
-def _matrix(lines: list[arb_series] | list[arb_poly], width: int) -> arb_mat:
+def _matrix(lines: list[Any], width: int) -> arb_mat:
     """The coefficients of each line, padded with zeros."""
-    padded = (entry for line in lines for entry in (line.coeffs() + [0] * width)[:width])
-    return arb_mat(len(lines), width, padded)
+    entries = []
+    for line in lines:
+        entries += (line.coeffs() + [0] * width)[:width]
+    return arb_mat(len(lines), width, entries)
 
 
 class Cell:
@@ -103,14 +109,10 @@ class Cell:
         if not (late or (h * DISC <= 1 and self.s_least >= 1)):
             raise TooWide
         self.pulls = self._pulls(column(by_power[0]))
-        velocity, self.velocity_on_disc, self.left_out = (
-            self._derivative() if late else self._difference()
-        )
-
-        live = [n for n, pull in enumerate(self.pulls) if pull.series is not None]
-        forces = _matrix([self.pulls[n].series for n in live], self.length)
-        forces = arb_mat(select(descent.problem.rows, live)).transpose() * forces
-        self.defect = (velocity - descent.eta * forces) * _to_chebyshev(self.length)
+        self.velocity, on_disc, left_out = self._derivative() if late else self._difference()
+        self.velocity_error = left_out + _cauchy(on_disc, self.length)
+        self.live = [n for n, pull in enumerate(self.pulls) if pull.series is not None]
+        self.forces = _matrix([self.pulls[n].series for n in self.live], self.length)
 
     def _pulls(self, constant: arb_mat) -> list[Pull]:
         descent, pulls = self.descent, []
@@ -154,34 +156,45 @@ class Cell:
             on_disc = 2 * on_disc.min((self.s_mid * (self.h * DISC).exp()).exp())
         if not scale * on_disc <= 10**GROWTH_DIGITS * (scale * on_cell + 1 / self.s_high):
             raise TooWide
+        wanted = (scale * on_disc / self.negligible).log() / arb(DISC).log()
+        length = int(float(wanted.max(1))) + 1 if wanted + 1 < self.length else self.length
+        e, u = arb_series(e.coeffs(), prec=length), arb_series(u.coeffs(), prec=length)
         if exponential:
-            return Pull(margin, exponent, correction, e.exp(), on_disc)
+            return Pull(margin, exponent, correction + _cauchy(on_disc, length), e.exp())
         # Two forms of e^s/(1 + e^u). The one with the small exponential keeps the balls narrow.
         series = e.exp() / (1 + (-u).exp()) if u[0] > 0 else self.s.exp() / (1 + u.exp())
-        return Pull(margin, exponent, arb(0), series, on_disc)
+        return Pull(margin, exponent, _cauchy(on_disc, length), series)
 
     def _difference(self) -> tuple[arb_mat, arb, arb]:
-        """The series of t·(p(t+1) − p(t)), a bound on it over the disc, and no error."""
+        """Taylor's polynomial for t·(p(t+1) − p(t)), a bound on it over the disc, and its error."""
         with ctx.extraprec(int(float(self.s_high) * 1.5)):
-            t, x = self.s.exp(), arb_series([0, 1])
-            gain = (1 + (-self.s).exp()).log()
-            after = x + (1 + gain * (1 / self.s)).log() / self.h
-            changes, power = [], arb_series([1])
-            for j in range(self.polynomial.ncols()):
-                changes.append(power - arb_series([0] * j + [1]))
-                power *= after
-            change = self.polynomial * _matrix(changes, self.length)
-            change += self.drift * _matrix([gain], self.length)
-            velocity = _matrix([t * arb_series(line) for line in change.tolist()], self.length)
-        speed = 4 / (self.h * self.s_least)
-        slope = self.majorant.derivative()(DISC + speed * (-self.s_least).exp())
-        return velocity, 2 * norm(self.drift.entries()) + speed * slope, arb(0)
+            t, gain = self.s.exp(), (1 + (-self.s).exp()).log()
+            move = (1 + gain / self.s).log() * (1 / self.h)
+        # One step moves x by at most speed/t on the cell, and by fastest/t on the disc.
+        speed, fastest = 1 / (self.h * self.s_low), 4 / (self.h * self.s_least)
+        stride = speed * (-self.s_low).exp()
+        order, remainder = 0, self.majorant.derivative() * speed
+        while remainder.length() and not remainder(1 + stride) <= self.negligible:
+            order += 1
+            remainder = remainder.derivative() * (stride / (order + 1))
+
+        velocity, t_gain, t_move = [], t * gain, t * move
+        for v, line in zip(self.drift.entries(), self.polynomial.tolist(), strict=True):
+            taylor, quotient = [arb_poly(line)], arb_series([])
+            for j in range(1, order + 1):
+                taylor.append(taylor[-1].derivative() * (arb(1) / j))
+            for term in reversed(taylor[1:]):
+                quotient = quotient * move + arb_series(term)
+            velocity.append(v * t_gain + quotient * t_move)
+        slope = self.majorant.derivative()(DISC + fastest * (-self.s_least).exp())
+        on_disc = 2 * norm(self.drift.entries()) + fastest * slope
+        return _matrix(velocity, self.length), on_disc, remainder(1 + stride)
 
     def _derivative(self) -> tuple[arb_mat, arb, arb]:
         """The series of dp/ds, a bound over the disc on its varying part, and its error."""
         h, slope, inverse_t = self.h, self.majorant.derivative(), (-self.s_low).exp()
         rate = arb_series([0, -h]).exp() / (h * self.s_mid)
-        lines = [arb_series(arb_poly(p).derivative().coeffs()) for p in self.polynomial.tolist()]
+        lines = [arb_series(arb_poly(p).derivative()) for p in self.polynomial.tolist()]
         velocity = [v + rate * line for v, line in zip(self.drift.entries(), lines, strict=True)]
         on_disc = slope(arb(DISC)) * (h * DISC).exp() / (h * self.s_mid)
         reach = 1 + inverse_t / h
@@ -189,66 +202,10 @@ class Cell:
         error = (norm(self.drift.entries()) + bend) * inverse_t / 2
         return _matrix(velocity, self.length), on_disc, error
 
-    def _largest(self, defect: arb_mat, lengths: list[arb]) -> arb:
-        """Bound t·‖Qδ(t)‖ on the cell, from the coefficients of Q·tδ and the ‖Qx_n‖."""
-        pulls, eta = list(zip(self.pulls, lengths, strict=True)), self.descent.eta
-        on_disc = self.velocity_on_disc + eta * total(x * pull.on_disc for pull, x in pulls)
-        left_out = self.left_out + eta * total(x * pull.left_out for pull, x in pulls)
-        kept = norm(total(map(abs, line)) for line in defect.tolist())
-        return kept + on_disc / (DISC ** (self.length - 1) * (DISC - 1)) + left_out
-
-    def advance(self, error: arb) -> arb:
-        """Turn a bound on ‖w − p‖ at the cell's first step into one after its last."""
-        descent = self.descent
-        steps = self.s_high - self.s_low + (-self.s_low).exp()
-        defect = self._largest(self.defect, descent.lengths)
-        after = error + steps * defect
-        curvatures = [descent.curvature(*pull.margin) for pull in self.pulls]
-        if not (descent.always_stable or descent.stiffness(curvatures, 2) <= 2):
-            raise TooWide
-        if self.s_low > 10**4 and descent.stiffness(curvatures, 1) <= 1:
-            contracted = self._contracted(error, steps, defect)
-            if contracted is not None and contracted < after:
-                after = contracted
-        descent.require_in_tube(error + after)
-        return after.upper()
-
-    def _contracted(self, error: arb, steps: arb, defect: arb) -> arb | None:
-        """The same, using that errors die out in the span of the rows that pull hardest."""
-        descent, floors = self.descent, {}
-        threshold = (self.s_low.log() * -2 / 3).exp()
-        for n, pull in enumerate(self.pulls):
-            if pull.series is not None:
-                damping = 1 + (-pull.margin[0]).exp() if descent.logistic else arb(1)
-                floor = pull.exponent[0].exp() / (damping * damping * descent.tube_factor)
-                if descent.eta * floor * descent.lengths[n] * descent.lengths[n] > threshold:
-                    floors[n] = descent.eta * floor
-        if not floors:
-            return None
-        order = tuple(sorted(floors, key=lambda n: floors[n].mid(), reverse=True))
-        inverse_gram, slow, slow_lengths = _split(descent, order)
-        decay = 1 / total(entry / floors[n] for n, entry in inverse_gram.items())
-        sizes = zip(self.pulls, descent.lengths, slow_lengths, strict=True)
-        coupling = total(pull.exponent[1].exp() * x * qx for pull, x, qx in sizes)
-        coupling *= descent.eta * descent.tube_factor
-        feedback = coupling * coupling * steps / decay
-        if not feedback < 1:
-            return None
-        slow_error = error + steps * self._largest(arb_mat(slow) * self.defect, slow_lengths)
-        slow_error = (slow_error + coupling / decay * (error + steps * defect)) / (1 - feedback)
-        fewest_steps = (self.s_high - self.s_low - (-self.s_low).exp()).max(0)
-        fast_error = error * (-(decay * fewest_steps).lower()).exp()
-        return norm([slow_error, fast_error + (defect + coupling * slow_error) / decay])
-
-
-@lru_cache(maxsize=8)
-def _split(descent: Descent, order: tuple[int, ...]) -> tuple[dict[int, fmpq], fmpq_mat, list[arb]]:
-    """For a basis among these rows: its inverse Gram diagonal, Q off its span, and the ‖Qx_n‖."""
-    rows = descent.problem.rows
-    chosen = [order[i] for i in independent(select(rows, order))]
-    basis, width = select(rows, chosen), rows.ncols()
-    inverse = (basis * basis.transpose()).inv()
-    identity = fmpq_mat([[int(i == j) for j in range(width)] for i in range(width)])
-    slow = project_off(identity, basis)
-    lengths = [norm(row) for row in arb_mat(rows * slow).tolist()]
-    return {n: inverse[i, i] for i, n in enumerate(chosen)}, slow, lengths
+    def defect(self, velocity: arb_mat, rows: fmpq_mat, lengths: list[arb]) -> arb:
+        """Bound t·‖Qδ(t)‖ on the cell, given Q·velocity, the Qx_n and their lengths."""
+        pulls, eta = zip(self.pulls, lengths, strict=True), self.descent.eta
+        series = velocity - eta * arb_mat(select(rows, self.live)).transpose() * self.forces
+        chebyshev = series * _to_chebyshev(self.length)
+        kept = norm(total(map(abs, line)) for line in chebyshev.tolist())
+        return kept + self.velocity_error + eta * total(x * pull.error for pull, x in pulls)

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from flint import arb, arb_mat, arb_poly, fmpq, fmpz_poly
 
-from verify.checker.basics import Imprecise, Meter, Time, column, norm, require, working
+from verify.checker.basics import Imprecise, Meter, Rejected, Time, column, norm, require, working
 from verify.checker.cells import Cell, Curve, TooWide, series_length
 from verify.checker.descent import Descent, Problem
+from verify.checker.growth import advance
 
 GUARD_DIGITS = 30
-MAX_CELLS = 2000
+MAX_CELLS = 4000
 """The most cells that one panel may be cut into, counting those that are halved again."""
 
 
@@ -67,7 +68,7 @@ def enclose(
 
 
 def _precision(time: Time, digits: int) -> int:
-    return digits + GUARD_DIGITS + 2 * time.log_digits()
+    return digits + GUARD_DIGITS + time.log_digits()
 
 
 def _cell_work(problem: Problem, panel: Panel, digits: int) -> int:
@@ -112,9 +113,9 @@ def _follow(
         low, high = waiting.pop()
         meter.spend(_cell_work(descent.problem, panel, digits), _precision(panel.end, digits))
         try:
-            error = Cell(descent, curve, low, high, digits).advance(error)
+            error = advance(Cell(descent, curve, low, high, digits), error)
         except TooWide:
             waiting += [((low + high) / 2, high), (low, (low + high) / 2)]
         if not waiting:
             return _rounded(curve.at(last), error)
-    raise Imprecise("a panel turns too sharply to be bounded, or the step is unstable on it")
+    raise Rejected("a panel turns too sharply to be bounded, or the step is unstable on it")

@@ -47,7 +47,7 @@ def certify(
     out: str | Path | None = None,
     digits: int = 30,
 ) -> Certification:
-    """Bound ‖w(t) − Σ ŵ_m·L_m(t) − centre‖ for every t ≥ start, and write any certificate to ``out``.
+    """Bound ‖w(t) − Σ ŵ_m·L_m(t) − centre‖ for all t ≥ start. Any certificate goes to ``out``.
 
     >>> certify(Problem("1,0;0,2"), "1e6").verdict, certify(Problem("1;-1"), "1e6").verdict
     ('certified', 'inapplicable')
