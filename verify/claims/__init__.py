@@ -30,6 +30,7 @@ from verify.claims.evidence import (
     supported,
 )
 from verify.claims.sampling import agree, horizons, limit, never_falls
+from verify.claims.statements import holds, leading_term_is
 from verify.records.plots import Curve, Plot
 
 __all__ = [
@@ -50,9 +51,11 @@ __all__ = [
     "exactly",
     "exponential_tail",
     "gradient_descent",
+    "holds",
     "horizons",
     "inapplicable",
     "inconclusive",
+    "leading_term_is",
     "limit",
     "never_falls",
     "proved",

@@ -70,6 +70,10 @@ class Case:
         """The iterate w(t), each coordinate widened by the engine's error estimate."""
         return tuple(self.trajectory.at(Horizon.parse(t)).balls())
 
+    def value(self, expression: str, t: Horizon | int | str) -> Ball:
+        """An expression of the statement language, such as ``"margin_gap"``, at the iterate w(t)."""
+        return self.prediction.evaluate(expression, self.w(t), Horizon.parse(t))
+
     def variant(self, *, digits: int | None = None, **changes: Any) -> "Case":
         """Another run to compare with: more ``digits``, or the changes of ``Problem.replace``."""
         problem, digits = self.problem.replace(**changes), digits or self.digits

@@ -8,7 +8,6 @@ from pathlib import Path
 
 import msgspec
 
-from verify.asymptotics import parse_statement
 from verify.claims import Case, Claim, Evidence, inconclusive
 from verify.errors import InputError, InternalFault
 from verify.model import Problem
@@ -104,7 +103,6 @@ def conjecture(
     A search that finds none answers ``supported``, never more. A counterexample is saved under
     ``out``, if that is given.
     """
-    parse_statement(statement)
     text = " ".join(statement.split())
     claim = conjectures.claim_of(text, where)
     if problem is None:
@@ -114,6 +112,7 @@ def conjecture(
             "every step inside the bound and every start"
         )
     else:
+        conjectures.require_coordinates(text, problem)
         found = _decide(claim, problem)
         broken = problem if found.verdict.fails else None
         answer = Conjecture("", found.verdict, found.summary, {str(found.verdict): 1}, broken)
@@ -137,14 +136,16 @@ def _decide(claim: Claim, problem: Problem) -> Evidence:
     return trial.evidence
 
 
-def _candidates(settings: Settings) -> Iterator[tuple[Problem, batches.Drawn | None]]:
+def _candidates(
+    settings: Settings, batch_count: int
+) -> Iterator[tuple[Problem, batches.Drawn | None]]:
     """Small problems first, since a counterexample among them needs no shrinking."""
     for data in small_datasets():
         yield Problem(data), None
     for data in small_datasets()[:5]:
         start = [Fraction(1)] * data.dimension
         yield Problem(data, "exp", init=start), None
-    for number in range(10**9):
+    for number in range(batch_count):
         yield from ((d.problem, d) for d in batches.batch([batches.Source()], settings, number))
 
 
@@ -158,8 +159,8 @@ def _search(
         seen[problem] = _decide(claim, problem)
         return seen[problem].verdict.fails
 
-    for problem, drawn in _candidates(settings):
-        if problem in seen or (drawn is None and trials.obstacle(claim, Case(problem)) is not None):
+    for problem, drawn in _candidates(settings, batch_count=5 + examples // 10):
+        if problem in seen or trials.obstacle(claim, Case(problem)) is not None:
             continue
         broken = fails(problem)
         counts[str(seen[problem].verdict)] += 1
@@ -175,7 +176,11 @@ def _search(
     held = sum(count for name, count in counts.items() if Verdict(name).holds)
     others = [found for found in seen.values() if not found.verdict.holds]
     if not held:
-        found = min(others, key=lambda f: -f.verdict.rank, default=inconclusive("nothing ran"))
+        found = max(
+            others,
+            key=lambda f: f.verdict.rank,
+            default=inconclusive("no generated dataset has that many coordinates"),
+        )
         return Conjecture("", found.verdict, found.summary, dict(counts))
     rest = f" ({len(others)} more were not decided: {others[0].summary})" if others else ""
     summary = f"no counterexample in {held} problems{rest}. A search is not a proof."

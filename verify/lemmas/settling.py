@@ -13,14 +13,13 @@ a wrong ŵ_m, w̃ or w̌ leaves a u that does not shrink with it. It is an estim
 of decaying exponentials, and the result is doubled for what that misses.
 """
 
-import itertools
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from typing import Self
 
-from flint import arb, arb_mat
+from flint import arb, arb_mat, fmpq_mat
 
 from verify.claims import Case, Evidence, all_of, contradicted, inconclusive, supported
 from verify.errors import Inapplicable
@@ -111,7 +110,8 @@ def _follows_the_paper(case: Case) -> Evidence:
     return follows(case, Path.of(case))
 
 
-def _column(values: Sequence[Real]) -> arb_mat:
+def column(values: Sequence[Real]) -> arb_mat:
+    """A vector as a matrix of balls."""
     return arb_mat([[ball(value)] for value in values])
 
 
@@ -139,7 +139,7 @@ class _Setting:
         self.case, self.path, self.levels = case, path, case.geometry.levels
         self.rows = arb_mat(case.data.matrix)
         self.projectors = [case.geometry.projector(m + 1) for m in range(len(self.levels))]
-        self.w_tilde = _column(path.w_tilde).mid()
+        self.w_tilde = column(path.w_tilde).mid()
         # From the path's own w̃: the true a_n would explain a wrong one away.
         self.a = [ball(unit_step(case)) * (-u).exp() for u in self.margins(self.w_tilde)]
 
@@ -152,14 +152,14 @@ class _Setting:
         doubt = norm(
             [*(rate * x.rad() for x in iterate), *(ball(x).rad() for x in self.path.w_tilde)]
         )
-        w, scale = _column(iterate).mid(), rate * ball(problem.step)
+        w, scale = column(iterate).mid(), rate * ball(problem.step)
         pulls = [scale * problem.loss.weight(u) for u in self.margins(w)]
         return _State(logs, w * rate, pulls, 2 * doubt * arb(0, 1))
 
     def margins(self, column: arb_mat) -> list[Ball]:
         return list((self.rows * column).entries())
 
-    def lengths(self, projector: object) -> list[Ball]:
+    def lengths(self, projector: fmpq_mat) -> list[Ball]:
         """The length of each projected row. The product is exact, so that zeros are."""
         return [norm(row) for row in (self.case.data.matrix * projector).tolist()]
 
@@ -167,14 +167,12 @@ class _Setting:
         """w − Σ ŵ_k·L_k − w̃ in the directions of level m."""
         whole = state.w - self.w_tilde
         for w_hat, clock in zip(self.path.w_hats[:m], state.logs[1:], strict=False):
-            whole -= _column(w_hat) * clock
+            whole -= column(w_hat) * clock
         return arb_mat(self.projectors[m - 1]) * whole
 
     def correction(self, state: _State, m: int) -> arb_mat:
         """The w̌ terms in the directions of level m."""
-        terms = (
-            _column(w) * state.speed(j, k) for (k, j), w in self.path.w_check.items() if k == m
-        )
+        terms = (column(w) * state.speed(j, k) for (k, j), w in self.path.w_check.items() if k == m)
         return sum(terms, arb_mat(self.rows.ncols(), 1))
 
     def slowest_rate(self, m: int) -> Ball:
@@ -187,16 +185,20 @@ class _Setting:
         inverse = (seen.transpose() * seen).solve(basis * basis.transpose(), algorithm="approx")
         return (1 / (inverse.mid() ** 8).trace().root(8)).mid()
 
-    def force(self, state: _State, m: int, u: arb_mat, lengths: list[Ball]) -> Ball:
+    def force(self, state: _State, m: int, lengths: list[Ball]) -> Ball:
         """φ: the size of all that acts on level m and that the path does not account for."""
         weights = [pull / state.speed(m) for pull in state.pulls]
-        for j in range(m, len(self.levels) + 1):
+        own = self.correction(state, m)
+        shifts = self.margins(own)
+        moved = self.margins(sum((self.offset(state, k) for k in range(1, m)), own))
+        for n in self.levels[m - 1].positive:
+            # Less the restoring force, which is the weight without the shift that u leaves out.
+            weights[n] = self.a[n] * shifts[n] - weights[n] * moved[n].expm1()
+        for j in range(m + 1, len(self.levels) + 1):
             shifts = self.margins(self.correction(state, j))
-            restoring = self.margins(u) if j == m else None
             for n in self.levels[j - 1].positive:
-                own = 1 if restoring is None else (-restoring[n]).exp()
-                weights[n] -= self.a[n] * state.speed(j, m) * (own - shifts[n])
-        drift = norm(self.correction(state, m).entries()) * len(self.levels) / state.logs[m]
+                weights[n] -= self.a[n] * state.speed(j, m) * (1 - shifts[n])
+        drift = norm(own.entries()) * len(self.levels) / state.logs[m]
         return (drift + sum(abs(x) * y for x, y in zip(weights, lengths, strict=True))).abs_upper()
 
 
@@ -216,7 +218,7 @@ def _level_settles(setting: _Setting, states: list[_State], m: int) -> Evidence 
         u = setting.offset(state, m) - setting.correction(state, m)
         moved = setting.margins(u)
         sizes.append(norm(u.entries()) + state.error)
-        forces.append(setting.force(state, m, u, lengths))
+        forces.append(setting.force(state, m, lengths))
         reaches.append(max(moved[n].abs_upper() for n in setting.levels[m - 1].positive))
     # Each pair is an estimate of ‖u‖ carried forward from one horizon, and its total contraction.
     carried: list[tuple[Ball, Ball]] = []
@@ -252,8 +254,7 @@ def _level_settles(setting: _Setting, states: list[_State], m: int) -> Evidence 
 
 def _rests_off_span(setting: _Setting, states: list[_State]) -> Evidence:
     """Off the supports' span only slack rows move w, and each fades in its own level's clock."""
-    onto = sum(setting.projectors[1:], setting.projectors[0])
-    off = onto**0 - onto
+    off = _off_span(setting.case)
     lengths, late = setting.lengths(off), states[-2:]
     moved = norm((arb_mat(off) * (late[1].w - late[0].w)).entries())
     moved += late[0].error + late[1].error
@@ -272,13 +273,29 @@ def _rests_off_span(setting: _Setting, states: list[_State]) -> Evidence:
     return supported(f"off the supports' span w moves by at most {rounded_up(moved, 2)} {figures}")
 
 
-def distances(case: Case, horizons: Sequence[Horizon], levels: int) -> list[float]:
-    """‖w − Σ ŵ_m·L_m‖ over the first ``levels`` levels, as floats for a plot."""
-    rate, found = ball(tail_of(case).rate), []
-    for t in horizons:
-        with precision(20 + t.extra_digits):
-            rest = _column(case.w(t))
-            for m, level in itertools.islice(enumerate(case.geometry.levels, 1), levels):
-                rest -= _column(level.w_hat) * t.log(m) / rate
-            found.append(float(norm(rest.entries())))
-    return found
+def residual(case: Case, t: Horizon, levels: int = 1) -> list[Ball]:
+    """a·w(t) − Σ ŵ_m·L_m over the first ``levels`` levels, from the trajectory."""
+    with precision(case.digits + 20 + t.extra_digits):
+        rest = column(case.w(t)) * ball(tail_of(case).rate)
+        for m, level in enumerate(case.geometry.levels[:levels], 1):
+            rest -= column(level.w_hat) * t.log(m)
+        return list(rest.entries())
+
+
+def residual_limit(case: Case) -> list[Ball]:
+    """The predicted limit of a·w − Σ ŵ_m·L_m: w̃ on the supports' span, and a part off it.
+
+    That part is the start's where the supports span the data. Elsewhere the path decides it, and
+    it is measured at t = 10^(10^45), before the horizons that test a rate.
+    """
+    geometry, t = case.geometry, Horizon(1, 10**45)
+    with precision(case.digits + 20 + t.extra_digits):
+        start = case.problem.init if geometry.supports_span_data else case.w(t)
+        off = arb_mat(_off_span(case)) * column(start) * ball(tail_of(case).rate)
+        return list((off + column(Path.of(case).w_tilde)).entries())
+
+
+def _off_span(case: Case) -> fmpq_mat:
+    """The projector off the span of all the supports."""
+    projectors = [case.geometry.projector(m + 1) for m in range(case.geometry.depth)]
+    return projectors[0] ** 0 - sum(projectors[1:], projectors[0])

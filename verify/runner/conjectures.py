@@ -4,7 +4,8 @@ import random
 from collections.abc import Iterator
 from fractions import Fraction
 
-from verify.claims import Assumption, Case, Claim, Evidence, separable
+from verify.asymptotics import parse_statement
+from verify.claims import Assumption, Case, Claim, Evidence, holds, separable
 from verify.claims.assumptions import exponential_tail, small_step, smooth_decreasing_loss
 from verify.errors import InputError
 from verify.model import Dataset, Problem
@@ -34,15 +35,30 @@ def claim_of(statement: str, where: str = "all") -> Claim:
     if where not in WHERE:
         raise InputError(f'"{where}" is not a kind of data. Use all, generic or degenerate.')
     assumes = [separable, smooth_decreasing_loss, exponential_tail, small_step, WHERE[where]]
-    claim = Claim("conjecture", statement, assumes=assumes)
+    needed = _dimension_needed(statement)
+    wide = Assumption(
+        "dimension", f"There is a w[{needed - 1}].", lambda c: c.data.dimension >= needed
+    )
+    claim = Claim("conjecture", statement, assumes=[*assumes, wide])
 
     @claim.check
     def the_statement_holds(case: Case) -> Evidence:
-        from verify.claims import holds
-
         return holds(case, statement)
 
     return claim
+
+
+def _dimension_needed(statement: str) -> int:
+    parsed = parse_statement(statement)
+    leaves = (*parsed.left.leaves(), *parsed.right.leaves())
+    return 1 + max((int(leaf.value) for leaf in leaves if leaf.operator == "w"), default=0)
+
+
+def require_coordinates(statement: str, problem: Problem) -> None:
+    """Raise if the statement speaks of a coordinate that the user's data does not have."""
+    needed, size = _dimension_needed(statement), problem.data.dimension
+    if needed > size:
+        raise InputError(f"there is no w[{needed - 1}]: the coordinates are w[0] to w[{size - 1}].")
 
 
 def perturbed(problem: Problem, seed: int) -> Iterator[Problem]:

@@ -193,12 +193,17 @@ class Ledger:
         return Verdict.INAPPLICABLE, reason
 
     def _extent(self, check: CheckResult) -> str:
-        total = sum(check.counts.values()) - check.counts.get(Verdict.INAPPLICABLE, 0)
-        if total == 1:
+        """How many problems the deciding check covered, or its own words if it ran just once."""
+        undecided = check.counts.get(Verdict.INCONCLUSIVE, 0)
+        decided = sum(check.counts.values()) - check.counts.get(Verdict.INAPPLICABLE, 0) - undecided
+        if decided == 1 and not undecided:
             return check.summary
-        open_cases = check.counts.get(Verdict.INCONCLUSIVE, 0)
-        undecided = f", inconclusive on {open_cases} more" if open_cases else ""
-        return f"on {total - open_cases} problems{undecided}"
+        rest = f", and inconclusive on {undecided} more" if undecided else ""
+        if check.kind == "certificate" and self.cases > decided + undecided:
+            rest += (
+                f", and checked without a certificate on {self.cases - decided - undecided} more"
+            )
+        return f"on {decided} problem{'s' * (decided != 1)}{rest}"
 
 
 def _section(claim: Claim) -> str:

@@ -1,0 +1,72 @@
+r"""The residual converges.
+
+If the dual solution $\alpha$ is unique and positive on the support vectors, and they span the data,
+then $w(t) - \hat w \log t \to \tilde w$, where $\eta \exp(-x_n \cdot \tilde w) = \alpha_n$ for each
+support vector $x_n$. The part of $\tilde w$ that is orthogonal to all the data is that of $w(0)$.
+"""
+
+from fractions import Fraction
+
+from verify import Problem
+from verify.claims import (
+    STANDING,
+    Claim,
+    agree,
+    all_of,
+    depth_one,
+    limit,
+    support_spans_data,
+    unique_dual,
+)
+from verify.lemmas.main_results import plot_residual, solves_the_recurrence
+from verify.lemmas.settling import Path, follows, residual, residual_limit, unit_step
+from verify.numbers import ball, balls, dot, norm
+
+claim = Claim(
+    "refined-limit",
+    source="Section 2; Appendix A.3",
+    mark="re-derived",
+    uses=["bounded-residual", "increment-lemma-strict", "refined-limit-excursions"],
+    assumes=[*STANDING, depth_one, unique_dual, support_spans_data],
+    examples=["generic", "two-scales", "slow-mode", "near-support", Problem("3,4", init="1,-2")],
+)
+
+
+def shifted(case):
+    return Path.of(case).with_offset_moved(case.geometry.w_hat, Fraction(1, 10**12))
+
+
+@claim.step
+def the_offset_gives_the_exact_duals(case):
+    level, w_tilde = case.geometry.levels[0], balls(Path.of(case).w_tilde)
+    weights = [(-dot(balls(case.data.rows[n]), w_tilde)).exp() for n in level.positive]
+    ratios = (x * ball(unit_step(case) / a) for x, a in zip(weights, level.alpha, strict=True))
+    return all_of(*(agree(ratio, 1, "η·exp(−x·w̃)/α is 1") for ratio in ratios))
+
+
+@claim.step
+def the_predicted_path_solves_the_recurrence(case):
+    return solves_the_recurrence(case)
+
+
+@claim.check
+def the_iterates_approach_the_offset(case):
+    target = residual_limit(case)
+    gap = limit(lambda t: norm(a - b for a, b in zip(residual(case, t), target, strict=True)))
+    return all_of(follows(case), agree(gap, 0, "the residual ends at w̃ in every coordinate"))
+
+
+@claim.control
+def the_recurrence_rejects_a_shifted_offset(case):
+    return solves_the_recurrence(case, shifted(case))
+
+
+@claim.control
+def the_iterates_reject_a_shifted_offset(case):
+    return follows(case, shifted(case))
+
+
+@claim.plot()
+def the_residual_converges(case):
+    caption = r"The length of $w(t) - \hat w \log t$, beside that of $\tilde w$."
+    return plot_residual(case, 1, "The residual converges", caption)

@@ -1,0 +1,52 @@
+r"""The loss falls like one over t.
+
+For every dataset, $\mathcal{L}(w(t)) = O(1 / t)$. So the direction's error shrinks only like
+$1 / \log(1 / \mathcal{L})$, and a tiny loss says little about it.
+
+The constant is our extension: $t \mathcal{L}(w(t)) \to \|\hat w\|^2 / \eta$.
+"""
+
+from fractions import Fraction
+
+from verify.claims import Claim, holds
+from verify.lemmas.main_results import plot_against, proved_rate
+from verify.lemmas.rates import has_constant, loss_constant
+from verify.numbers import ball
+
+claim = Claim(
+    "rate-loss",
+    source="Section 3; Appendix D",
+    mark="visible",
+    uses=["iterated-log-decomposition", "degenerate-residual-geometry", "exponential-tail"],
+    examples=["generic", "depth-2", "depth-3", "non-unique", "iris"],
+)
+
+
+@claim.check
+def the_loss_has_its_order(case):
+    return holds(case, "loss = O(1/t)")
+
+
+@claim.step
+def the_loss_has_its_constant(case):
+    return has_constant(case, "loss", (-1,), loss_constant(case))
+
+
+@claim.certificate
+def the_rate_holds_for_every_late_t(case):
+    return proved_rate(case, "loss")
+
+
+@claim.control
+def a_rate_faster_by_log_log_log_t_is_rejected(case):
+    return holds(case, "loss = O(1/(t*log(log(log(t)))))")
+
+
+@claim.control(on=["generic", "depth-3"])
+def a_constant_larger_by_one_part_in_1e9_is_rejected(case):
+    return has_constant(case, "loss", (-1,), loss_constant(case) * (1 + Fraction(1, 10**9)))
+
+
+@claim.plot(on="depth-2")
+def the_rate_settles_on_its_constant(case):
+    return plot_against(case, "t*loss", ball(loss_constant(case)), "The loss's rate", "")
