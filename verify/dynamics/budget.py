@@ -21,6 +21,7 @@ class Budget:
     def __init__(self, system: System, digits: int) -> None:
         self._size = system.size
         self._step = 10 * system.clock.updates + system.size * (2 + system.dimension / 10)
+        self._walkers = 1 if system.contracts else 2.5
         self._step_limit = max(_STEP_WORK, 4000 * self._step) * max(1, digits / 40) ** 2
         self._panel_limit = max(_PANEL_WORK, 40_000 * self._step)
         self._attempt_limit = 1000 + 10 * digits + 20 * min(system.size, system.dimension)
@@ -29,7 +30,7 @@ class Budget:
 
     def spend_on_steps(self, count: int, digits: int, remaining: int | None) -> None:
         """Pay for real steps. A horizon that is ``remaining`` steps away may stretch the limit."""
-        cost = self._step * _slowdown(digits)
+        cost = self._step * self._walkers * _slowdown(digits)
         near = (
             remaining is not None and remaining < (10 * self._step_limit - self._step_work) / cost
         )

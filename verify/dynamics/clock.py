@@ -1,7 +1,8 @@
 """The engine's own time, in ticks.
 
 A tick is one step of gradient descent or heavy ball, one epoch of cyclic SGD, or a stretch of
-gradient flow that is short enough to resolve its fastest motion.
+gradient flow that is short enough to resolve its fastest motion. Iterates that oscillate are smooth
+only when seen once in each period, and then a tick is a whole period.
 """
 
 import math
@@ -49,10 +50,11 @@ class Moment:
 class Clock:
     """Converts an optimiser's t to ticks."""
 
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, period: int) -> None:
         name, data = problem.optimizer.name, problem.data
+        self.period = period
         self.continuous = name == "flow"
-        self.updates = data.size // data.group_size if name == "cyclic-sgd" else 1
+        self.updates = period * (data.size // data.group_size if name == "cyclic-sgd" else 1)
         """The updates in one tick."""
         self._shift = _flow_shift(problem) if self.continuous else 0
         self._step = problem.step

@@ -15,7 +15,10 @@ from verify.dynamics.weights import Weights, weigh
 from verify.errors import Inconclusive
 from verify.numbers import ball, precision
 
+MAX_PLAIN_LOG_TIME = 2.4e9
+"""Up to this log t, floats can add log t to a log weight and still resolve the sum."""
 _HUGE = 1e306
+_NEARLY = 1 - 1e-10
 
 
 @dataclass(frozen=True)
@@ -94,8 +97,9 @@ class Frame:
         self.float_exponents = np.clip(floats(self.exponents), -_HUGE, _HUGE)
         log_time = np.array([[float(self.log_time)]])
         weights = weigh(system, self.float_margins[None], self.float_exponents[None], log_time)
+        self._weights, self._own_slopes = weights, _slopes(system, weights)
         self.log_weights = weights.logs[0] + np.log(system.counts)
-        self._log_curvatures = self.log_weights + np.log(np.abs(_slopes(system, weights)))
+        self._log_curvatures = self.log_weights + np.log(np.abs(self._own_slopes))
 
     def _graded(self, basis: Basis | None) -> Basis:
         system = self.system
@@ -135,20 +139,38 @@ class Frame:
         )
 
     def longest(self) -> float:
-        """The length in σ over which no weight is expected to rise from nothing to dominance."""
-        if self.system.loss.tail is None:
+        """The length in σ that is expected to stop short of the next sudden change of a weight."""
+        system, live, s = self.system, self.live, self.float_s
+        margins, slopes = self.float_margins[live], self._weights.slopes[0, live]
+        if s > MAX_PLAIN_LOG_TIME and not self._weights.far[0, live].all():
+            raise Inconclusive(
+                "t is past 10^(10^9), the limit for rows whose weight has no exponential tail."
+            )
+        if system.loss.tail is None:
             return math.inf
-        logs, live = self.log_weights, self.live
-        asleep = self.log_tolerance - self.system.log_norms - logs
-        room = np.maximum(50, asleep * (1 - 1e-10) + 35)[live]
-        in_s = (room / np.maximum(self.growth[live], 0)).min(initial=math.inf)
-        rises = -float(self.system.rate) * (self.basis.floats[live] @ self.tangent)
-        in_sigma = (room / np.maximum(rises, 0)).min(initial=math.inf)
-        return min(math.log1p(in_s / self.float_s), float(in_sigma))
+        rate, growth = float(system.rate), self.growth[live]
+        turns = self.basis.floats[live] @ self.tangent
+        speeds = (1 - growth) / rate + turns / s
+        growth = np.maximum(np.where(slopes == rate, growth, 1 - slopes * (1 - growth) / rate), 0)
+        asleep = self.log_tolerance - system.log_norms[live] - self.log_weights[live]
+        asleep -= np.log(np.clip(asleep / growth, 1, _HUGE), where=growth > 0, out=0 * growth)
+        # A row that is fast asleep may come close to waking; then it has a panel to wake in.
+        room = np.where(asleep > 50, asleep * _NEARLY - 10, np.where(asleep > -20, 40, 80))
+        in_s = np.fmin.reduce(room / growth, initial=math.inf)
+        saturated = (margins < -100) & (abs(self._own_slopes[live]) < 1e-30)
+        if saturated.any():
+            # Saturated rows pull with a constant force, so margins move linearly in t.
+            gaps = np.where(saturated, -margins * _NEARLY - 90, -asleep * _NEARLY / rate)
+            ratios = (gaps / speeds)[(saturated | (asleep > 50)) & (gaps * speeds > 0)]
+            in_s = min(in_s, math.log1p(ratios.min(initial=math.inf)))
+        in_sigma = np.fmin.reduce(room / np.maximum(-slopes * turns, 0), initial=math.inf)
+        return min(math.log1p(in_s / s), float(in_sigma))
 
     def end(self, length: float) -> tuple[Moment, float]:
         """A whole number of ticks about ``length`` further in σ, and the true length to it."""
         span = self.float_s * math.expm1(min(length, 700 - math.log(self.float_s)))
+        if not self._weights.far[0, self.live].all():
+            span = min(span, 2 * MAX_PLAIN_LOG_TIME)
         with precision(self.digits_over(span)):
             moment = self.system.clock.after(self.s, span)
             return moment, float(self.length_to(moment))

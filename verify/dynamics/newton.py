@@ -156,8 +156,8 @@ class Equations:
         """For each row, the size of the terms that were added up to give its log weight."""
         frame = self.frame
         moved = np.abs(self.values).max(axis=0) @ np.abs(self.rows.T)
-        far = np.abs(frame.float_exponents) + np.abs(frame.growth) * self.spans[-1]
-        result: Floats = 100 + far + (1 + self._rate) * moved + abs(self.log_kappa).max()
-        if frame.system.loss.tail is None:
-            result = 100 + self._s[-1] + np.abs(self.weights.slopes * self.weights.margins).max(0)
+        tails = np.abs(frame.float_exponents) + np.abs(frame.growth) * self.spans[-1]
+        plain = np.abs(self.weights.slopes * self.weights.margins) + np.abs(self._log_times)
+        terms = np.where(self.weights.far, tails + self._rate * moved, plain + moved).max(axis=0)
+        result: Floats = 100 + terms + np.abs(self.log_kappa).max()
         return result

@@ -105,6 +105,7 @@ class Residual:
         """Each update sees w as the earlier updates of the epoch have left it."""
         system, step = self._system, self._system.clock.step()
         rows = system.rows()[self._exact]
+        pushes = rows * (system.counts[self._exact] * step)[:, None]
         moved, pulls = arb_mat(len(margins), system.dimension), np.empty_like(margins)
         for first in range(0, len(rows), system.batch):
             turn = slice(first, first + system.batch)
@@ -112,7 +113,7 @@ class Residual:
             seen = margins[:, turn] + entries(moved * part.transpose())
             found = weights(system.loss, seen.ravel().tolist(), system.group)
             pulls[:, turn] = array(found).reshape(seen.shape)
-            moved = (moved + matrix(pulls[:, turn]) * (part * step)).mid()
+            moved = (moved + matrix(pulls[:, turn]) * matrix(pushes[turn])).mid()
         return matrix(pulls).mid()
 
 

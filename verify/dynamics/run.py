@@ -22,11 +22,19 @@ from verify.numbers import Ball, ball, norm, precision
 MAX_PANEL_DIGITS = 320
 """Beyond this precision the engine takes only real steps."""
 _FIRST_BURST = 128
+_PATIENCE = 4096
 _MAX_DEGREE = 256
 
 
 class TooCoarse(Exception):
     """The error has outgrown what was asked for, so the run must start again with more digits."""
+
+
+class Oscillates(Exception):
+    """The iterates keep ringing, and are smooth only when seen once in each ``period`` ticks."""
+
+    def __init__(self, period: int) -> None:
+        self.period = period
 
 
 class Run:
@@ -40,7 +48,9 @@ class Run:
         self._stepper = Stepper(system, step_digits)
         self._frame: Frame | None = None
         start = self._stepper.start
-        first = Walk(self._stepper, system.clock.start, Point.of(start, start), self._rounding())
+        first = Walk(
+            self._stepper, system.clock.start, Point.of(start, start), self._stepper.rounding
+        )
         self.pieces: list[Walk | Arc] = [first]
         self.has_panels = False
         # Heavy ball forgets its velocity only after many times 1/(1 − β) steps.
@@ -51,14 +61,11 @@ class Run:
         if not system.clock.continuous:
             self._plan_steps()
 
-    def _rounding(self) -> Ball:
-        return self._stepper.rounding * self._system.dimension
-
     def at(self, moment: Moment, updates: int = 0) -> tuple[Balls, Ball]:
         """w and its error at ``moment``, or that many ``updates`` later."""
         if self._system.log_norms.max() == -np.inf:
-            return self._stepper.start, self._rounding()
-        self.extend(moment)
+            return self._stepper.start, self._stepper.rounding
+        self.extend(moment, patient=self._system.clock.period > 1 or self._system.momentum > 0)
         index = bisect_left(self.pieces, True, key=lambda piece: piece.reaches(moment))
         w, error = self.pieces[index].at(moment)
         if updates:
@@ -66,20 +73,24 @@ class Run:
         self._require_accuracy(w, error)
         return w, error
 
-    def extend(self, moment: Moment) -> None:
-        """Add pieces until one reaches ``moment``."""
+    def extend(self, moment: Moment, patient: bool) -> None:
+        """Add pieces until one reaches ``moment``. Unless ``patient``, report lasting ringing."""
         with np.errstate(all="ignore"), precision(20):
             while not self.pieces[-1].reaches(moment):
                 last = self.pieces[-1]
-                if isinstance(last, Walk) and self._owed:
-                    remaining = None if moment.count is None else moment.count - last.count
-                    self._budget.spend_on_steps(CHUNK, self._stepper.digits, remaining)
-                    last.extend(CHUNK)
-                    self._owed -= CHUNK
-                    if not last.error < self._allowed:
-                        self._require_accuracy(last.last_state().w, last.error)
-                elif not self._add_panel():
-                    self._plan_steps()
+                if isinstance(last, Arc) or not self._owed:
+                    if not self._add_panel():
+                        self._plan_steps()
+                    continue
+                remaining = None if moment.count is None else moment.count - last.count
+                weary = not patient and last.ticks and last.ticks % _PATIENCE == 0
+                if weary and (remaining or math.inf) > _PATIENCE and last.period() > 1:
+                    raise Oscillates(last.period())
+                self._budget.spend_on_steps(CHUNK, self._stepper.digits, remaining)
+                last.extend(CHUNK)
+                self._owed -= CHUNK
+                if not last.error < self._allowed:
+                    self._require_accuracy(last.last_state().w, last.error)
 
     def _require_accuracy(self, w: Balls, error: Ball) -> None:
         with precision(20):
@@ -141,7 +152,8 @@ class Run:
                     return False
             except Unresolved as rejection:
                 self._height = max(self._height, rejection.spectrum.height)
-                factor = min(max(self._factor(frame, rejection.spectrum), 0.1), 0.7)
+                least = 0.3 if failed == math.inf else 0.15
+                factor = min(max(self._factor(frame, rejection.spectrum), least), 0.7)
                 failed, length = length, length * factor
             except Rejected as rejection:
                 failed, length = length, length * rejection.factor
@@ -152,7 +164,7 @@ class Run:
     def _degree(self, frame: Frame) -> int:
         """More degrees give longer panels, which pays while the linear algebra is cheap."""
         per_digit = 1.5 if frame.basis.rank <= 8 else 1.2 if frame.basis.rank <= 40 else 0.95
-        digits = max(self._height / LN10, 0.6 * self._digits, 12)
+        digits = max(self._height / LN10, self._digits * (1 if frame.basis.rank <= 8 else 0.6), 12)
         return min(8 * round(per_digit * digits / 8), _MAX_DEGREE)
 
     def _factor(self, frame: Frame, spectrum: Spectrum) -> float:
@@ -182,7 +194,9 @@ class Run:
         self.pieces.append(solved.arc)
         self.has_panels = True
         self._height = solved.spectrum.height
-        ideal = length * min(self._factor(frame, solved.spectrum), 2 if after_failure else 30)
+        ideal = length * self._factor(frame, solved.spectrum)
         # The best length has a trend: it grows away from a turn and shrinks towards one.
         trend = min(max(ideal / self._ideal, 0.4), 2.5) if self._ideal < math.inf else 1.0
-        self._ideal, self._length = ideal, ideal * (min(trend, 1) if after_failure else trend**0.7)
+        most = 1.5 if after_failure else 30 if solved.spectrum.height <= 0 else 6
+        self._ideal = ideal if ideal < 6 * length else math.inf
+        self._length = min(ideal * trend**0.7, most * length)

@@ -21,24 +21,27 @@ class System:
     Equal rows are merged into one row with a count, unless the order of the rows matters.
     """
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem, self.loss, self.clock = problem, problem.loss, Clock(problem)
+    def __init__(self, problem: Problem, period: int = 1) -> None:
+        self.problem, self.loss, self.clock = problem, problem.loss, Clock(problem, period)
         self.dimension = problem.data.dimension
         self.group = softmax_size(problem)
         self.cyclic = self.clock.updates > 1
+        """Whether a tick is several updates, each of which sees the result of the last."""
+        self._one_by_one = problem.optimizer.name == "cyclic-sgd"
         heavy = problem.optimizer.name == "heavy-ball"
         self.momentum = problem.optimizer.momentum if heavy else Fraction(0)
         self.rate = self.loss.tail.rate if self.loss.tail else Fraction(1)
 
         scaled = [_over_one_denominator(row) for row in problem.data.rows]
-        ordered = self.cyclic or self.group > 1
+        ordered = self._one_by_one or self.group > 1
         tally = [(row, 1) for row in scaled] if ordered else list(Counter(scaled).items())
+        self.batch = problem.data.group_size if self._one_by_one else len(tally)
+        """The rows in one update."""
+        tally *= period
         self.numerators = [list(top) for (top, _), _ in tally]
         self.denominators = [bottom for (_, bottom), _ in tally]
         self.counts = np.array([count for _, count in tally], dtype=np.float64)
         self.size = len(tally)
-        self.batch = problem.data.group_size if self.cyclic else self.size
-        """The rows in one update."""
         self.integers = fmpz_mat(self.numerators)
         self._exact = arb_mat(self.integers)
         self._bottoms = array(map(arb, self.denominators))
@@ -84,8 +87,10 @@ class System:
         if self.momentum or not self.loss.convex:
             return False
         if beta is None:
-            return not self.cyclic and problem.step_inside_bound
+            return not self._one_by_one and problem.step_inside_bound
         rows = self.units * (np.exp(self.log_norms - self.log_reach) * self.counts**0.5)[:, None]
+        if not self._one_by_one:
+            rows = rows[: self.batch]
         product = problem.step * (Fraction(1, 2) if self.group > 1 else beta)
         log_gain = math.log(product.numerator) - math.log(product.denominator) + 2 * self.log_reach
         norm = max(float(np.linalg.norm(rows, 2)), 1e-300)

@@ -9,7 +9,7 @@ from flint import arb
 
 from verify.dynamics.budget import Budget
 from verify.dynamics.pieces import Panel, Steps
-from verify.dynamics.run import Run, TooCoarse
+from verify.dynamics.run import Oscillates, Run, TooCoarse
 from verify.dynamics.system import System
 from verify.errors import Inconclusive, InputError
 from verify.model import Horizon, Problem
@@ -57,56 +57,69 @@ class Trajectory:
         if digits < 1:
             raise InputError("ask for at least one digit.")
         self.problem, self.digits = problem, digits
-        self._system = System(problem)
-        self._budget = Budget(self._system, digits)
-        # A measured growth of errors is one random sample of it, so it gets a wide allowance.
-        self._caution = 0 if self._system.contracts else 4
-        memory = math.ceil(-math.log10(1 - self._system.momentum))
-        self._guard = 4 + self._caution + memory
-        self._step_guard = self._guard + 8
-        self._run = self._new_run()
+        self._plain = _Follower(System(problem), digits)
+        self._periodic: _Follower | None = None
 
     def at(self, horizon: Horizon | int | str) -> Iterate:
         """The iterate after ``horizon`` steps."""
         horizon = Horizon.parse(horizon)
-        w, error = self._ask(lambda run: run.at(*self._system.clock.moment(horizon)))
-        with precision(20):
-            estimate = to_mpf((error * 10**self._caution).upper())
-        return Iterate(horizon, tuple(map(to_mpf, w)), estimate)
+        try:
+            return self._plain.at(horizon)
+        except Oscillates as ringing:
+            if self._periodic is None:
+                self._periodic = _Follower(System(self.problem, ringing.period), self.digits)
+            return self._periodic.at(horizon)
 
     def pieces(self, until: Horizon | int | str) -> list[Steps | Panel]:
         """The path from step 0 to ``until`` or beyond, for gradient descent or heavy ball."""
-        clock = self._system.clock
+        clock = self._plain.system.clock
         if clock.continuous or clock.updates > 1:
             raise InputError(f"the path of {self.problem.optimizer} does not come in pieces.")
         moment, _ = clock.moment(Horizon.parse(until))
-        self._ask(lambda run: run.extend(moment))
+        self._plain.ask(lambda run: run.extend(moment, patient=True))
         pieces: list[Steps | Panel] = []
-        for piece in self._run.pieces if moment.count != 0 else ():
+        for piece in self._plain.run.pieces if moment.count != 0 else ():
             pieces.append(piece.piece())
             if piece.reaches(moment):
                 break
         return pieces
 
+
+class _Follower:
+    """A run that starts again with more digits whenever its error grows too large."""
+
+    def __init__(self, system: System, digits: int) -> None:
+        self.system, self._digits, self._budget = system, digits, Budget(system, digits)
+        # A measured growth of errors is one random sample of it, so it gets a wide allowance.
+        self._caution = 0 if system.contracts else 4
+        self._guard = 4 + self._caution + math.ceil(-math.log10(1 - system.momentum))
+        self._step_guard = self._guard + 8
+        self.run = self._new_run()
+
     def _new_run(self) -> Run:
         with precision(20):
-            allowed = arb(10) ** -(self.digits + self._caution) / 2
-        digits = max(self.digits, 8)
-        return Run(
-            self._system, self._budget, allowed, digits + self._guard, digits + self._step_guard
-        )
+            allowed = arb(10) ** -(self._digits + self._caution) / 2
+        digits = max(self._digits, 8)
+        panels, steps = digits + self._guard, digits + self._step_guard
+        return Run(self.system, self._budget, allowed, panels, steps)
 
-    def _ask(self, question: Callable[[Run], _Answer]) -> _Answer:
+    def at(self, horizon: Horizon) -> Iterate:
+        w, error = self.ask(lambda run: run.at(*self.system.clock.moment(horizon)))
+        with precision(20):
+            estimate = to_mpf((error * 10**self._caution).upper())
+        return Iterate(horizon, tuple(map(to_mpf, w)), estimate)
+
+    def ask(self, question: Callable[[Run], _Answer]) -> _Answer:
         while True:
             try:
-                return question(self._run)
+                return question(self.run)
             except TooCoarse:
                 if self._step_guard > MAX_GUARD_DIGITS:
                     raise Inconclusive(
                         f"the iterates are chaotic: they magnify errors past the limit of "
                         f"1e{MAX_GUARD_DIGITS}. Use a smaller step or an earlier horizon."
                     ) from None
-                if self._run.has_panels:
+                if self.run.has_panels:
                     self._guard += max(4, self._guard // 2)
                 self._step_guard = max(2 * self._step_guard, self._guard + 8)
-                self._run = self._new_run()
+                self.run = self._new_run()

@@ -1,9 +1,8 @@
 """Real steps in high precision: the start of every path, and its sharp turns."""
 
-import math
 import random
 from bisect import bisect_right
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from flint import arb, arb_mat
 
@@ -23,8 +22,7 @@ CHUNK = 32
 """The ticks between two stored points."""
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(NamedTuple):
     """w and its value one tick earlier, as columns."""
 
     w: arb_mat
@@ -61,19 +59,20 @@ class Stepper:
             ]
             self._momentum = ball(system.momentum)
 
-    def advance(self, point: Point, ticks: int, updates: int | None = None) -> Point:
-        """Take ``ticks`` ticks, or only the first ``updates`` of each."""
-        while ticks:
+    def trail(self, point: Point, ticks: int, updates: int | None = None) -> list[Point]:
+        """``point`` and the next ``ticks`` points, taking only the first ``updates`` of a tick."""
+        trail = [point]
+        while len(trail) <= ticks:
             with precision(self.digits):
-                while ticks:
-                    w = self._tick(point, updates)
+                while len(trail) <= ticks:
+                    w = self._tick(trail[-1], updates)
                     values = w.entries()
-                    if not all(x.rad() < self.rounding for x in values):
+                    if not sum(map(arb.rad, values[1:]), values[0].rad()) < self.rounding:
                         break
-                    point, ticks = Point(w.mid(), point.w), ticks - 1
-            if ticks:
+                    trail.append(Point(w.mid(), trail[-1].w))
+            if len(trail) <= ticks:
                 self._raise_precision(values)
-        return point
+        return trail
 
     def _tick(self, point: Point, updates: int | None) -> arb_mat:
         system, w, lost = self.system, point.w, None
@@ -111,6 +110,7 @@ class Walk:
     def __init__(self, stepper: Stepper, count: int, point: Point, error: Ball) -> None:
         self._stepper, self.error = stepper, error
         self._counts, self._points, self._errors = [count], [point], [error]
+        self._recent = [point]
         self._random = random.Random(count)
         self._shadow = None if stepper.system.contracts else self._kicked(point, error)
 
@@ -118,6 +118,11 @@ class Walk:
     def count(self) -> int:
         """The ticks from the start of the path to the end of this walk."""
         return self._counts[-1]
+
+    @property
+    def ticks(self) -> int:
+        """The length of this walk."""
+        return self._counts[-1] - self._counts[0]
 
     def _kicked(self, point: Point, size: Ball) -> Point:
         dimension = self._stepper.system.dimension
@@ -128,20 +133,21 @@ class Walk:
 
     def extend(self, ticks: int) -> None:
         """Take more steps."""
-        stepper = self._stepper
-        point, error = self._points[-1], self.error
-        rounding = stepper.rounding * math.sqrt(stepper.system.dimension)
-        if self._shadow is None:
-            point = stepper.advance(point, ticks)
-        else:
-            for _ in range(ticks):
-                point = stepper.advance(point, 1)
-                self._shadow = stepper.advance(self._kicked(self._shadow, rounding), 1)
-                error = error.max(_distance(point, self._shadow))
-        self.error = (error + ticks * rounding).upper()
+        stepper, error = self._stepper, self.error
+        trail = self._recent = stepper.trail(self._points[-1], ticks)
+        if self._shadow is not None:
+            shadows = stepper.trail(self._kicked(self._shadow, stepper.rounding), ticks)
+            self._shadow, error = shadows[-1], max(error, *map(_distance, trail, shadows))
+        self.error = (error + ticks * stepper.rounding).upper()
         self._counts.append(self.count + ticks)
-        self._points.append(point)
+        self._points.append(trail[-1])
         self._errors.append(self.error)
+
+    def period(self) -> int:
+        """After how many ticks the latest points come back close to where they were, or else 1."""
+        gaps = [_distance(self._recent[-1], point) for point in self._recent[-2::-1]]
+        close = max(gaps) / 1000
+        return next((ticks for ticks, gap in enumerate(gaps, 1) if gap < close), 1)
 
     def reaches(self, moment: Moment) -> bool:
         """Whether ``moment`` is no later than the end."""
@@ -152,7 +158,7 @@ class Walk:
         count = moment.count or 0
         index = bisect_right(self._counts, count) - 1
         ticks = count - self._counts[index]
-        point = self._stepper.advance(self._points[index], ticks)
+        point = self._stepper.trail(self._points[index], ticks)[-1]
         return array(point.w.entries()), self._errors[index + (ticks > 0)]
 
     def last_state(self) -> State:
@@ -169,10 +175,11 @@ class Walk:
 
     def part_way(self, updates: int) -> tuple[Balls, Ball]:
         """w and its error after only the first ``updates`` of the next tick."""
-        point, error = self._stepper.advance(self._points[-1], 1, updates), self.error
+        stepper, error = self._stepper, self.error
+        point = stepper.trail(self._points[-1], 1, updates)[-1]
         if self._shadow is not None:
-            error = error.max(_distance(point, self._stepper.advance(self._shadow, 1, updates)))
-        return array(point.w.entries()), error + self._stepper.rounding * len(point.w.entries())
+            error = error.max(_distance(point, stepper.trail(self._shadow, 1, updates)[-1]))
+        return array(point.w.entries()), error + stepper.rounding
 
 
 def _distance(point: Point, other: Point) -> Ball:

@@ -7,6 +7,7 @@ have one line for each node and one column for each row.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verify.dynamics.arrays import Floats
 from verify.dynamics.system import System
@@ -22,6 +23,8 @@ class Weights:
     slopes: Floats
     """How fast each logarithm falls as the margin grows, leaving out a softmax's denominator."""
     margins: Floats
+    far: NDArray[np.bool_]
+    """Where the margin is so large that the weight is its exponential tail."""
     log_pulls: Floats | None
     """The logarithm of −ℓ′ itself, where a softmax or a cyclic order needs it."""
 
@@ -40,13 +43,13 @@ def weigh(system: System, margins: Floats, exponents: Floats, log_times: Floats)
     if system.group > 1:
         log_pulls = _log_pulls(system, margins)
         logs = np.where(far, exponents - _log_totals(system, margins), log_pulls + log_times)
-        return Weights(logs, slopes, margins, log_pulls)
+        return Weights(logs, slopes, margins, far, log_pulls)
     if far.all() and not system.cyclic:
-        return Weights(exponents, slopes, margins, None)
+        return Weights(exponents, slopes, margins, far, None)
     log_pulls = _log_pulls(system, margins)
     logs = np.where(far, exponents, log_pulls + log_times)
     slopes = np.where(far, slopes, -system.loss.log_weight_slope(margins))
-    return Weights(logs, slopes, margins, log_pulls)
+    return Weights(logs, slopes, margins, far, log_pulls)
 
 
 def _log_totals(system: System, margins: Floats) -> Floats:
@@ -70,7 +73,7 @@ def _cyclic_offsets(system: System, margins: Floats) -> Floats:
         turn = slice(first, first + system.batch)
         offsets[:, turn] = moved @ rows[turn].T
         pulls = np.exp(_log_pulls(system, margins[:, turn] + offsets[:, turn]))
-        moved += step * pulls @ rows[turn]
+        moved += step * system.counts[turn] * pulls @ rows[turn]
     return offsets
 
 
