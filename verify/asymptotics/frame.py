@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
+from itertools import count
 
 from flint import fmpq, fmpq_mat, fmpz_mat
 
@@ -23,22 +24,20 @@ class Frame:
     def __init__(self, problem: Problem, geometry: Geometry, symmetric: bool) -> None:
         self._rows = _symmetrised(problem) if symmetric else problem.data.rows
         self._known: dict[int, list[fmpq]] = {}
-        groups = [
-            [level.w_hat, *(self._rows[n] for n in level.positive)] for level in geometry.levels
-        ]
+        supports = [[self._rows[n] for n in level.positive] for level in geometry.levels]
         slack = [] if geometry.supports_span_data else [n for x in geometry.levels for n in x.slack]
-        groups += [[self._rows[n] for n in slack], [geometry.off_data(problem.init)]]
-        candidates = [vector for group in groups for vector in group]
-        owners = [k for k, group in enumerate(groups) for _ in group]
-        chosen = linear.independent(IntegerRows.of(candidates))
-        *self.levels, self.free, self.fixed = (
-            [i for i, index in enumerate(chosen) if owners[index] == k] for k in range(len(groups))
+        groups = _orthogonal(
+            [[x.w_hat, *rows] for x, rows in zip(geometry.levels, supports, strict=True)]
         )
-        axes = _orthogonal(IntegerRows.of([candidates[index] for index in chosen]).numerators)
-        for (first, *_), level in zip(self.levels, geometry.levels, strict=True):
-            axes[first] = list(map(to_fmpq, level.w_hat))
-        self.axes: list[list[fmpq]] = axes
-        self.squares: list[fmpq] = [sum(x * x for x in axis) for axis in axes]
+        for axes, level in zip(groups, geometry.levels, strict=True):
+            axes[0] = list(map(to_fmpq, level.w_hat))
+        # The ŵ_m have long entries, which the other axes need not inherit.
+        others = [[self._rows[n] for n in slack], [geometry.off_data(problem.init)]]
+        groups += _orthogonal([*supports, *others])[-2:] if slack or any(others[1][0]) else [[], []]
+        numbers = count()
+        *self.levels, self.free, self.fixed = ([next(numbers) for _ in axes] for axes in groups)
+        self.axes: list[list[fmpq]] = [axis for axes in groups for axis in axes]
+        self.squares: list[fmpq] = [sum(x * x for x in axis) for axis in self.axes]
         """The squared length of each axis."""
 
     @cached_property
@@ -65,12 +64,21 @@ class Frame:
         ]
 
 
-def _orthogonal(rows: fmpz_mat) -> list[list[fmpq]]:
+def _orthogonal(groups: list[list[Vector]]) -> list[list[list[fmpq]]]:
     """Gram–Schmidt, by fraction-free elimination. The largest entry of each axis is 1."""
+    owners = [k for k, group in enumerate(groups) for _ in group]
+    whole = [IntegerRows.of([vector]).entries for group in groups for vector in group]
+    chosen = linear.independent(
+        IntegerRows([x for row in whole for x in row], [1] * len(whole), len(whole[0]))
+    )
+    rows = fmpz_mat([whole[index] for index in chosen])
     joined = zip((rows * rows.transpose()).tolist(), rows.tolist(), strict=True)
     upper = fmpz_mat([gram + row for gram, row in joined]).fflu()[3]
-    axes = [row[rows.nrows() :] for row in upper.tolist()]
-    return [[fmpq(x, top) for x in axis] for axis in axes for top in [max(axis, key=abs)]]
+    axes: list[list[list[fmpq]]] = [[] for _ in groups]
+    for index, row in zip(chosen, upper.tolist(), strict=True):
+        top = max(row[len(chosen) :], key=abs)
+        axes[owners[index]].append([fmpq(x, top) for x in row[len(chosen) :]])
+    return axes
 
 
 def _symmetrised(problem: Problem) -> Sequence[Vector]:
@@ -83,9 +91,9 @@ def _symmetrised(problem: Problem) -> Sequence[Vector]:
     if problem.optimizer.name == "cyclic-sgd":
         return data.rows
     group = data.group_size if problem.loss == LOGISTIC else 1
-    colours, count = [0] * data.size, 0
-    while count < len(classes := _classes(colours)):
-        count = len(classes)
+    colours, before = [0] * data.size, 0
+    while before < len(classes := _classes(colours)):
+        before = len(classes)
         shared = [members for members in classes if len(members) > 1]
         if all(data.rows[n] == data.rows[members[0]] for members in shared for n in members):
             return data.rows

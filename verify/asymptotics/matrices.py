@@ -14,6 +14,9 @@ from verify.numbers import Ball, ball, rational
 Row: TypeAlias = list[Coefficient]
 Matrix: TypeAlias = list[Row]
 
+_LARGEST_FORMULA = 5
+"""A larger matrix with irrational entries is inverted in balls, as its formulas are of no use."""
+
 
 def apply(matrix: Matrix, vector: Sequence[Coefficient]) -> Row:
     """The matrix times a column."""
@@ -33,6 +36,10 @@ def inverse(matrix: Matrix) -> Matrix:
     size = len(matrix)
     if _is_rational(matrix):
         return list(fmpq_mat(matrix).inv().tolist())
+    if size > _LARGEST_FORMULA:
+        balls = _balls(matrix).solve(arb_mat(size, size, 1), nonstop=True, algorithm="lu").tolist()
+        if all(x.is_finite() for row in balls for x in row):
+            return [list(map(c.coefficient, row)) for row in balls]
     rows = [row + [fmpq(int(i == j)) for j in range(size)] for i, row in enumerate(matrix)]
     pivots = _eliminate(rows, size)
     return [rows[pivots[j]][size:] for j in range(size)]
@@ -72,6 +79,10 @@ def _is_rational(matrix: Matrix) -> bool:
     return all(type(x) is fmpq for row in matrix for x in row)
 
 
+def _balls(matrix: Matrix) -> arb_mat:
+    return arb_mat([list(map(enclosure, row)) for row in matrix])
+
+
 def _eliminate(rows: Matrix, rank: int) -> dict[int, int]:
     """Take ``rank`` Gauss–Jordan steps in place, and return the row of each pivot column."""
     size = len(rows)
@@ -98,8 +109,7 @@ def _eliminate(rows: Matrix, rank: int) -> dict[int, int]:
 
 def _clusters(matrix: Matrix) -> list[tuple[Ball, int]]:
     """Enclose the eigenvalues. Those that cannot be told apart share a ball."""
-    balls = acb_mat(arb_mat([list(map(enclosure, row)) for row in matrix]))
-    values = [z.real for z in balls.eig(multiple=True, nonstop=True)]
+    values = [z.real for z in acb_mat(_balls(matrix)).eig(multiple=True, nonstop=True)]
     if not all(x.is_finite() for x in values):
         raise Inconclusive("the eigenvalues of the Hessian could not be enclosed")
     clusters: list[tuple[Ball, int]] = []

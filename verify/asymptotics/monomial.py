@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache, total_ordering
+from functools import cached_property, lru_cache, total_ordering
 from itertools import zip_longest
 from typing import TypeAlias
 
@@ -16,6 +16,7 @@ from verify.model import Horizon
 from verify.numbers import Ball, rational, rational_text, significant, to_fmpq
 
 _SHOWN_DIGITS = 8
+_HUGE = 10**300
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,11 @@ class Irrational:
     def __neg__(self) -> "Exponent":
         return self * -1
 
+    @cached_property
+    def midpoint(self) -> Fraction:
+        """A rational in its ball. Sums of exponents have the sums of their midpoints."""
+        return self.offset + sum(w * rational(x.value.mid().fmpq()) for x, w in self.weights)
+
     __radd__ = __add__
     __rmul__ = __mul__
 
@@ -68,10 +74,8 @@ def as_coefficient(x: Exponent) -> Coefficient:
 
 
 def approximation(x: Exponent) -> int | Fraction:
-    """A rational exponent itself, and else a rational in its ball that is linear in it."""
-    if not isinstance(x, Irrational):
-        return x
-    return x.offset + sum(w * rational(atom.value.mid().fmpq()) for atom, w in x.weights)
+    """A rational that orders exponents: a rational one itself, and else its midpoint."""
+    return x.midpoint if isinstance(x, Irrational) else x
 
 
 def exponent_text(x: Exponent, digits: int = _SHOWN_DIGITS) -> str:
@@ -114,7 +118,7 @@ class Monomial:
         self.exponents: tuple[Exponent, ...] = tuple(values)
         """Of t, log t, log log t, …, without trailing zeros."""
         sizes = [(1 / (k + 1), approximation(e)) for k, e in enumerate(values) if e != 0]
-        self.key = (*((rank if e > 0 else -rank, e) for rank, e in sizes), (0.0, 0))
+        self.key = (*((rank if e > 0 else -rank, _rough(e), e) for rank, e in sizes), (0.0, 0.0, 0))
         """Sorts as the exponents do when they are padded with zeros."""
         self._hash = hash(self.exponents)
 
@@ -201,6 +205,11 @@ class Monomial:
 
 
 ONE = Monomial()
+
+
+def _rough(x: int | Fraction) -> float:
+    """A float that never reverses the order. It spares most comparisons of long fractions."""
+    return float(max(-_HUGE, min(x, _HUGE)))
 
 
 def _short(x: Exponent) -> str:

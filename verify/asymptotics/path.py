@@ -84,6 +84,12 @@ class Solver:
         )
         return [*self._limits, *decaying]
 
+    def direction(self, mode: Mode) -> list[Coefficient]:
+        """The vector that a path-dependent constant multiplies in w."""
+        per_unit = 1 / to_fmpq(self.recurrence.rate)
+        axes = range(len(self.frame.axes))
+        return self.frame.vector([c.times(mode.vector.get(i, c.ZERO), per_unit) for i in axes])
+
     def slowest_rate(self, m: int) -> Exponent:
         """The p for which level m, counted from 1, settles like L_(m−1)^(−p), up to logarithms."""
         theta = self.geometry.levels[m - 1].theta
@@ -143,12 +149,21 @@ class Solver:
             if all(x.remainder == y.remainder for x, y in zip(improved, sweep.delta, strict=True)):
                 break
             sweep = _Sweep(self, improved, sweep.slack, others, limit)
-        coordinates = [
-            (x + y).with_limit(limit) for x, y in zip(sweep.delta, self._constant, strict=True)
-        ]
-        for m, (first, *_) in enumerate(frame.levels):
-            coordinates[first] += Series.log_t(m + 1)
+        coordinates = self._coordinates(sweep.delta, limit)
         return Path(coordinates, sweep.odds, others, sweep.corrections)
+
+    def bounded_path(self, limit: int) -> Path:
+        """Σ ŵ_m·L_m + O(1), and no more."""
+        frame = self.frame
+        delta = [Series.order(None if i in frame.fixed else ONE) for i in range(len(frame.axes))]
+        return Path(self._coordinates(delta, limit), {}, Monomial(-1), {})
+
+    def _coordinates(self, delta: list[Series], limit: int) -> list[Series]:
+        pairs = zip(delta, self._constant, strict=True)
+        coordinates = [(x + y).with_limit(limit) for x, y in pairs]
+        for m, (first, *_) in enumerate(self.frame.levels):
+            coordinates[first] += Series.log_t(m + 1)
+        return coordinates
 
     def _slack_term(self, n: int) -> Series:
         return Series.of(self._slack_pull(n), self._slack_sizes[n])

@@ -9,7 +9,7 @@ from verify.asymptotics.expansion import Expansion
 from verify.asymptotics.expression import Expression, parse_expression
 from verify.asymptotics.monomial import Monomial
 from verify.asymptotics.path import Solver
-from verify.asymptotics.quantities import Quantities
+from verify.asymptotics.quantities import Bounds, Quantities
 from verify.asymptotics.recurrence import Recurrence
 from verify.asymptotics.series import Cancelled, Series, Undefined
 from verify.asymptotics.values import Values
@@ -75,7 +75,7 @@ class Prediction:
             return defect.ansatz(self.solver)
 
     def defect(self, path: Sequence[Series]) -> tuple[Series, ...]:
-        """−η∇𝓛(q(t)) − (q(t+1) − q(t)) for a path q, by substitution. The flow has q′(t) instead."""
+        """−η∇𝓛(q(t)) − (q(t+1) − q(t)) for a path q, by substitution. The flow takes q′(t)."""
         if len(path) != self.problem.data.dimension:
             raise InputError(
                 f"the path needs {self.problem.data.dimension} coordinates, not {len(path)}."
@@ -117,6 +117,14 @@ class Prediction:
                 )
             except Undefined as error:
                 raise Undefined(f"{expression} has no value here: {error}") from None
+
+    def bound(self, expression: str | Expression, down_to: Monomial | None = None) -> Expansion:
+        """The leading term, as far as it follows rigorously from w = Σ ŵ_m·L_m + O(1) alone."""
+        parsed = self._parsed(expression)
+        with precision(self.working_digits):
+            return Expansion.of(
+                parsed, Bounds(self.solver, _LEAST_LIMIT).series(parsed), 1, down_to
+            )
 
     def evaluate(self, expression: str | Expression, w: Sequence[Ball], t: Horizon) -> Ball:
         """Enclose the expression at the point w and the time t. It uses only ŵ, and no series."""

@@ -7,7 +7,7 @@ from functools import cached_property
 from verify.asymptotics import coefficients as c
 from verify.asymptotics.expression import Expression
 from verify.asymptotics.formula import is_symbolic
-from verify.asymptotics.monomial import ONE, as_exponent
+from verify.asymptotics.monomial import ONE, Monomial, as_exponent
 from verify.asymptotics.path import Path, Solver
 from verify.asymptotics.series import Series, binomials
 from verify.numbers import to_fmpq
@@ -53,7 +53,7 @@ class Quantities:
         return named
 
     def _linear(self, weights: dict[int | None, Fraction]) -> Series:
-        """Combine the axes first, so that a level which the combination misses leaves no remainder."""
+        """Combine the axes first, so that a level which cancels leaves no remainder behind."""
         scales = [
             sum(to_fmpq(x) * axis[j] for j, x in weights.items() if j is not None) * self._per_unit
             for axis in self._frame.axes
@@ -141,6 +141,26 @@ class Quantities:
         recurrence = self._solver.recurrence
         moves = list(map(recurrence.advance, self._path.coordinates))
         return self._square(moves).sqrt() * (recurrence.scale / recurrence.step)
+
+
+class Bounds(Quantities):
+    """The same quantities, knowing only that w − Σ ŵ_m·L_m is bounded, as a certificate proves.
+
+    No remainder is differentiated here, so these series are as rigorous as that bound.
+    """
+
+    @cached_property
+    def _path(self) -> Path:
+        return self._solver.bounded_path(self._limit)
+
+    @property
+    def loss(self) -> Series:
+        """Every margin is at least log t less a constant."""
+        return Series.order(Monomial(-1))
+
+    @property
+    def grad_norm(self) -> Series:
+        return self.loss
 
 
 def _least(left: Series, right: Series) -> Series:

@@ -7,6 +7,7 @@ reads advance(v) = Σ_n step·exp(−x_n·v)·γ_n·x_n, with γ_n → 1.
 import heapq
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 
@@ -15,7 +16,7 @@ from flint import fmpq
 from verify.asymptotics import coefficients as c
 from verify.asymptotics.monomial import Monomial, largest
 from verify.asymptotics.series import DEFAULT_LIMIT, Series, binomials
-from verify.errors import Inapplicable
+from verify.errors import Inapplicable, Inconclusive
 from verify.model import EXPONENTIAL, LOGISTIC, Problem
 from verify.model.problem import LONG_HORIZON
 from verify.numbers import to_fmpq
@@ -40,19 +41,33 @@ class Recurrence:
         self._momentum = rule.momentum if rule.name == "heavy-ball" else Fraction(0)
         self.group = problem.data.group_size if problem.loss == LOGISTIC else 1
         self.rate, self.scale = tail.rate, tail.scale
+        self._tail_bound = (
+            min(mu for mu in (tail.rate, tail.mu_plus, tail.mu_minus) if mu) / tail.rate
+        )
+        self._tails: dict[int, tuple[list[tuple[Fraction, Fraction]], Fraction]] = {}
         batches = problem.data.size // problem.data.group_size if rule.name == "cyclic-sgd" else 1
         self.step = problem.step * tail.rate * tail.scale / (1 - self._momentum) / batches
         """The step of the gradient flow, with tail constants 1, that has the same w̃."""
 
-    def _tail_terms(self, order: int) -> list[tuple[Fraction, Fraction]]:
-        """The terms of γ − 1 as powers of exp(−x·v), below ``order``."""
-        terms = self._problem.loss.factor_terms(self.rate * order)
-        return sorted((mu / self.rate, x) for mu, x in terms.items())
+    def _tail_terms(self, order: int) -> tuple[list[tuple[Fraction, Fraction]], Fraction]:
+        """γ − 1 = Σ c·odds^μ + O(odds^rest), with ``rest`` as near to ``order`` as the loss allows."""
+        if order not in self._tails:
+            self._tails[order] = ([], self._tail_bound)
+            for rest in range(order, 0, -1):
+                with suppress(Inconclusive):
+                    terms = self._problem.loss.factor_terms(self.rate * rest).items()
+                    self._tails[order] = (
+                        sorted((mu / self.rate, x) for mu, x in terms),
+                        Fraction(rest),
+                    )
+                    break
+        return self._tails[order]
 
     @cached_property
     def slowest_correction(self) -> Fraction:
         """A μ ≤ 1 with γ − 1 = O(exp(−μ·x·v))."""
-        return min((mu for mu, _ in self._tail_terms(1)), default=Fraction(1))
+        terms, rest = self._tail_terms(1)
+        return min([rest, *(mu for mu, _ in terms)])
 
     def lag(self, v: Series, in_full: bool = True) -> Series:
         """advance(v) − dv/dt: what taking whole steps adds. Unless ``in_full``, only its size."""
@@ -111,8 +126,9 @@ class Recurrence:
     def _tail_series(self, odds: Series, excess: bool) -> Series:
         """Σ c_μ·odds^μ. In ℓ, which integrates −ℓ′, each term is divided by 1 + μ."""
         order, size = (odds.limit or DEFAULT_LIMIT) + 1, odds.size
-        result = Series.order(size and size**order)
-        for mu, x in self._tail_terms(order):
+        terms, rest = self._tail_terms(order)
+        result = Series.order(size and size**rest)
+        for mu, x in terms:
             if size is None or largest((result.remainder, size**mu)) == result.remainder:
                 break
             weight: fmpq = to_fmpq(x / (1 + mu) - x if excess else x)

@@ -1,8 +1,10 @@
 """Deciding a statement about t → ∞ on one case: from the expansion, confirmed on the trajectory."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from verify.asymptotics import (
     Expansion,
@@ -17,9 +19,21 @@ from verify.asymptotics.formula import enclosure
 from verify.asymptotics.monomial import ONE
 from verify.claims.case import Case
 from verify.claims.confirm import Confirmation, Outcome, confirm
-from verify.claims.evidence import Evidence, contradicted, inapplicable, inconclusive, supported
+from verify.claims.evidence import (
+    Evidence,
+    certified,
+    contradicted,
+    inapplicable,
+    inconclusive,
+    refuted,
+    supported,
+)
 from verify.errors import Inapplicable, Inconclusive, InternalFault
-from verify.numbers import Ball, Real, ball, precision, rational, significant
+from verify.numbers import Ball, Real, ball, precision, rational, rounded_up, significant
+from verify.records.verdicts import Verdict
+
+if TYPE_CHECKING:
+    from verify.certificates import Certificate
 
 
 @dataclass(frozen=True)
@@ -42,11 +56,12 @@ class _Answer:
 _Expand = Callable[[_Question], Expansion]
 
 
-def holds(case: Case, statement: str | Statement) -> Evidence:
+def holds(case: Case, statement: str | Statement, rigorous: bool = False) -> Evidence:
     """Decide a statement such as ``"angle_gap = O(1/log(t)^2)"`` for this case.
 
     It is ``supported`` or ``contradicted`` only if the trajectory agrees with the expansion that
     decides it. If the two disagree, one of them is wrong, and that raises ``InternalFault``.
+    With ``rigorous``, it is ``certified`` or ``refuted`` wherever a certificate settles it.
 
     >>> from verify.model import Problem
     >>> print(holds(Case(Problem("1,0;1,1")), "residual = O(1)").verdict)
@@ -56,11 +71,45 @@ def holds(case: Case, statement: str | Statement) -> Evidence:
     witness = _Witness(case)
     try:
         answer = _decide(parsed, witness.expand, witness.leading_coefficient)
-        return witness.evidence(answer, str(parsed))
+        evidence = witness.evidence(answer, str(parsed))
     except Inapplicable as error:
         return inapplicable(str(error))
     except Inconclusive as error:
         return inconclusive(str(error))
+    if rigorous:
+        with suppress(Inapplicable, Inconclusive):
+            return _by_certificate(case, parsed, answer.true, evidence)
+    return evidence
+
+
+def _by_certificate(case: Case, statement: Statement, true: bool, formal: Evidence) -> Evidence:
+    """Decide it again from nothing but a proof that w − Σ ŵ_m·L_m stays bounded."""
+
+    def bound(question: _Question) -> Expansion:
+        return case.prediction.bound(question.expression, question.floor)
+
+    answer = _decide(statement, bound, lambda question: enclosure(bound(question).terms[0].formula))
+    if answer.true != true:
+        raise InternalFault(f"the expansion and its own first terms differ on {statement}")
+    certificate = case.shared(_certificate)
+    basis = (
+        f"a certificate keeps w(t) within {rounded_up(certificate.bound)} of Σ ŵ_m·L_m(t) plus a "
+        f"constant for every t ≥ {certificate.start}"
+    )
+    if formal.verdict is Verdict.INCONCLUSIVE:
+        told = str(statement) if true else f"it is false that {statement}"
+        told += f": {bound(answer.questions[0])}"
+    else:
+        told = formal.summary
+    return (certified if true else refuted)(
+        f"{told}; {basis}", span=f"every t ≥ {certificate.start}"
+    )
+
+
+def _certificate(case: Case) -> "Certificate":
+    from verify.certificates import certify
+
+    return certify(case.problem)
 
 
 def leading_term_is(
@@ -72,7 +121,8 @@ def leading_term_is(
     measured on the trajectory.
 
     >>> from verify.model import Problem
-    >>> print(leading_term_is(Case(Problem("1,0;0,2", step=1)), "loss", [-1], Fraction(5, 4)).verdict)
+    >>> case = Case(Problem("1,0;0,2", step=1))
+    >>> print(leading_term_is(case, "loss", [-1], Fraction(5, 4)).verdict)
     supported
     """
     parsed, monomial = parse_expression(expression), Monomial(*map(rational, exponents))

@@ -1,0 +1,230 @@
+"""How a quantity behaves as t → ∞, with its error against the true iterates."""
+
+import re
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from verify.asymptotics import ExpandedTerm, Expansion, Monomial, parse_expression
+from verify.asymptotics.formula import symbols_in
+from verify.asymptotics.monomial import exponent_text
+from verify.asymptotics.printing import number_text
+from verify.claims.case import Case
+from verify.claims.confirm import Confirmation, Outcome, Sample, confirm
+from verify.dynamics import Trajectory
+from verify.errors import Inapplicable
+from verify.geometry import NotSeparable
+from verify.model import Problem
+from verify.numbers import precision, rational_text, rounded_up, significant
+
+_MEASURED_DIGITS = 10
+
+
+@dataclass(frozen=True)
+class Expanded:
+    """An expansion, and how it fares against the trajectory."""
+
+    problem: Problem
+    expansion: Expansion
+    confirmation: Confirmation | None
+    """None if no trajectory was run."""
+    constants: dict[str, str]
+    """What each path-dependent constant in the terms stands for."""
+    notices: tuple[str, ...]
+    digits: int
+
+    @property
+    def terms(self) -> tuple[ExpandedTerm, ...]:
+        """Largest first, and none zero."""
+        return self.expansion.terms
+
+    @property
+    def remainder(self) -> Monomial | None:
+        """A bound on the rest, or None if there is no rest."""
+        return self.expansion.remainder
+
+    @property
+    def exit_status(self) -> int:
+        """4 if the trajectory disagrees, 3 if no term was found, and else 0."""
+        if self.confirmation and self.confirmation.outcome is Outcome.DISAGREES:
+            return 4
+        return 0 if self.terms or (self.remainder is None and not self.expansion.cancelled) else 3
+
+    def to_sympy(self) -> Any:
+        """The terms in a positive symbol t. Coefficients are in closed form where that is short."""
+        return self.expansion.to_sympy()
+
+    def latex(self) -> str:
+        """The terms and the remainder as LaTeX."""
+        return self.expansion.latex()
+
+    def _repr_latex_(self) -> str:
+        name = str(self.expansion.expression).replace("_", r"\_").replace("^", r"\^{}")
+        return rf"$\displaystyle \texttt{{{name}}} = {self.latex()}$"
+
+    def _measured(self, index: int) -> str | None:
+        found = self.confirmation
+        if found is None or not found.coefficients or self.terms[index].coefficient is not None:
+            return None
+        value = found.coefficients[index]
+        return significant(value, _MEASURED_DIGITS) if value.is_finite() else None
+
+    def _exponents(self, monomial: Monomial) -> list[str]:
+        with precision(self.digits + 20):
+            return [exponent_text(e, self.digits) for e in monomial.exponents]
+
+    def _term_json(self, index: int) -> dict[str, Any]:
+        term = self.terms[index]
+        x = term.coefficient
+        text = (
+            None
+            if x is None
+            else rational_text(x)
+            if isinstance(x, Fraction)
+            else significant(x, self.digits)
+        )
+        return {
+            "exponents": self._exponents(term.monomial),
+            "coefficient": text,
+            "measured": self._measured(index),
+        }
+
+    def to_json(self) -> dict[str, Any]:
+        problem, found, rest = self.problem, self.confirmation, self.remainder
+        return {
+            "schema": 1,
+            "quantity": str(self.expansion.expression),
+            "loss": problem.loss.name,
+            "step": rational_text(problem.step),
+            "init": [rational_text(x) for x in problem.init],
+            "optimizer": problem.optimizer.name,
+            "terms": [self._term_json(index) for index in range(len(self.terms))],
+            "remainder": None if rest is None else self._exponents(rest),
+            "cancelled": [
+                {"exponents": self._exponents(monomial), "bound": rounded_up(x)}
+                for monomial, x in self.expansion.cancelled
+            ],
+            "text": str(self.expansion.series),
+            "latex": self.latex(),
+            "sympy": str(self.to_sympy()),
+            "constants": self.constants,
+            "notices": list(self.notices),
+            "check": None
+            if found is None
+            else {
+                "outcome": str(found.outcome),
+                "reason": found.reason,
+                "digits": found.digits,
+                "measured": {
+                    name: significant(x, _MEASURED_DIGITS) for name, x in found.measured.items()
+                },
+                "measured_at": found.measured_at and str(found.measured_at),
+                "horizons": [dict(zip(_KEYS, _cells(x), strict=True)) for x in found.samples],
+            },
+        }
+
+    def _constant_lines(self) -> list[str]:
+        found, text = self.confirmation, str(self.expansion.series)
+        values = (
+            {
+                name: significant(x, _MEASURED_DIGITS)
+                for name, x in found.measured.items()
+                if x.is_finite()
+            }
+            if found
+            else {}
+        )
+        meanings = dict(self.constants)
+        named = {f"K{k + 1}": k for k in range(len(self.terms)) if _mentions(text, f"K{k + 1}")}
+        for name, k in named.items():
+            meanings[name] = f"the coefficient of {self.terms[k].monomial}, too long to write out"
+            values |= {name: value} if (value := self._measured(k)) else {}
+        lines = [
+            f"  {name}{f' ≈ {values[name]}' if name in values else ''}: {meaning}"
+            for name, meaning in meanings.items()
+            if _mentions(text, name)
+        ]
+        where = f", measured at t = {found.measured_at}" if found and values else ""
+        return ["", f"Constants that depend on the whole path{where}:", *lines] if lines else []
+
+    def __str__(self) -> str:
+        lines = [str(self.problem), "", str(self.expansion), *self._constant_lines()]
+        lines += [f"\nNote: {notice}" for notice in self.notices]
+        if found := self.confirmation:
+            rows = [("t", "value", "error", "next terms", "tolerance"), *map(_cells, found.samples)]
+            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+            table = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+            verdict = "cannot decide" if found.outcome is Outcome.UNDECIDED else found.outcome
+            lines += ["", f"The trajectory {verdict}: {found.reason}."]
+            lines += table if found.samples else []
+        return "\n".join(lines)
+
+
+_KEYS = ("t", "value", "error", "next_terms", "tolerance")
+
+
+def _cells(sample: Sample) -> tuple[str, ...]:
+    numbers = (
+        significant(sample.value, 10),
+        *(significant(x, 4) for x in (sample.error, sample.next_terms)),
+    )
+    return (str(sample.t), *numbers, rounded_up(sample.tolerance, 2))
+
+
+def _mentions(text: str, name: str) -> bool:
+    return re.search(rf"\b{name}\b", text) is not None
+
+
+def _meanings(case: Case, expansion: Expansion) -> dict[str, str]:
+    used, meanings = symbols_in(term.formula for term in expansion.terms), {}
+    solver = case.prediction.solver
+    with precision(case.prediction.working_digits):
+        for mode in solver.modes:
+            if mode.symbol in used:
+                vector = (
+                    ", ".join(number_text(x, 6) for x in solver.direction(mode))
+                    if case.data.dimension <= 8
+                    else ""
+                )
+                along = f"({vector})" if vector else "an axis"
+                meanings[mode.symbol.data] = (
+                    f"the limit of w along {along}, which no support vector fixes"
+                    if mode.monomial == Monomial()
+                    else f"the amplitude of the mode {mode.monomial} along {along}"
+                )
+    return meanings
+
+
+def _notices(problem: Problem, expansion: Expansion, terms: int) -> tuple[str, ...]:
+    notices = [f"{doubt}." for doubt in expansion.doubts()]
+    if len(expansion.terms) < terms and expansion.remainder is not None:
+        found = f"only {len(expansion.terms)} of {terms} terms" if expansion.terms else "no term"
+        notices.append(
+            f"the method found {found}. The rest may be zero, or smaller than it reaches."
+        )
+    if problem.optimizer.name != "flow" and not problem.step_inside_bound:
+        notices.append(
+            "the step is outside the theorem's bound. The expansion holds if the loss tends to 0."
+        )
+    return tuple(notices)
+
+
+def expand(
+    problem: Problem, quantity: str, terms: int = 2, digits: int = 30, check: bool = True
+) -> Expanded:
+    """Expand an expression to ``terms`` terms and, with ``check``, test it on the true iterates.
+
+    >>> print(expand(Problem("1,0;0,2"), "margin_gap", terms=1).expansion)
+    margin_gap = 0.2479878743/log(t) + O(1/log(t)^2)
+    """
+    expression, case = parse_expression(quantity), Case(problem, max(digits, 30))
+    if isinstance(case.solution, NotSeparable):
+        raise Inapplicable(
+            "the data is not separable, so the paper predicts no expansion. "
+            "`verify analyze` gives the certificate, and the ray that descent follows."
+        )
+    expansion, found = case.prediction.expand(expression, terms), None
+    if check and expression.uses_iterate:
+        found = confirm(case.prediction, Trajectory(problem), expression, terms)
+    notices = _notices(problem, expansion, terms)
+    return Expanded(problem, expansion, found, _meanings(case, expansion), notices, digits)
