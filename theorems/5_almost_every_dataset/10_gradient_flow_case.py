@@ -70,7 +70,8 @@ def the_derivative_is_the_two_sums_and_each_has_its_bound(case):
         if state.slack:
             yield below("the second sum", state.slack_term, slack.at(state.clock))
 
-    return judge(states, test, "ṙ·r is a sum that is ≤ 0 plus one that is ≤ K·t^(−θ)")
+    statement = "ṙ·r is a sum that is ≤ 0 plus one that is ≤ K·t^(−θ)"
+    return judge(states, test, statement, parts=["the identity", "the first sum"])
 
 
 @claim.control

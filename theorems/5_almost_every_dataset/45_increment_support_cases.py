@@ -17,7 +17,9 @@ $|\log \gamma_n|$ below $|z_n|/2$ in each case that is not small.
 
 from fractions import Fraction
 
-from verify.claims import STANDING, Claim, depth_one
+import sympy as sp
+
+from verify.claims import STANDING, Claim, all_of, depth_one
 from verify.lemmas.increments import (
     cases,
     constructed,
@@ -30,6 +32,7 @@ from verify.lemmas.increments import (
     summable,
 )
 from verify.numbers import ball
+from verify.proofs.smt import follows
 
 claim = Claim(
     "increment-support-cases",
@@ -78,6 +81,31 @@ def so_has_each_term_at_constructed_states(case):
 @claim.step
 def the_split_of_the_fourth_case_bounds_the_tail_factor(case):
     return bounded_case(case)
+
+
+@claim.step
+def each_case_gives_its_bound_for_every_z():
+    """Here h is the threshold, δ bounds |γ − 1|, and s = exp(−ε₂/2). E stands for exp(−z)."""
+    z = sp.Symbol("z", real=True)
+    e, gamma, h, delta, s, epsilon = sp.symbols("E gamma h delta s epsilon", positive=True)
+    term, near = (gamma * e - 1) * z, [gamma <= 1 + delta, gamma >= 1 - delta]
+    away = [s < 1, delta <= 1 - s, *near]
+    rows = {
+        "0 ≤ z ≤ h": (delta * h, [z >= 0, z <= h, *near]),
+        "z > h": (0, [z > h, delta <= h / 2, *near]),
+        "−h ≤ z < 0": (h, [z >= -h, z < 0]),
+        "z < −h with E < 2": (0, [z < -h, h <= 1, delta <= h / 4, *near]),
+        "z < 0 with E ≥ 2": (0, [z < 0, e >= 2, 4 * gamma >= 3]),
+        "z ≥ ε₂": (-epsilon * (1 - s), [z >= epsilon, e <= s**2, *away]),
+        "z ≤ −ε₂": (-epsilon * (1 - s), [z <= -epsilon, e * s**2 >= 1, *away]),
+    }
+    tangents = [e >= 1 - z, e * (1 + z) <= 1]
+    return all_of(
+        *(
+            follows(term <= bound, f"the bound holds for {name}", given=[*given, *tangents])
+            for name, (bound, given) in rows.items()
+        )
+    )
 
 
 @claim.step

@@ -7,8 +7,8 @@ $$(r(t+1) - r(t)) \cdot r(t) \le -C_2 / t.$$
 
 Some support vector then has $|z_n| \ge \varepsilon_2$, and its term is at most $-C'/t$. The checks
 take $C_2 = C'/2$ for the least $\alpha_n$, and count $t$ as large once the bounds of all the other
-terms add up to no more than $C_2 / t$. They try $\varepsilon_1 = 1$, $10^{-2}$, $10^{-4}$ and
-$10^{-8}$.
+terms add up to no more than $C_2 / t$. They try $\varepsilon_1 / \|\hat w\| = 1$, $10^{-2}$,
+$10^{-4}$ and $10^{-8}$.
 """
 
 from verify.claims import STANDING, Claim, depth_one
@@ -19,9 +19,9 @@ from verify.lemmas.increments import (
     constructed,
     iterates,
     judge,
+    length,
     steering,
 )
-from verify.numbers import ball
 
 claim = Claim(
     "increment-lemma-strict",
@@ -39,20 +39,20 @@ claim = Claim(
     search=steering.SLOW_DEPTH_ONE,
 )
 
-LEVELS = {f"ε₁ = 1e-{k}" if k else "ε₁ = 1": k for k in (0, 2, 4, 8)}
+LEVELS = {f"ε₁ = 1e-{k}·‖ŵ‖" if k else "ε₁ = ‖ŵ‖": k for k in (0, 2, 4, 8)}
 
 
 def pulled_back(states, distance=lambda state: state.on_supports):
-    strict = Restoring(states[0].path)
+    strict, unit = Restoring(states[0].path), length(states[0].path.w_hat[1])
 
     def test(state):
         for name, k in LEVELS.items():
-            if distance(state) >= (epsilon := ball(10) ** -k):
+            if distance(state) >= (epsilon := unit / 10**k):
                 found = below(name, state.growth, -strict.constant(epsilon) / state.clock.logs[0])
                 yield found if strict.is_late(state, epsilon) else EARLY
 
     settled = ""
-    if not states[0].constructed and strict.is_late(states[-1], ball(1)):
+    if not states[0].constructed and strict.is_late(states[-1], unit):
         settled = "at each horizon that is large for some ε₁, ‖P₁r‖ is already below that ε₁"
     statement = "Δr·r ≤ −C₂/t while ‖P₁r‖ ≥ ε₁"
     return judge(states, test, statement, branches=LEVELS, otherwise=settled)

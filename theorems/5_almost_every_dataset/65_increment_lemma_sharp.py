@@ -6,7 +6,8 @@ $$\frac{1}{t} \sum_{n \in S} \alpha_n (\gamma_n e^{-z_n} - \kappa) z_n.$$
 
 A term of this sum is positive only for $z_n$ between $0$ and $\log(\gamma_n / \kappa)$. Once
 $t \ge 2$ and $|\gamma_n - 1| \le 1/4$ it is at most $(4/3) \alpha_n (\gamma_n - \kappa)^2 / t$. So
-the increment lemma holds with $\nu = \min(\theta, 1 + 2 \mu_+, 1 + 2 \mu_-, 3)$, and needs no cases.
+the increment lemma needs no cases, and holds with
+$\nu = \min(\theta, 1 + 2 \mu_+, 1 + 2 \mu_-, 3)$.
 """
 
 from fractions import Fraction
@@ -69,7 +70,7 @@ def stays_below(states, gain=0):
             branch = "a positive term" if term > 0 else "any other term"
             yield below(branch, term, majorant.at(state.clock))
 
-    return judge(states, test, "Δr·r and each merged term have the sharper bound")
+    return judge(states, test, "Δr·r and each merged term have the sharper bound", parts=["Δr·r"])
 
 
 @claim.check

@@ -1,8 +1,8 @@
 r"""The residual enters every ball around zero, and hardly leaves it.
 
 Let the support vectors span the data, and give $\tilde w$ the part of $w(0)$ that is orthogonal to
-it, so that $r = P_1 r$. Fix $\varepsilon_1$, and let $T(s) = \sum_{u \ge s} \|\Delta r(u)\|^2$, which
-tends to $0$. For large $s$, as long as $\|r\| \ge \varepsilon_1$,
+it, so that $r = P_1 r$. Fix $\varepsilon_1$, and let $T(s) = \sum_{u \ge s} \|\Delta r(u)\|^2$,
+which tends to $0$. For large $s$, as long as $\|r\| \ge \varepsilon_1$,
 
 $$\|r(t)\|^2 \le \|r(s)\|^2 - 2 C_2 \log(t/s) + T(s),$$
 

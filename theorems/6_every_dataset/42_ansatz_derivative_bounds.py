@@ -1,7 +1,7 @@
 r"""The predicted path is smooth.
 
-Write $g_m = 1/(L_0 \cdots L_{m-1})$ for the derivative of $L_m$, and $h_m$ for $\tilde w_m$ plus the
-terms in $\check w_{k,m}$. Then
+Write $g_m = 1/(L_0 \cdots L_{m-1})$ for the derivative of $L_m$, and $h_m$ for $\tilde w_m$ plus
+the terms in $\check w_{k,m}$. Then
 
 $$\frac{d}{dt} \frac{1}{L_k \cdots L_{m-1}} = -\frac{g_{k+1} + \dots + g_m}{L_k \cdots L_{m-1}}.$$
 

@@ -5,7 +5,8 @@ With $r = w - q$,
 $$\|\Delta r\|^2 \le 2 \eta^2 \|\nabla \mathcal{L}\|^2 + 2 \|q(t+1) - q(t)\|^2 = \kappa_0(t).$$
 
 The first part is summable by the descent lemma. So is the second: once $L_{M-1} \ge 1$,
-$\|q(t+1) - q(t)\| \le C/t$, with $C = \sum_m \|\hat w_m\| + \sum_{k < m} (m - k) \|\check w_{k,m}\|$.
+$\|q(t+1) - q(t)\| \le C/t$, with
+$C = \sum_m \|\hat w_m\| + \sum_{k < m} (m - k) \|\check w_{k,m}\|$.
 """
 
 from fractions import Fraction
@@ -41,7 +42,8 @@ def each_step_is_short(case, gain=0):
         kappa = 2 * inner(state.descent, state.descent) + 2 * inner(step, step)
         yield below("the step of r", inner(increment, increment), kappa)
 
-    return judge(iterates(case), test, "‖Δr‖² ≤ κ₀ and ‖q(t + 1) − q(t)‖ ≤ C/t")
+    statement = "‖Δr‖² ≤ κ₀ and ‖q(t + 1) − q(t)‖ ≤ C/t"
+    return judge(iterates(case), test, statement, parts=["the step of q", "the step of r"])
 
 
 @claim.check

@@ -5,8 +5,8 @@ For $n \in S_m$, $\eta e^{-x_n \cdot q} = a_n g_m \psi \varphi$, where
 $$\log \psi = -\sum_{k < m} \sum_{l > k} \frac{x_n \cdot \check w_{k,l}}{L_k \cdots L_{l-1}}, \quad
 \log \varphi = -\sum_{l > m} \frac{x_n \cdot \check w_{m,l}}{L_m \cdots L_{l-1}}.$$
 
-At level 1, $\psi = 1$. Otherwise $|\log \psi| \le C / L_{m-1}$ once $L_{M-1} \ge 1$, where $C$ is the
-sum of the numerators' sizes. So $\psi \to 1$, but it can do so from above.
+At level 1, $\psi = 1$. Otherwise $|\log \psi| \le C / L_{m-1}$ once $L_{M-1} \ge 1$, where $C$ is
+the sum of the numerators' sizes. So $\psi \to 1$, but it can do so from above.
 """
 
 from verify.claims import Claim, exponential_tail, separable

@@ -1,7 +1,7 @@
 r"""The cases for a support vector's term, at every level.
 
-For $n \in S_m$, let $\Gamma = a_n g_m \varphi (\gamma_n \psi e^{-z_n} - 1) z_n$. For large $t$ it is
-at most $(3/2) a_n g_m$ times:
+For $n \in S_m$, let $\Gamma = a_n g_m \varphi (\gamma_n \psi e^{-z_n} - 1) z_n$. For large $t$ it
+is at most $(3/2) a_n g_m$ times:
 
 - $C_0 t^{-\mu_+/2}$, if $0 \le z_n \le C_0 t^{-\mu_+/2}$;
 - $C_0 t^{-\mu_-/2}$, if $-C_0 t^{-\mu_-/2} \le z_n < 0$;

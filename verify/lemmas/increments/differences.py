@@ -9,7 +9,7 @@ from verify.lemmas.increments.states import State, consecutive
 
 
 def increments_are_differences(case: Case) -> Evidence:
-    """Whether the three parts of Δr add up to r(t + 1) − r(t), from two of the engine's iterates."""
+    """Whether the three parts of Δr add up to r(t + 1) − r(t), from two true iterates."""
     if not (run := consecutive(case)):
         return inapplicable("the path starts too late for t and t + 1 to be told apart")
     return judge(run, _one_step, "the formula for Δr equals r(t + 1) − r(t)")

@@ -72,12 +72,14 @@ def judge(
     statement: str,
     *,
     branches: Iterable[str] = (),
+    parts: Iterable[str] = (),
     otherwise: str = "",
 ) -> Evidence:
     """Run ``test`` at every point. One failure contradicts the statement.
 
-    The tally counts each branch, with a 0 for any of ``branches`` that was not reached. If nothing
-    is decided the evidence is inconclusive, or inapplicable for the reason ``otherwise``.
+    The tally counts each branch, with a 0 for any of ``branches`` that was not reached. Each of
+    ``parts`` must be decided somewhere. If one is not, or nothing is, the evidence is inconclusive,
+    or inapplicable for the reason ``otherwise``.
     """
     if not points:
         return inconclusive(f"the bounds need L_(M−1) ≥ 1, which comes only after t = {LAST}")
@@ -100,7 +102,7 @@ def judge(
             ratios += [finding.ratio] if finding.ratio is not None else []
         if any(finding.outcome is Outcome.HOLDS for finding in findings):
             decided.append(point.t)
-    if decided:
+    if decided and all(tally[prefix + part] for part in parts):
         reach = Reach(span=f"t = {decided[0]} to {decided[-1]}", dynamics=dynamics, tally=tally)
         count = f"{len(decided)} of {len(points)} {noun}"
         return supported(f"{statement}, decided at {count}{_closest(ratios)}", **reach)
@@ -129,9 +131,8 @@ def _described(point: Moment | State) -> tuple[str, str, str]:
 
 def _closest(ratios: list[Ball]) -> str:
     """How much of the bound was used, where that is enough to be worth saying."""
-    top = max((ratio.upper() for ratio in ratios if ratio.is_finite()), default=ball(0))
-    if not top > ball(Fraction(1, 1000)):
-        return ""
-    if top > ball(Fraction(999, 1000)):
+    if any(ratio > ball(Fraction(999, 1000)) for ratio in ratios):
         return "; the bound is attained, to 3 digits"
-    return f"; at most {rounded_up(top, 3)} of the bound is used"
+    top = max((ratio.upper() for ratio in ratios), default=ball(0))
+    worth_saying = ball(Fraction(1, 1000)) < top < ball(Fraction(999, 1000))
+    return f"; at most {rounded_up(top, 3)} of the bound is used" if worth_saying else ""

@@ -138,7 +138,7 @@ def support_cases(path: Path) -> Majorant:
 
 
 def general_case(path: Path, row: Row, width: Majorant) -> Majorant:
-    """(3/2)·a·g_m·width: at any depth, the bound on a support term whose |z| is within ``width``."""
+    """(3/2)·a·g_m·width: at any depth, the bound on a support term with |z| within ``width``."""
     factor, slope = path.a[row.index] * ball(Fraction(3, 2)), (-1,) * row.level
     return Majorant(
         (tuple(map(sum, zip_longest(e, slope, fillvalue=0))), factor * c)
@@ -180,7 +180,9 @@ def sharp_excess(path: Path, row: Row) -> Majorant:
     As above with γ/κ for γ: the term is at most (4/3)·(α/t)·(γ − κ)², and 0 ≤ 1 − κ ≤ 1/(2t).
     """
     reach = _tail_reach(path, row) + ball(Fraction(1, 2))
-    return power_of_t(-min(1 + 2 * path.mu, 3), row.ceiling * reach * reach / ball(LEAST_FACTOR))
+    return power_of_t(
+        -1 - 2 * min(path.mu, Fraction(1)), row.ceiling * reach * reach / ball(LEAST_FACTOR)
+    )
 
 
 def _tail_reach(path: Path, row: Row) -> Ball:

@@ -270,7 +270,7 @@ class Moment:
 
     @cached_property
     def defect(self) -> Column:
-        """D, regrouped: the terms in each g_m, which cancel by the equations for w̌, are left out."""
+        """D, regrouped without the terms in each g_m, which cancel by the equations for w̌."""
         left = {}
         with precision(self.digits):
             for row in self.path.supports:

@@ -1,13 +1,14 @@
 """The half of each lemma that no trajectory can show: what is summable, in the series ring."""
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 
 from verify.asymptotics import Monomial, Series
 from verify.asymptotics.formula import enclosure
 from verify.claims import Case, Evidence, certified, refuted, supported
 from verify.errors import Inconclusive
 from verify.lemmas.increments.majorants import Majorant, correction_scale
-from verify.numbers import Ball, Real, balls, dot, rounded_up
+from verify.numbers import Real, balls, dot, rounded_up
 
 
 def summable(majorant: Majorant, name: str) -> Evidence:
@@ -68,5 +69,5 @@ def _product(x: Sequence[Real], w: Sequence[Real]) -> Real:
     """x·w, exactly where w is rational. A ball is never multiplied by an entry that is 0."""
     pairs = [(entry, value) for entry, value in zip(x, w, strict=True) if entry]
     left, right = [entry for entry, _ in pairs], [value for _, value in pairs]
-    exact = not any(isinstance(value, Ball) for value in right)
+    exact = all(isinstance(value, Fraction | int) for value in right)
     return dot(left, right) if exact else dot(balls(left), balls(right))
