@@ -81,7 +81,9 @@ class Basis:
         """Whether, from direction ``first`` on, each pivot is still about the heaviest row."""
         scores = log_weights[:, None] + 2 * self.logs
         own = log_weights[self.pivots] + 2 * self.log_diagonal
-        return bool((scores.max(axis=0) <= own + _SLACK)[first:].all())
+        # A later pivot may be heavier, yet have no component along this direction.
+        rivals = np.maximum(scores.max(axis=0), np.maximum.accumulate(own[::-1])[::-1])
+        return bool((rivals <= own + _SLACK)[first:].all())
 
     def drift(self, slopes: tuple[tuple[int, Fraction], ...]) -> Drift:
         """The velocity along these directions that gives their pivots' margins these slopes."""

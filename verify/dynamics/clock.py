@@ -11,9 +11,9 @@ from functools import cached_property
 
 from flint import arb
 
-from verify.dynamics.gradient import total_loss
 from verify.model import Horizon, Problem
 from verify.model.horizon import MAX_EXPONENT
+from verify.model.risk import total_loss
 from verify.numbers import Ball, ball, dot, precision
 
 LN10 = math.log(10)

@@ -70,6 +70,9 @@ class Frame:
             self._freeze()
             self.live = self.basis.nonzero[:, self.frozen :].any(axis=1)
             """The rows that still pull on a direction that can move."""
+            stiff = np.flatnonzero(self._log_stiffness() + math.log(self.float_s) > math.log(4))
+            self.stiff = stiff[stiff >= self.frozen]
+            """The directions that settle in much less than the time so far."""
             self.slopes = self._held_slopes()
             relative = state.velocity - self.drift.vector() * self.s
             self.tangent = floats(self.basis.directions @ relative)
@@ -129,14 +132,9 @@ class Frame:
         system = self.system
         if system.loss.tail is None:
             return ()
-        stiff = self._log_stiffness() + math.log(self.float_s) > math.log(4)
         speeds = floats(self.basis.directions @ self.state.velocity / self.s)
         rising = self.basis.floats[self.basis.pivots] @ speeds * float(system.rate) > 0.5
-        return tuple(
-            (k, 1 / system.rate if rising[k] else Fraction(0))
-            for k in range(self.frozen, self.basis.rank)
-            if stiff[k]
-        )
+        return tuple((int(k), 1 / system.rate if rising[k] else Fraction(0)) for k in self.stiff)
 
     def longest(self) -> float:
         """The length in σ that is expected to stop short of the next sudden change of a weight."""

@@ -41,8 +41,23 @@ class Equations:
         self._log_factors = np.where(frame.live, np.log(system.counts) + self.log_kappa, -np.inf)
 
     def guess(self) -> Floats:
-        """P along the tangent at the left end, in every direction."""
-        return np.outer(self.length * self.grid.positions, self.frame.tangent)
+        """A first guess at P, in every direction: the tangent at the left end."""
+        frame = self.frame
+        values = np.outer(self.length * self.grid.positions, frame.tangent)
+        if frame.system.loss.tail is not None:
+            return values
+        # No drift keeps the weights in range here, so extrapolate those of the stiff pivots.
+        loss, rows = frame.system.loss, frame.basis.floats[frame.basis.pivots]
+        start = frame.float_margins[frame.basis.pivots]
+        rises = loss.log_weight_slope(start) * (rows @ frame.tangent) / frame.float_s
+        wanted, margins = loss.log_weight(start) + rises * self.spans, start + values @ rows.T
+        for _ in range(20):
+            # Newton's method in log u, with steps that stay well inside its range.
+            misses = (wanted - loss.log_weight(margins)) / loss.log_weight_slope(margins) / margins
+            margins = margins * np.exp(np.clip(misses, -1, 3))
+        for k in frame.stiff[start[frame.stiff] > 1]:
+            values[:, k] = (margins[:, k] - start[k] - values[:, :k] @ rows[k, :k]) / rows[k, k]
+        return values
 
     def starting_logs(self) -> Floats:
         """The log weights at the left end, scaled like those of the first node."""

@@ -11,8 +11,8 @@ from flint import arb, arb_mat
 
 from verify.dynamics.arrays import Balls, Floats, Indices, array, entries, floats, matrix
 from verify.dynamics.chebyshev import grid
-from verify.dynamics.gradient import weights
 from verify.dynamics.newton import Equations, Rejected
+from verify.model.risk import weights
 from verify.numbers import Ball, ball
 
 _BEST_GAIN = math.log(1e-14)
@@ -33,7 +33,7 @@ class Residual:
         system, self._system = frame.system, frame.system
         self._equations, self._length, self._exact, self._pure = equations, length, exact, pure
         self._grid = grid(equations.grid.degree)
-        spans = array(x.expm1() for x in self._grid.positions * length) * frame.s
+        spans = array((x.expm1() * frame.s).mid() for x in self._grid.positions * length)
         self._s = spans + frame.s
         self._kappa = array(x.sqrt() for x in self._s * (length / 2))
 
@@ -44,7 +44,7 @@ class Residual:
             self._force_factors = self._kappa
         else:
             start, slope, self._shifts = frame.margins[exact], (1 - growth) / rate, matrix(rows.T)
-            self._force_factors = self._kappa * array(x.exp() for x in spans + frame.log_time)
+            self._force_factors = self._kappa * array(x.mid().exp() for x in spans + frame.log_time)
         times = np.stack([np.full(len(spans), arb(1)), spans], axis=1)
         self._arguments = matrix(times) * matrix(np.stack([start, slope]))
         counts = system.counts[exact]
@@ -99,7 +99,7 @@ class Residual:
             return self._cyclic_weights(entries(arguments))
         else:
             pulls = weights(system.loss, arguments.entries(), system.group)
-        return arb_mat(arguments.nrows(), arguments.ncols(), pulls).mid()
+        return arb_mat(arguments.nrows(), arguments.ncols(), pulls)
 
     def _cyclic_weights(self, margins: Balls) -> arb_mat:
         """Each update sees w as the earlier updates of the epoch have left it."""
@@ -111,10 +111,19 @@ class Residual:
             turn = slice(first, first + system.batch)
             part = matrix(rows[turn])
             seen = margins[:, turn] + entries(moved * part.transpose())
-            found = weights(system.loss, seen.ravel().tolist(), system.group)
+            found = weights(system.loss, [u.mid() for u in seen.ravel()], system.group)
             pulls[:, turn] = array(found).reshape(seen.shape)
             moved = (moved + matrix(pulls[:, turn]) * matrix(pushes[turn])).mid()
-        return matrix(pulls).mid()
+        return matrix(pulls)
+
+
+def _require_sharp(equations: Equations, residual: Balls, log_units: Floats) -> None:
+    """The rounding errors in the residual must not be able to move P by the tolerance."""
+    unit = arb(float(log_units.min())).exp()
+    radii = floats(array(x.rad() * unit for x in residual.ravel())).reshape(residual.shape)
+    moves = np.abs(equations.correction(radii)) * np.exp(log_units - log_units.min())
+    if not moves.max() < 1:
+        raise Rejected
 
 
 def polish(equations: Equations, residual: Residual) -> tuple[float, int]:
@@ -129,6 +138,8 @@ def polish(equations: Equations, residual: Residual) -> tuple[float, int]:
     power, previous = 0, None
     for count in range(1, 10 + frame.digits):
         exact = residual.evaluate()
+        if count == 1:
+            _require_sharp(equations, exact, log_units)
         step = equations.correction(floats(exact * arb(2) ** power if power else exact))
         if not np.isfinite(step).all():
             break

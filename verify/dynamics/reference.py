@@ -6,9 +6,9 @@ from typing import Any
 
 from mpmath import exp, fdot, fsum, mpf
 
-from verify.dynamics.gradient import softmax_size
 from verify.errors import InputError
 from verify.model import EXPONENTIAL, LOGISTIC, Loss, Problem
+from verify.model.risk import softmax_size
 from verify.numbers import ball, precision, to_mpf
 
 

@@ -12,11 +12,11 @@ from verify.dynamics.budget import Budget
 from verify.dynamics.clock import LN10, Moment
 from verify.dynamics.collocation import TAIL, Solved, Spectrum, Unresolved, solve_panel
 from verify.dynamics.frame import Frame, State, size_digits
-from verify.dynamics.gradient import gradient
 from verify.dynamics.newton import Rejected
 from verify.dynamics.system import System
 from verify.dynamics.walk import CHUNK, Point, Stepper, Walk
 from verify.errors import Inconclusive
+from verify.model.risk import gradient
 from verify.numbers import Ball, ball, norm, precision
 
 MAX_PANEL_DIGITS = 320
@@ -197,6 +197,6 @@ class Run:
         ideal = length * self._factor(frame, solved.spectrum)
         # The best length has a trend: it grows away from a turn and shrinks towards one.
         trend = min(max(ideal / self._ideal, 0.4), 2.5) if self._ideal < math.inf else 1.0
-        most = 1.5 if after_failure else 30 if solved.spectrum.height <= 0 else 6
+        most = 1.5 if after_failure else 6 if solved.spectrum.height > 0 else max(30, 1e-3 / length)
         self._ideal = ideal if ideal < 6 * length else math.inf
         self._length = min(ideal * trend**0.7, most * length)

@@ -10,8 +10,8 @@ from flint import arb, arb_mat, fmpz_mat
 
 from verify.dynamics.arrays import Balls, Floats, array, entries
 from verify.dynamics.clock import LN10, Clock
-from verify.dynamics.gradient import softmax_size
 from verify.model import Problem
+from verify.model.risk import softmax_size
 from verify.numbers import precision
 
 

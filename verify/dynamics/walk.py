@@ -9,11 +9,11 @@ from flint import arb, arb_mat
 from verify.dynamics.arrays import Balls, array, matrix
 from verify.dynamics.clock import Moment
 from verify.dynamics.frame import State, size_digits
-from verify.dynamics.gradient import weights
 from verify.dynamics.pieces import Steps
 from verify.dynamics.system import System
 from verify.errors import Diverged, Inconclusive
 from verify.model import Horizon
+from verify.model.risk import weights
 from verify.numbers import Ball, ball, balls, precision
 
 BLOW_UP_DIGITS = 1000
@@ -127,7 +127,7 @@ class Walk:
     def _kicked(self, point: Point, size: Ball) -> Point:
         dimension = self._stepper.system.dimension
         kick = [self._random.gauss(0, dimension**-0.5) for _ in range(dimension)]
-        with precision(self._stepper.digits):
+        with precision(self._stepper.digits + size_digits(array(point.w.entries()))):
             shift = arb_mat(dimension, 1, kick) * size
             return Point((point.w + shift).mid(), (point.before + shift).mid())
 
