@@ -25,7 +25,7 @@ from verify.model import Dataset
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Millions of new fractions hold no cycles, yet scanning them would take a third of the time."""
+    """Millions of new fractions hold no cycles, yet scanning them takes a third of the time."""
     enabled = gc.isenabled()
     gc.disable()
     try:

@@ -128,7 +128,7 @@ class Half:
         return +value
 
     def _refined(self, u: Ball, bits: int) -> Ball:
-        """Raise the precision at the midpoint, and allow for the radius by the mean value theorem."""
+        """Raise the precision at the midpoint; the mean value theorem allows for the radius."""
         middle, extra = u.mid(), ctx.prec - bits
         while True:
             extra = 2 * extra + bits // 2
