@@ -98,7 +98,7 @@ class Analysis:
             return least / ball(sum(level.alpha))
 
     def to_json(self) -> dict[str, Any]:
-        """Rationals are exact strings, and reals are decimals with ``digits`` significant digits."""
+        """Rationals are exact strings, and reals have ``digits`` significant digits."""
         problem, data, geometry = self.problem, self.problem.data, self.geometry
         tail, bound = problem.loss.tail, problem.step_bound
         separable = isinstance(geometry, Geometry)

@@ -34,10 +34,8 @@ class Catalogue:
         width = max(map(len, self.geometries))
         lines = [f"{'name':{width}}  {'shape':7}  depth  shows"]
         for entry in self.to_json()["datasets"]:
-            shape = f"{entry['size']} × {entry['dimension']}"
-            lines.append(
-                f"{entry['name']:{width}}  {shape:7}  {entry['depth'] or '-':<5}  {entry['summary']}"
-            )
+            shape, depth = f"{entry['size']} × {entry['dimension']}", entry["depth"] or "-"
+            lines.append(f"{entry['name']:{width}}  {shape:7}  {depth:<5}  {entry['summary']}")
             if entry["credit"]:
                 lines.append(f"{'':{width + 18}}{entry['credit']}")
         return "\n".join(lines)

@@ -24,7 +24,7 @@ class NormMargin:
     """A maximiser. Its norm is exactly 1."""
     margin: Fraction
     dual: Vector
-    """Weights u ≥ 0 that sum to 1, where Σ u_n x_n has dual norm ``margin``, so no w does better."""
+    """Weights u ≥ 0 of sum 1, where Σ u_n x_n has dual norm ``margin``, so no w does better."""
     unique: bool
     """Whether there is no other maximiser."""
 

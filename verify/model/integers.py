@@ -5,6 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import chain
+from operator import methodcaller, mul
 
 import numpy as np
 from flint import fmpq, fmpq_mat, fmpz_mat
@@ -25,19 +27,19 @@ class IntegerRows:
     def of(cls, rows: Sequence[Vector]) -> "IntegerRows":
         """Use one denominator for all rows, unless that would make the integers much longer."""
         width = len(rows[0])
-        bottoms = [entry.denominator for row in rows for entry in row]
+        ratios = map(methodcaller("as_integer_ratio"), chain.from_iterable(rows))
+        parts = list(chain.from_iterable(ratios))
+        tops, bottoms = parts[::2], parts[1::2]
         distinct = set(bottoms)
         limit, common = max(distinct) ** 2 << 64, 1
         for bottom in distinct:
             common = math.lcm(common, bottom)
             if common > limit:
                 scales = [math.lcm(*bottoms[k : k + width]) for k in range(0, len(bottoms), width)]
-                pairs = zip(rows, scales, strict=True)
-                tops = [x.numerator * (scale // x.denominator) for row, scale in pairs for x in row]
-                return cls(tops, scales, width)
+                factors = (scales[k // width] // b for k, b in enumerate(bottoms))
+                return cls(list(map(mul, tops, factors)), scales, width)
         factor = {bottom: common // bottom for bottom in distinct}
-        cells = zip((entry for row in rows for entry in row), bottoms, strict=True)
-        return cls([x.numerator * factor[b] for x, b in cells], [common] * len(rows), width)
+        return cls(list(map(mul, tops, map(factor.get, bottoms))), [common] * len(rows), width)
 
     @classmethod
     def of_matrix(cls, matrix: fmpq_mat) -> "IntegerRows":
@@ -93,7 +95,7 @@ class IntegerRows:
     @cached_property
     def longest_squared(self) -> Fraction:
         """max ‖x_n‖²."""
-        squares = [sum(x * x for x in self.row(n)) for n in range(len(self))]
+        squares = [sum(map(mul, row, row)) for row in map(self.row, range(len(self)))]
         if self.shared:
             return Fraction(max(squares), self.denominators[0] ** 2)
         return max(Fraction(s, d * d) for s, d in zip(squares, self.denominators, strict=True))

@@ -1,18 +1,15 @@
 """The paper's bound on the step, decided exactly, and the default step inside it."""
 
+from collections import Counter
 from fractions import Fraction
 
+import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
 from verify.errors import InputError
 from verify.model.dataset import Dataset
 from verify.model.loss import EXPONENTIAL, Loss
-from verify.numbers import MAX_DIGITS, Ball, Vector, ball, dot, precision, to_fmpq
-
-
-def gram(data: Dataset) -> fmpq_mat:
-    """The smaller of XᵀX and XXᵀ. Its largest eigenvalue is σ_max(X)²."""
-    return data.integers.gram
+from verify.numbers import MAX_DIGITS, Ball, Vector, ball, precision, to_fmpq
 
 
 def smoothness(data: Dataset, loss: Loss) -> Fraction | None:
@@ -21,23 +18,33 @@ def smoothness(data: Dataset, loss: Loss) -> Fraction | None:
 
 
 def largest_eigenvalue(matrix: fmpq_mat) -> Ball:
-    """Enclose the top eigenvalue λ of a positive semi-definite matrix to about 12 digits.
+    """Enclose the top eigenvalue λ of a positive semi-definite matrix A to about 12 digits.
 
-    With n rows, λ^k ≤ trace(A^k) ≤ n·λ^k, and k = 2^48 is reached by squaring.
+    Floats propose eigenvectors V. Then λ is the largest ratio of the forms VᵀAV and VᵀV, which
+    are nearly diagonal, so Gershgorin's discs bound it above and one ratio bounds it below.
     """
-    squarings = 48
-    with precision(60 + squarings * len(str(matrix.nrows()))):
-        power = arb_mat(matrix)
-        if power.trace().is_zero():
-            return arb(0)
-        for _ in range(squarings):
-            power = power * power
-        high = power.trace()
-        return (
-            (high.log() / 2**squarings)
-            .exp()
-            .union(((high / matrix.nrows()).log() / 2**squarings).exp())
+    size = matrix.nrows()
+    trace = sum(matrix[i, i] for i in range(size))
+    if trace == 0:
+        return arb(0)
+    with precision(30):
+        scaled = arb_mat(matrix) / trace
+        floats = np.array([float(x) for x in scaled.entries()]).reshape(size, size)
+        vectors = arb_mat(np.linalg.eigh(floats)[1].tolist())
+        form, unit = vectors.transpose() * scaled * vectors, vectors.transpose() * vectors
+        most = max(sum(map(abs, row)).upper() for row in form.tolist())
+        least = min(
+            (2 * row[i] - sum(map(abs, row))).lower() for i, row in enumerate(unit.tolist())
         )
+        high = most / least if least > 0 else arb(1)
+        return high.union(form[size - 1, size - 1] / unit[size - 1, size - 1]) * trace
+
+
+def _margins(data: Dataset, w: Vector) -> list[Fraction | int]:
+    if not any(w):
+        return [0] * data.size
+    margins = data.integers.times(fmpq_mat([[to_fmpq(entry)] for entry in w]))
+    return list(map(Fraction, margins.entries, margins.denominators))
 
 
 def step_bound(data: Dataset, loss: Loss, init: Vector) -> Ball | None:
@@ -47,15 +54,15 @@ def step_bound(data: Dataset, loss: Loss, init: Vector) -> Ball | None:
     """
     beta = smoothness(data, loss)
     if loss == EXPONENTIAL:
-        margins = [dot(row, init) if any(init) else 0 for row in data.rows]
+        margins = Counter(_margins(data, init))
         with precision(60 + max(abs(int(u)).bit_length() for u in margins) // 3):
-            start = sum((loss.value(ball(u)) for u in margins), arb(0))
+            start = sum((count * loss.value(ball(u)) for u, count in margins.items()), arb(0))
             curvature = ball(data.integers.longest_squared) * start
     elif beta is None:
         return None
     else:
         with precision(60):
-            curvature = ball(beta) * largest_eigenvalue(gram(data))
+            curvature = ball(beta) * largest_eigenvalue(data.integers.gram)
     with precision(60):
         return arb("inf") if curvature.is_zero() else 2 / curvature
 
@@ -68,11 +75,11 @@ def inside_bound(data: Dataset, loss: Loss, init: Vector, step: Fraction, bound:
     beta = smoothness(data, loss)
     if beta is None:
         # The bound is rational only if every margin is 0 (Lindemann–Weierstrass).
-        level = not any(dot(row, init) for row in data.rows)
+        level = not any(_margins(data, init))
         return level and step * data.size * data.integers.longest_squared < 2
     # Every root of the characteristic polynomial is real, so all lie below a point exactly when
     # the polynomial and all its derivatives are positive there.
-    polynomial, point = gram(data).charpoly(), to_fmpq(2 / (step * beta))
+    polynomial, point = data.integers.gram.charpoly(), to_fmpq(2 / (step * beta))
     while polynomial.degree() > 0 and polynomial(point) > 0:
         polynomial = polynomial.derivative()
     return bool(polynomial.degree() == 0)
@@ -102,7 +109,7 @@ def default_step(data: Dataset, loss: Loss, init: Vector) -> Fraction:
     bound = step_bound(data, loss, init)
     with precision(60):
         if bound is None:
-            bound = 2 / largest_eigenvalue(gram(data))
+            bound = 2 / largest_eigenvalue(data.integers.gram)
         elif loss == EXPONENTIAL and any(init):
             bound = bound.min(step_bound(data, loss, (Fraction(0),) * data.dimension))
         # The nudge keeps a round half, such as 1/2, from being lost to the ball's radius.
