@@ -1,4 +1,4 @@
-"""Break one side of the checks on purpose. The suite must notice, and pass when nothing is broken."""
+"""Break one side of the checks on purpose. The suite must notice, and otherwise pass."""
 
 from dataclasses import replace
 from fractions import Fraction
@@ -120,7 +120,7 @@ def test_an_offset_that_is_off_by_a_millionth(monkeypatch):
 
 
 def test_a_dual_of_less_than_maximal_support(monkeypatch):
-    """On (1,0), (1,1), (1,−1) the dual (0, 1/2, 1/2) is optimal, but it leaves out the first row."""
+    """On (1,0), (1,1), (1,−1) the dual (0, 1/2, 1/2) is optimal, but leaves out the first row."""
     real = geometry.solve
 
     def vertex(data):

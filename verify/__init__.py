@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from verify.errors import Diverged, Inapplicable, Inconclusive, InputError, VerifyError
     from verify.model import Dataset, Horizon, Optimizer, Problem
     from verify.records.verdicts import Verdict
+    from verify.runner.discovery import built_in_claims
 
 __all__ = [
     "Dataset",
@@ -35,6 +36,7 @@ __all__ = [
     "Verdict",
     "VerifyError",
     "analyze",
+    "built_in_claims",
     "certify",
     "check",
     "compare",
@@ -54,6 +56,7 @@ _HOMES = {
         ("Diverged", "Inapplicable", "Inconclusive", "InputError", "VerifyError"), "errors"
     ),
     "Verdict": "records.verdicts",
+    "built_in_claims": "runner.discovery",
     "load": "datasets",
     "write_report": "commands.report",
 }

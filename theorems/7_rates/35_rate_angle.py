@@ -1,7 +1,7 @@
 r"""The angle converges like one over log squared t.
 
-One minus the cosine of the angle between $w$ and $\hat w$ is $O((\log \log t / \log t)^2)$ for every
-dataset, and $O(1 / \log^2 t)$ at depth $1$.
+One minus the cosine of the angle between $w$ and $\hat w$ is $O((\log \log t / \log t)^2)$ for
+every dataset, and $O(1 / \log^2 t)$ at depth $1$.
 
 It is half the square of the gap between the directions, so its constant (our extension) is half the
 square of that rate's.

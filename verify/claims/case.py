@@ -71,7 +71,7 @@ class Case:
         return tuple(self.trajectory.at(Horizon.parse(t)).balls())
 
     def value(self, expression: str, t: Horizon | int | str) -> Ball:
-        """An expression of the statement language, such as ``"margin_gap"``, at the iterate w(t)."""
+        """An expression of the statement language, such as ``"margin_gap"``, at w(t)."""
         return self.prediction.evaluate(expression, self.w(t), Horizon.parse(t))
 
     def variant(self, *, digits: int | None = None, **changes: Any) -> "Case":

@@ -1,0 +1,48 @@
+"""The built package works away from the checkout. Its dependencies come from this environment."""
+
+import json
+import shutil
+import site
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+PIP = [sys.executable, "-m", "pip", "--quiet"]
+
+
+def from_a_wheel(folder):
+    subprocess.run(
+        [*PIP, "wheel", "--no-deps", "--no-build-isolation", "-w", folder, ROOT], check=True
+    )
+    return next(folder.glob("*.whl"))
+
+
+def from_a_git_url(folder):
+    """A repository of the working files, so that the test also serves an unpacked archive."""
+    repository = folder / "repository"
+    for name in ("verify", "theorems"):
+        shutil.copytree(ROOT / name, repository / name)
+    for name in ("pyproject.toml", "README.md", ".gitignore"):
+        shutil.copy(ROOT / name, repository)
+    git = ["git", "-C", repository, "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    for action in (["init", "-q"], ["add", "."], ["commit", "-qm", "Snapshot"]):
+        subprocess.run([*git, *action], check=True)
+    return f"git+{repository.as_uri()}"
+
+
+@pytest.mark.parametrize("source", [from_a_wheel, from_a_git_url])
+def test_check_runs_outside_the_checkout(source, tmp_path):
+    target = tmp_path / "installed"
+    install = [*PIP, "install", "--no-deps", "--no-build-isolation", "--target", target]
+    subprocess.run([*install, source(tmp_path)], check=True)
+    # -S skips the path files through which an editable install would lead back to the checkout.
+    environment = {"PYTHONPATH": ":".join([str(target), *site.getsitepackages()])}
+    check = ["check", "rate-loss", "--data", "iris", "--json"]
+    printed = subprocess.check_output(
+        [sys.executable, "-S", target / "bin" / "verify", *check], cwd=tmp_path, env=environment
+    )
+    assert json.loads(printed)["claims"][0]["verdict"] == "certified"
+    assert (tmp_path / "reports" / "index.html").exists()
