@@ -74,10 +74,9 @@ def main() -> None:
     (one, memory), (two, _) = campaign(count, 1), campaign(count, 2)
     print(f"{count} problems of up to 4 rows, 13 claims")
     print(f"trajectories alone  {alone:6.1f} s  {60 * count / alone:5.0f} a minute")
-    print(f"campaign, one job   {one:6.1f} s  {60 * count / one:5.0f} a minute  {one / alone:.2f}x")
-    print(
-        f"campaign, two jobs  {two:6.1f} s  {60 * count / two:5.0f} a minute  speed-up {one / two:.2f}"
-    )
+    print("The last column is the cost over the trajectories', and then the speed-up.")
+    print(f"campaign, one job   {one:6.1f} s  {60 * count / one:5.0f} a minute  {one / alone:.2f}")
+    print(f"campaign, two jobs  {two:6.1f} s  {60 * count / two:5.0f} a minute  {one / two:.2f}x")
     thirds = (max(memory[: len(memory) * k // 3]) for k in (1, 2, 3))
     print("peak memory by the end of each third:", ", ".join(f"{mb:.0f} MB" for mb in thirds))
 

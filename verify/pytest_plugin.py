@@ -15,8 +15,9 @@ from verify.errors import VerifyError
 
 if TYPE_CHECKING:
     from verify.claims import Claim
+    from verify.runner.checking import Run
 
-_RUN = pytest.StashKey["Run"]()
+_RUN: "pytest.StashKey[Run]" = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:

@@ -25,7 +25,9 @@ def test_horizons_parse_and_print_back(text, horizon):
     assert Horizon.parse(str(horizon)) == horizon
 
 
-@pytest.mark.parametrize("text", ["-1", "1.5", "1e-3", "", "soon", "10^10^301", "10^10^10^100"])
+@pytest.mark.parametrize(
+    "text", ["-1", "1.5", "1e-3", "", "soon", "10^2*10^3", "10^10^301", "10^10^10^100"]
+)
 def test_impossible_horizons_are_refused(text):
     with pytest.raises(InputError):
         Horizon.parse(text)

@@ -124,11 +124,11 @@ class Claim(Definition):
         return self._add(Check(function, "certificate"), function)
 
     @overload
-    def control(self, function: Function, /) -> Function: ...
+    def control(self, function: Function) -> Function: ...
     @overload
     def control(self, *, on: Example | Sequence[Example]) -> Callable[[Function], Function]: ...
     def control(
-        self, function: Function | None = None, /, *, on: Example | Sequence[Example] | None = None
+        self, function: Function | None = None, *, on: Example | Sequence[Example] | None = None
     ) -> Function | Callable[[Function], Function]:
         """Add a nearly true variant, which must be rejected on each of ``on``.
 

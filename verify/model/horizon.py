@@ -14,7 +14,8 @@ from verify.numbers import MAX_DIGITS, Ball, abbreviated, rational, rational_tex
 MAX_EXPONENT = 10**300
 
 _PLAIN = r"([0-9]+)(?:\.([0-9]*))?(?:e\+?([0-9]+))?"
-_POWER = r"(?:([0-9]+)\*)?10\^(.+)"
+# A product in the exponent needs brackets: 10^2*10^3 must not be read as 10^2000.
+_POWER = r"(?:([0-9]+)\*)?10\^([({].+[)}]|[^*]+)"
 
 
 @total_ordering

@@ -12,6 +12,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
+from typing import cast
 
 import hypothesis
 import numpy as np
@@ -49,7 +50,9 @@ class Source:
             posed = strategies.problems(data=strategies.FAMILIES[self.family])
             return posed.map(lambda problem: (self.family, problem))
         if self.path is None:
-            return strategies.tagged_problems(settings.where, max_rows=settings.max_rows)
+            return strategies.tagged_problems(
+                cast(strategies.Where, settings.where), max_rows=settings.max_rows
+            )
         own = discovery.find(self.path, self.claim_id).search
         assert not isinstance(own, bool)
         return own.map(lambda example: (self.claim_id, as_problem(example)))

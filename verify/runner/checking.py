@@ -126,12 +126,11 @@ class Run:
         if search not in self._samples:
             from verify.runner import drawing
 
-            drawn = (
+            self._samples[search] = (
                 drawing.from_every_family(self.examples, self.seed)
                 if search is True
-                else drawing.sample(search, self.examples, self.seed)
+                else drawing.sample(search.map(as_problem), self.examples, self.seed)
             )
-            self._samples[search] = list(map(as_problem, drawn))
         return self._samples[search]
 
     def _perform(

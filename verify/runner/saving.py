@@ -7,6 +7,7 @@ from pathlib import Path
 from string import Template
 
 import msgspec
+from msgspec.structs import replace
 
 from verify import geometry
 from verify.claims import Claim
@@ -97,20 +98,21 @@ def save_counterexample(
     The name depends on the content, so one counterexample never replaces another.
     """
     folder = out / FOLDER
-    if isinstance(broken, str):
-        stem, title, what = "conjecture", broken, {"statement": broken}
-    else:
-        stem, title, what = broken.id, f"{broken.id}: {broken.title}", {"claim": broken.id}
-        if not discovery.is_built_in(broken):
-            what["file"] = os.path.relpath(broken.path, folder.resolve())
     record = Counterexample(
         **msgspec.structs.asdict(record_of(problem)),
         schema=SCHEMA,
         verdict=verdict,
         summary=summary,
         dropped=tuple(dropped),
-        **what,
     )
+    if isinstance(broken, str):
+        stem, title, record = "conjecture", broken, replace(record, statement=broken)
+    else:
+        stem, title = broken.id, f"{broken.id}: {broken.title}"
+        file = (
+            "" if discovery.is_built_in(broken) else os.path.relpath(broken.path, folder.resolve())
+        )
+        record = replace(record, claim=broken.id, file=file)
     path = folder / f"{stem}-{hashlib.sha256(msgspec.json.encode(record)).hexdigest()[:8]}.json"
     storage.save(record, path)
     without = f" (without assuming {', '.join(dropped)})" if dropped else ""

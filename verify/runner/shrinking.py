@@ -9,7 +9,7 @@ from fractions import Fraction
 from verify.datasets import builtin
 from verify.errors import InputError
 from verify.model import LOGISTIC, Dataset, Problem
-from verify.numbers import Vector
+from verify.numbers import Vector, rational
 from verify.runner.problems import size_of
 
 
@@ -89,4 +89,4 @@ def _edits(problem: Problem) -> Iterator[Problem]:
 
 def _simpler(value: Fraction) -> list[Fraction]:
     choices = (0, 1 if value > 0 else -1, round(value), value.limit_denominator(10))
-    return list(dict.fromkeys(map(Fraction, choices)))
+    return list(dict.fromkeys(map(rational, choices)))
