@@ -8,6 +8,8 @@ from typing import Any
 from flint import arb
 
 from verify.dynamics import Iterate, Trajectory
+from verify.dynamics.rules import RULES, Rule, formula, settings
+from verify.dynamics.stepped import float_run, name_of
 from verify.errors import InputError
 from verify.model import Horizon, Problem
 from verify.numbers import (
@@ -32,6 +34,13 @@ class Iterates:
     rigorous: bool
     """Whether each ``error`` is a proved bound. If not, it is an estimate."""
     notices: tuple[str, ...] = ()
+    rule: Rule | None = None
+    """The user's own update rule, if it stood in for the problem's optimiser."""
+
+    @property
+    def in_floats(self) -> bool:
+        """Whether every step was taken in floats, so that ``error`` decides the digits."""
+        return self.rule is not None or self.problem.optimizer.name in RULES
 
     def __getitem__(self, index: int) -> Iterate:
         return self.iterates[index]
@@ -45,7 +54,9 @@ class Iterates:
         with precision(places + 20):
             size = max(abs(x) for x in found.w)
             relative = self.problem.loss.tail is None and size >= 10
-            if relative:
+            if self.in_floats:
+                texts = [fixed(x, _float_places(found, places)) for x in found.w]
+            elif relative:
                 radius = ball(size) / arb(10) ** (places + 1)
                 texts = [significant(arb(ball(x), radius), places) for x in found.w]
             else:
@@ -67,18 +78,18 @@ class Iterates:
             "step": rational_text(problem.step),
             "step_inside_bound": problem.step_inside_bound,
             "init": [rational_text(x) for x in problem.init],
-            "optimizer": problem.optimizer.name,
+            "optimizer": name_of(problem, self.rule),
+            "float_run": self.in_floats,
             "digits": self.digits,
             "rigorous": self.rigorous,
             "notices": list(self.notices),
             "iterates": entries,
         }
-        if problem.optimizer.name == "heavy-ball":
-            answer["momentum"] = rational_text(problem.optimizer.momentum)
-        return answer
+        return answer | ({} if self.rule else settings(problem.optimizer))
 
     def __str__(self) -> str:
-        lines = [str(self.problem), *(f"Note: {notice}" for notice in self.notices)]
+        own = f", {name_of(self.problem, self.rule)}" if self.rule else ""
+        lines = [f"{self.problem}{own}", *(f"Note: {notice}" for notice in self.notices)]
         for found in self.iterates:
             w, error = self._printed(found)
             kind = "proved error" if self.rigorous else "estimated error"
@@ -94,6 +105,30 @@ def _places(problem: Problem, digits: int) -> int:
     """Enough decimal places that rounding every coordinate keeps the error below 10^−digits."""
     rounding = math.ceil(math.log10(1.25 * math.sqrt(problem.data.dimension)))
     return digits + rounding + (problem.loss.tail is None)
+
+
+def _float_places(found: Iterate, most: int) -> int:
+    """The decimal places that a float run's error leaves right, and at least two."""
+    right = math.floor(-math.log10(2 * float(found.error))) if found.error else 15
+    return min(most, max(2, right))
+
+
+def _float_notices(
+    problem: Problem, rule: Rule | None, found: Iterable[Iterate]
+) -> tuple[str, ...]:
+    notices = [
+        "this is a float run, outside the theorem. It takes every step, and its estimated error "
+        "decides how many digits are printed."
+    ]
+    if rule is None:
+        used = "".join(f", {key} {value}" for key, value in settings(problem.optimizer).items())
+        notices.append(f"{problem.optimizer.name}{used}: {formula(problem.optimizer.name)}")
+    if any(200 * one.error > 1 for one in found):
+        notices.append(
+            "the error reaches the digits shown: a tie or a sensitive stretch lets rounding "
+            "choose the path. Trust the coordinates only to within the error."
+        )
+    return tuple(notices)
 
 
 def _notices(problem: Problem) -> tuple[str, ...]:
@@ -118,8 +153,11 @@ def iterate(
     at: Horizon | int | str | Iterable[Horizon | int | str],
     digits: int = 30,
     rigorous: bool = False,
+    rule: Rule | None = None,
 ) -> Iterates:
     """Compute the true iterate at each horizon in ``at``, to within 10^−digits.
+
+    An optimiser that takes every step, or your own ``rule``, runs in floats and has fewer digits.
 
     >>> print(iterate(Problem("1,0;1,1", step="1/4"), "1e100", digits=5))  # doctest: +ELLIPSIS
     1,0;1,1, logistic loss, step 1/4, from 0
@@ -134,6 +172,12 @@ def iterate(
         raise InputError("give at least one step count.")
     if digits < 1:
         raise InputError("ask for at least one digit.")
+    if rule is not None or problem.optimizer.name in RULES:
+        if rigorous:
+            raise InputError(f"{name_of(problem, rule)} runs in floats, so it cannot be rigorous.")
+        found = float_run(problem, horizons, rule)
+        problem = problem.replace(optimizer="gd") if rule else problem
+        return Iterates(problem, found, digits, False, _float_notices(problem, rule, found), rule)
     places = _places(problem, digits)
     if rigorous:
         from verify.certificates import enclose

@@ -1,0 +1,319 @@
+"""Several optimisers side by side, against the L2, L1 and L∞ max-margin directions."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from flint import arb
+
+from verify.dynamics import Iterate, Trajectory
+from verify.dynamics.rules import RULES, Rule, settings
+from verify.dynamics.stepped import float_run, name_of, step_count, step_limit
+from verify.errors import Diverged, Inconclusive, InputError
+from verify.extensions.directions import NORMS, Target, least_margin, own_step, targets
+from verify.files import write_atomically
+from verify.model import Horizon, Problem
+from verify.model.problem import LONG_HORIZON
+from verify.numbers import Ball, fixed, precision, rational_text, significant
+from verify.records.plots import Curve, Plot
+from verify.report.sheet import sheet
+
+DEFAULT_OPTIMIZERS = ("gd", "heavy-ball", *RULES)
+DEFAULT_STEPS = 20_000
+
+_DIGITS = 10
+_PLOT_POINTS = 40
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where one iterate stands against each norm's maximiser. The balls carry its error."""
+
+    iterate: Iterate
+    angles: dict[str, Ball]
+    """In degrees, by norm."""
+    shares: dict[str, Ball]
+    """The iterate's margin under each norm, as a fraction of the largest possible."""
+
+    @property
+    def nearest(self) -> tuple[str, ...]:
+        """The norms that may have the least angle: several where the error leaves it open.
+
+        There are none until the iterate separates the data, since its direction then says little.
+        """
+        if not self.shares["l2"] > 0:
+            return ()
+        angles = self.angles.items()
+        return tuple(name for name, own in angles if not any(a < own for _, a in angles))
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One optimiser's run."""
+
+    name: str
+    problem: Problem
+    settings: dict[str, str | int]
+    in_floats: bool
+    path: tuple[Standing, ...] = ()
+    """The points of the plot, which end at the common horizon."""
+    far: Standing | None = None
+    failure: str = ""
+    """Why the run stopped early, if it did."""
+
+    @property
+    def standings(self) -> tuple[Standing, ...]:
+        """The common horizon, then the far one if the optimiser reaches it."""
+        return self.path[-1:] + ((self.far,) if self.far else ())
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """The maximisers, and each optimiser's run. Index it by an optimiser's name."""
+
+    problem: Problem
+    targets: dict[str, Target]
+    entries: tuple[Entry, ...]
+    plot: Path | None = None
+
+    def __getitem__(self, name: str) -> Entry:
+        return {entry.name: entry for entry in self.entries}[name]
+
+    def plots(self) -> list[Plot]:
+        """The angle to each maximiser, then the share of each maximum margin, against t."""
+
+        def plot(label: str, pick: Callable[[Standing], Ball]) -> Plot:
+            curves = [
+                Curve(
+                    entry.name,
+                    [10**point.iterate.t.log10 for point in entry.path],
+                    [float(pick(point)) for point in entry.path],
+                    "line" if index % 2 == 0 else "dashed",
+                )
+                for index, entry in enumerate(self.entries)
+                if entry.path
+            ]
+            return Plot(label, "t", label, curves, x_scale="log")
+
+        def pair(key: str) -> tuple[Plot, Plot]:
+            return (
+                plot(f"degrees from the {NORMS[key]} direction", lambda s: s.angles[key]),
+                plot(f"share of the {NORMS[key]} margin, if positive", lambda s: _plus(s, key)),
+            )
+
+        return [one for row in zip(*map(pair, NORMS), strict=True) for one in row]
+
+    def svg(self) -> str:
+        """The six plots as one SVG document."""
+        return sheet(
+            self.plots(), columns=3, title=f"{self.problem.data}, {self.problem.loss} loss"
+        )
+
+    def to_json(self) -> dict[str, Any]:
+        with precision(40):
+            maximisers = {
+                key: {
+                    "direction": [rational_text(x) for x in target.direction],
+                    "margin": significant(target.margin(), 20),
+                    "unique": target.unique,
+                }
+                for key, target in self.targets.items()
+            }
+        return {
+            "schema": 1,
+            "loss": self.problem.loss.name,
+            "init": [rational_text(x) for x in self.problem.init],
+            "max_margin": maximisers,
+            "optimizers": [
+                {
+                    "name": entry.name,
+                    "step": rational_text(entry.problem.step),
+                    **entry.settings,
+                    "float_run": entry.in_floats,
+                    "failure": entry.failure or None,
+                    "iterates": list(map(_standing_json, entry.standings)),
+                }
+                for entry in self.entries
+            ],
+            "plot": None if self.plot is None else str(self.plot),
+        }
+
+    def _table(self) -> list[list[str]]:
+        table = [["optimiser", "step", "t"]]
+        table[0] += [f"{what} {name}" for what in ("angle", "share") for name in NORMS.values()]
+        table[0].append("nearest")
+        for entry in self.entries:
+            for one in entry.standings:
+                row = [entry.name, rational_text(entry.problem.step), str(one.iterate.t)]
+                row += [_figure(angle, 2) or "?" for angle in one.angles.values()]
+                row += [_figure(share, 3) or "?" for share in one.shares.values()]
+                table.append([*row, ", ".join(NORMS[key] for key in one.nearest) or "-"])
+        return table
+
+    def _notes(self) -> list[str]:
+        with precision(40):
+            margins = [f"{NORMS[k]} {significant(v.margin(), 6)}" for k, v in self.targets.items()]
+        notes = [
+            f"Maximum margins: {', '.join(margins)}.",
+            "An angle is in degrees from a max-margin direction, and a share is the iterate's "
+            "margin over the maximum. ? marks a figure that the run's error leaves open.",
+        ]
+        notes += [
+            f"The {NORMS[key]} maximiser is not unique, so read its share rather than its angle."
+            for key, target in self.targets.items()
+            if not target.unique
+        ]
+        if any(one.shares["l2"] < 0 for entry in self.entries for one in entry.standings):
+            notes.append(
+                "A negative share means that the run has not separated the data yet. "
+                "Raise --at, or put the columns on one scale."
+            )
+        if floats := [entry.name for entry in self.entries if entry.in_floats]:
+            notes.append(f"Finite float runs, which show no limit: {', '.join(floats)}.")
+        for entry in self.entries:
+            if entry.settings:
+                used = ", ".join(f"{key} {value}" for key, value in entry.settings.items())
+                notes.append(f"{entry.name}: {used}.")
+        return notes + [f"{e.name} stopped: {e.failure}" for e in self.entries if e.failure]
+
+    def __str__(self) -> str:
+        table = self._table()
+        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+        rows = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
+        head = f"{self.problem.data}, {self.problem.loss} loss"
+        return "\n".join([head, "", *rows, "", *self._notes()])
+
+    def _repr_markdown_(self) -> str:
+        return f"```text\n{self}\n```"
+
+
+def _plus(standing: Standing, key: str) -> Ball:
+    share = standing.shares[key].mid()
+    return arb(0) if share < 0 else share
+
+
+def _figure(value: Ball, most: int) -> str | None:
+    """The value to as many decimal places as its radius leaves right, or None if there are none."""
+    places = next((p for p in range(most, -1, -1) if 2 * 10**p * value.rad() < 1), None)
+    return None if places is None or not value.is_finite() else fixed(value, places)
+
+
+def _standing_json(standing: Standing) -> dict[str, Any]:
+    found = standing.iterate
+    with precision(40):
+        return {
+            "t": str(found.t),
+            "w": [significant(x, _DIGITS) for x in found.balls()],
+            "angle_degrees": {key: _figure(x, 6) for key, x in standing.angles.items()},
+            "margin_share": {key: _figure(x, 6) for key, x in standing.shares.items()},
+            "nearest": list(standing.nearest),
+        }
+
+
+def compare(
+    problem: Problem,
+    optimizers: Iterable[str | Rule] | None = None,
+    at: Horizon | int | str | None = None,
+    far: Horizon | int | str = "1e100",
+    out: str | Path | None = None,
+    own_steps: bool | None = None,
+    progress: Callable[[int, int | None, str], None] | None = None,
+) -> Comparison:
+    """Run each optimiser, or update rule, to step ``at``, and measure where it points.
+
+    Those that reach any horizon also go on to ``far``. With ``own_steps``, each takes a step that
+    suits its rule; that is the default unless the problem has a step of your choosing. ``out`` is
+    an SVG file for the plot, or a folder for ``compare.svg`` and ``compare.json``.
+
+    >>> compare(Problem("1,3"), ["sign"], at=10)["sign"].standings[0].nearest
+    ('linf',)
+    """
+    files = _files(out)
+    if own_steps is None:
+        own_steps = problem.step == problem.replace(step=None).step
+    runs = [_run_of(problem, one, own_steps) for one in _chosen(optimizers)]
+    stepped = [(one, rule) for one, rule in runs if rule or one.optimizer.name in RULES]
+    limits = [step_limit(*run) for run in stepped]
+    end, beyond = (
+        Horizon.parse(min([DEFAULT_STEPS, *limits]) if at is None else at),
+        Horizon.parse(far),
+    )
+    if not 0 <= end.log10 <= 300:
+        raise InputError("compare plots from t = 1 to at most 1e300. Use --far for a later t.")
+    for one, rule in stepped:
+        step_count(one, end, rule)
+    maximisers = targets(problem.data)
+    marks = {Horizon.near(end.log10 * k / _PLOT_POINTS) for k in range(_PLOT_POINTS)}
+    times = [*sorted(t for t in marks if t < end), end]
+    entries = []
+    for one, rule in runs:
+        if progress is not None:
+            progress(len(entries), len(runs), name_of(one, rule))
+        entries.append(_entry(one, rule, times, beyond, maximisers))
+    result = Comparison(problem, maximisers, tuple(entries), files[0] if files else None)
+    if files:
+        write_atomically(files[0], result.svg())
+    if len(files) > 1:
+        write_atomically(files[1], msgspec.json.encode(result.to_json()) + b"\n")
+    return result
+
+
+def _files(out: str | Path | None) -> tuple[Path, ...]:
+    if out is None:
+        return ()
+    path = Path(out)
+    if path.suffix.lower() == ".svg" and not path.is_dir():
+        return (path,)
+    if path.is_file() or (path.suffix.lower() in (".png", ".pdf", ".jpg", ".html", ".json")):
+        raise InputError(f"{path} cannot hold the plot. Name a file ending in .svg, or a folder.")
+    return path / "compare.svg", path / "compare.json"
+
+
+def _chosen(optimizers: Iterable[str | Rule] | None) -> list[str | Rule]:
+    if optimizers is None:
+        return list(DEFAULT_OPTIMIZERS)
+    given = optimizers.split(",") if isinstance(optimizers, str) else optimizers
+    chosen = list(dict.fromkeys(one.strip() if isinstance(one, str) else one for one in given))
+    if not chosen:
+        raise InputError(f"name at least one optimiser: {', '.join((*LONG_HORIZON, *RULES))}.")
+    return chosen
+
+
+def _run_of(problem: Problem, choice: str | Rule, own_steps: bool) -> tuple[Problem, Rule | None]:
+    if not isinstance(choice, str):
+        return problem, choice
+    run = problem.replace(optimizer=replace(problem.optimizer, name=choice))
+    step: Fraction = own_step(run) if own_steps else run.step
+    return run.replace(step=step), None
+
+
+def _entry(
+    problem: Problem,
+    rule: Rule | None,
+    times: Sequence[Horizon],
+    far: Horizon,
+    maximisers: dict[str, Target],
+) -> Entry:
+    def standing(found: Iterate) -> Standing:
+        with precision(40):
+            w = found.balls()
+            angles = {key: target.angle(w) for key, target in maximisers.items()}
+            least = least_margin(problem.data, w)
+            shares = {key: target.share(w, least) for key, target in maximisers.items()}
+        return Standing(found, angles, shares)
+
+    in_floats = rule is not None or problem.optimizer.name in RULES
+    entry = Entry(
+        name_of(problem, rule), problem, {} if rule else settings(problem.optimizer), in_floats
+    )
+    try:
+        if in_floats:
+            return replace(entry, path=tuple(map(standing, float_run(problem, times, rule))))
+        trajectory = Trajectory(problem, _DIGITS)
+        entry = replace(entry, path=tuple(standing(trajectory.at(t)) for t in times))
+        return replace(entry, far=standing(trajectory.at(far))) if times[-1] < far else entry
+    except (Diverged, Inconclusive) as error:
+        return replace(entry, failure=str(error))
