@@ -5,18 +5,22 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from verify import geometry as exact
-from verify.errors import Inapplicable, InternalFault
+from verify.errors import Inapplicable, Inconclusive, InternalFault
 from verify.model import Dataset, Horizon, Problem
 from verify.numbers import Ball, ball, precision
 
 if TYPE_CHECKING:
     from verify.asymptotics import Prediction
+    from verify.certificates import Certificate
     from verify.dynamics import Trajectory
 
 Value = TypeVar("Value")
 
 AUDITED_STEPS = (0, 10**4, 10**9)
 """Where each run of gradient descent must satisfy its recurrence before any claim may use it."""
+
+CERTIFIED_ENTRIES = 600
+"""Larger data can take minutes to certify, so a claim leaves it to ``verify certify``."""
 
 
 class Case:
@@ -66,6 +70,14 @@ class Case:
             _audit(self.problem, trajectory, self.digits)
         return trajectory
 
+    @property
+    def certificate(self) -> "Certificate":
+        """The rigorous side: a proved bound for every late t. Raises if none can be made."""
+        made = self.shared(_certify)
+        if isinstance(made, Exception):
+            raise made
+        return made
+
     def w(self, t: Horizon | int | str) -> tuple[Ball, ...]:
         """The iterate w(t), each coordinate widened by the engine's error estimate."""
         return tuple(self.trajectory.at(Horizon.parse(t)).balls())
@@ -93,6 +105,18 @@ class Case:
 
     def __repr__(self) -> str:
         return f"Case({self.problem})"
+
+
+def _certify(case: Case) -> "Certificate | Inconclusive | Inapplicable":
+    """A failure is returned, so that it too is worked out only once."""
+    from verify.certificates import certify
+
+    if case.data.size * case.data.dimension > CERTIFIED_ENTRIES:
+        return Inconclusive("this much data is certified only on request, by `verify certify`")
+    try:
+        return certify(case.problem, None, case.trajectory)
+    except (Inconclusive, Inapplicable) as error:
+        return error
 
 
 def _audit(problem: Problem, trajectory: "Trajectory", digits: int) -> None:

@@ -104,16 +104,16 @@ def conjecture(
     ``out``, if that is given.
     """
     text = " ".join(statement.split())
-    claim = conjectures.claim_of(text, where)
+    claim, strict = (conjectures.claim_of(text, where, rigorous=r) for r in (False, True))
     if problem is None:
-        answer = _search(claim, Settings(seed, where), examples, progress)
+        answer = _search(claim, strict, Settings(seed, where), examples, progress)
         scope = (
             f"For every separable dataset{_KINDS[where]}, the logistic and exponential losses, "
             "every step inside the bound and every start"
         )
     else:
         conjectures.require_coordinates(text, problem)
-        found = _decide(claim, problem)
+        found = _decide(strict, problem)
         broken = problem if found.verdict.fails else None
         answer = Conjecture("", found.verdict, found.summary, {str(found.verdict): 1}, broken)
         scope = f"On {problem}"
@@ -150,8 +150,9 @@ def _candidates(
 
 
 def _search(
-    claim: Claim, settings: Settings, examples: int, progress: Progress | None
+    claim: Claim, strict: Claim, settings: Settings, examples: int, progress: Progress | None
 ) -> Conjecture:
+    """Search with ``claim``, and give a counterexample to ``strict``, which tries a certificate."""
     seen: dict[Problem, Evidence] = {}
     counts: Counter[str] = Counter()
 
@@ -169,7 +170,7 @@ def _search(
         if broken:
             shrinker = Shrinker(problem, fails, SHRINK_SECONDS)
             batches.shrink(drawn, settings, shrinker, edit=True)
-            found = seen[shrinker.best]
+            found = _decide(strict, shrinker.best)
             return Conjecture("", found.verdict, found.summary, dict(counts), shrinker.best)
         if counts.total() >= examples:
             break

@@ -57,7 +57,7 @@ def replay(path: str | Path, claim_file: str | Path | None = None) -> Replay:
 
 def _claim(saved: Counterexample, path: Path, claim_file: str | Path | None) -> Claim:
     if saved.statement:
-        return claim_of(saved.statement)
+        return claim_of(saved.statement, rigorous=True)
     if claim_file is not None:
         return discovery.find(Path(claim_file), saved.claim)
     if not saved.file:

@@ -5,7 +5,6 @@ from dataclasses import replace
 
 from flint import arb_mat
 
-from verify import certificates
 from verify.asymptotics import Prediction
 from verify.claims import (
     Case,
@@ -19,14 +18,10 @@ from verify.claims import (
     refuted,
     supported,
 )
-from verify.errors import Inapplicable, Inconclusive
 from verify.geometry import constants
 from verify.lemmas.settling import Path, residual, residual_limit, unit_step
 from verify.model import Horizon
 from verify.numbers import Ball, ball, balls, norm, precision, rounded_up
-
-CERTIFIED_ENTRIES = 600
-"""Larger data can take minutes to certify, so a claim leaves it to ``verify certify``."""
 
 
 def solves_the_recurrence(case: Case, path: Path | None = None) -> Evidence:
@@ -59,33 +54,16 @@ def _summable(prediction: Prediction) -> Evidence:
     return contradicted(f"the path misses the recurrence by order {order}, which is not summable")
 
 
-def _certificate(case: Case) -> certificates.Certificate | Inconclusive | Inapplicable:
-    if case.data.size * case.data.dimension > CERTIFIED_ENTRIES:
-        return Inconclusive("this much data is certified only on request, by `verify certify`")
-    try:
-        return certificates.certify(case.problem, None, case.trajectory)
-    except (Inconclusive, Inapplicable) as error:
-        return error
-
-
-def certificate_of(case: Case) -> certificates.Certificate:
-    """The case's certificate. It is made once, and so is the failure to make it."""
-    made = case.shared(_certificate)
-    if isinstance(made, Exception):
-        raise made
-    return made
-
-
 def proved_bound(case: Case) -> Evidence:
     """The certificate's bound on the distance from Σ ŵ_m·L_m + centre."""
-    made = certificate_of(case)
+    made = case.certificate
     bound = f"‖w − Σ ŵ_m·L_m − centre‖ ≤ {rounded_up(made.bound)}"
     return certified(f"{bound} for every t ≥ {made.start}", span=f"every t ≥ {made.start}")
 
 
 def proved_rate(case: Case, name: str) -> Evidence:
     """One of the certificate's rates, with its explicit constant."""
-    made = certificate_of(case)
+    made = case.certificate
     if (rate := made.rates().get(name)) is None:
         return inconclusive(f"t = {made.start} is too early for an explicit constant")
     return certified(f"{rate} for every t ≥ {made.start}", span=f"every t ≥ {made.start}")
@@ -93,7 +71,7 @@ def proved_rate(case: Case, name: str) -> Evidence:
 
 def proved_bounded(case: Case) -> Evidence:
     """Decide rigorously whether w − ŵ·log t stays bounded."""
-    made = certificate_of(case)
+    made = case.certificate
     if (growth := made.unbounded()) is None:
         return proved_rate(case, "residual")
     return refuted(

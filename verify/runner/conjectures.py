@@ -30,7 +30,7 @@ WHERE = {
 }
 
 
-def claim_of(statement: str, where: str = "all") -> Claim:
+def claim_of(statement: str, where: str = "all", *, rigorous: bool = False) -> Claim:
     """The claim that the statement holds under the paper's hypotheses on data, loss and step."""
     if where not in WHERE:
         raise InputError(f'"{where}" is not a kind of data. Use all, generic or degenerate.')
@@ -43,7 +43,7 @@ def claim_of(statement: str, where: str = "all") -> Claim:
 
     @claim.check
     def the_statement_holds(case: Case) -> Evidence:
-        return holds(case, statement)
+        return holds(case, statement, rigorous)
 
     return claim
 
