@@ -73,6 +73,7 @@ SAME = {
     "pandas index twice": ",Unnamed: 0,a,b,y\n0,0,1.5,-2,0\n1,1,0.25,1234.5,1\n2,2,3,0.5,0\n",
     "r row names": '"a" "b" "y"\n"1" 1.5 -2 "no"\n"2" 0.25 1234.5 "yes"\n"3" 3 0.5 "no"\n',
     "id column": "Id,a,b,kind\n1,1.5,-2,no\n2,0.25,1234.5,yes\n3,3,0.5,no\n",
+    "number sign": "#,a,b,y\n1,1.5,-2,0\n2,0.25,1234.5,1\n3,3,0.5,0\n",
     "remarks": "a,b,Class,note\n1.5,-2,0,\n0.25,1234.5,1,odd one\n3,0.5,0,\n",
     "dates": "on,a,b,y\n2024-01-01,1.5,-2,0\n2024-01-02,0.25,1234.5,1\n2024-01-03,3,0.5,0\n",
     "mixed case": "a,b,LABEL\n1.5,-2,No\n0.25,1234.5,YES\n3,0.5,no.\n",
@@ -85,6 +86,7 @@ SAME = {
     "accountant's minus": CLEAN.replace("-2", "(2)"),
     "fractions": CLEAN.replace("0.25", "1/4").replace("1.5", "15E-1").replace("0.5", ".5"),
     "units in cells": "a,b,label\n1.5 cm,-2,no\n0.25 cm,1234.5,yes\n3 cm,0.5,no\n",
+    "units and tabs": "1.5 cm\t-2\tno\n0.25 cm\t1234.5\tyes\n3 cm\t0.5\tno\n",
     "libsvm": "-1 1:1.5 2:-2\n+1 qid:3 2:1234.5 1:0.25 # note\n-1 1:3 2:0.5\n",
     "libsvm from 0": bz2.compress(b"0 0:1.5 1:-2\n1 0:0.25 1:1234.5\n0 0:3 1:0.5\n"),
 }
@@ -199,6 +201,10 @@ def test_one_class_needs_the_other_named_and_a_typo_is_no_class(read):
     assert read("a,y\n2,1\n", classes="1,2").rows_text() == "-2"
     with pytest.raises(InputError, match='no class "yse"'):
         read(CLEAN, classes="no,yse")
+
+
+def test_thousands_that_continue_a_column_are_not_in_doubt(read):
+    assert read('386.1\n"1,001"\n', signed=True, delimiter=",").rows_text() == "3861/10;1001"
 
 
 def test_a_thousand_digits_are_kept(read):

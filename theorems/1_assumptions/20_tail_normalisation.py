@@ -33,6 +33,7 @@ claim = Claim(
         "off-span",
     ],
     search=False,
+    on_request=True,
 )
 
 

@@ -1,7 +1,6 @@
 """Numbers as people type them: decimal commas, grouped thousands, units and unusual signs."""
 
 import re
-from collections.abc import Iterable
 from fractions import Fraction
 
 from verify.datasets.readers.table import Column, Table, quoted
@@ -173,15 +172,19 @@ class NumberReader:
             )
         raise self._table.error_at(column, cell, problem)
 
-    def _check_grouping(self, column: Column, texts: dict[str, str], cells: Iterable[str]) -> None:
-        """A lone 1,234 among cells like 5.1 may be a slip, unless another cell is like 1,234.5."""
+    def _check_grouping(
+        self, column: Column, texts: dict[str, str], values: dict[str, Fraction]
+    ) -> None:
+        """1,234 among cells like 5.1 may be a slip; among 1,234.5 or up to 998.5 it is not."""
         separator = "," if self._mark == "." else "."
         grouped = [cell for cell in texts if separator in cell]
         if not grouped or self._given:
             return
         doubtful = all(spelling(texts[cell], separator) for cell in grouped)
-        if doubtful and any(self._mark in cell for cell in cells):
-            raise self._ambiguous(column, grouped[0])
+        if doubtful and any(self._mark in cell for cell in values):
+            largest = max(abs(value) for cell, value in values.items() if separator not in cell)
+            if not 100 <= largest < 1000:
+                raise self._ambiguous(column, grouped[0])
         self._table.note(
             f"in {column}, {quoted(separator)} groups thousands, as in {quoted(grouped[0])}."
         )

@@ -129,7 +129,9 @@ def _head(
 
     def could_be_header(row: Row) -> bool:
         if row.is_comment:
-            return _uncommented(row).width == shape.width and not shape.numbers_in(row)
+            numbering = row.cells[0] == "#" and row.width == shape.width and table.delimiter != " "
+            fits = numbering or _uncommented(row).width == shape.width
+            return fits and not any(map(is_number, row.cells))
         return shape.is_wide(row) and (names_the_label(row) or not shape.numbers_in(row))
 
     sure = _first(sample, shape.is_complete)

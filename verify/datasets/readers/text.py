@@ -84,6 +84,8 @@ class TextFile:
             if 2 * sum(len(row) > 1 for row in rows) >= len(rows):
                 words = (cell for row in rows for cell in row if not is_number(cell))
                 scores[delimiter] = sum(len("".join(word.split())) for word in words)
+        if "\t" in scores and len({line.count("\t") for line in sample}) == 1:
+            scores.pop(" ", None)  # regular tabs leave spaces inside cells, as in "5 cm"
         return min(scores, key=scores.__getitem__, default=",")
 
     def rows(self, delimiter: str) -> Iterator[Row]:

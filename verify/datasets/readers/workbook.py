@@ -11,7 +11,7 @@ from typing import Any
 from verify.datasets.readers.arrays import cell_text
 from verify.datasets.readers.cells import is_number
 from verify.datasets.readers.layout import Row
-from verify.datasets.readers.table import MAX_BYTES, Table, listing, quoted
+from verify.datasets.readers.table import MAX_BYTES, Table, check_size, listing, quoted
 from verify.errors import InputError
 
 
@@ -44,7 +44,10 @@ def _read(source: str, content: bytes, name: str | None, binary: bool) -> tuple[
         )
         if several and name is None:
             table.note("this sheet is read, as the only one with a table of numbers.")
-        rows = list(_rows(sheet, binary))
+        rows = []
+        for row in _rows(sheet, binary):
+            rows.append(row)
+            check_size(table.source, len(rows), len(row.cells))
     if len({len(row.filled) for row in rows}) != 1:
         _refuse_unsaved_formulas(table, content, sheet.title, rows)
     return table, rows
