@@ -1,12 +1,12 @@
 """The answer of ``analyze``, as Python values, as JSON and as text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from typing import Any
 
 from verify.geometry import Geometry, Level, NotSeparable
-from verify.model import Problem
+from verify.model import EXPONENTIAL, LOGISTIC, Problem
 from verify.numbers import (
     Ball,
     Real,
@@ -110,6 +110,7 @@ class Analysis:
             "columns": list(data.columns),
             "loss": problem.loss.name,
             "tail": tail and {"rate": self._text(tail.rate), "scale": self._text(tail.scale)},
+            "loss_properties": [asdict(found) for found in problem.loss.describe()],
             "step": self._text(problem.step),
             "step_bound": self._text(bound) if bound is not None and bound.is_finite() else None,
             "step_inside_bound": problem.step_inside_bound,
@@ -192,6 +193,9 @@ class Analysis:
         if data.classes:
             order = "" if data.is_multiclass else " (negative, positive)"
             yield "classes", ", ".join(data.classes) + order
+        if self.problem.loss not in (LOGISTIC, EXPONENTIAL):
+            for k, found in enumerate(self.problem.loss.describe()):
+                yield "" if k else "loss", str(found)
         if data.columns:
             yield "coordinates", ", ".join(data.columns)
         if isinstance(geometry, Geometry):

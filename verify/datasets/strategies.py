@@ -34,6 +34,7 @@ __all__ = [
     "generic",
     "near_tie",
     "non_unique",
+    "not_separable",
     "of_depth",
     "off_span",
     "problems",
@@ -114,6 +115,15 @@ def small_integers() -> st.SearchStrategy[Dataset]:
     return families.small_integers(_MAX_ROWS)
 
 
+@st.composite
+def not_separable(draw: st.DrawFn) -> Dataset:
+    """Small integers, and one more row that cancels the first few. It is in no family."""
+    rows = draw(families.small_integers(4)).rows
+    cancelled = rows[: draw(st.integers(1, len(rows)))]
+    size = draw(st.integers(1, 3))
+    return Dataset.from_rows([*rows, [-size * sum(x) for x in zip(*cancelled, strict=True)]])
+
+
 FAMILIES: dict[str, st.SearchStrategy[Dataset]] = {
     "generic": generic(),
     **{f"depth-{depth}": of_depth(depth) for depth in range(2, 7)},
@@ -138,6 +148,7 @@ def problems(
     ``generic`` data has depth 1 and independent support vectors, and ``degenerate`` data is the
     rest. With ``data``, a strategy or one dataset, only the loss, start and step are added. The
     other arguments then filter what the strategy draws, and do not apply to one dataset.
+    Multiclass data always gets the softmax loss.
     """
     tagged = tagged_problems(where, data=data, max_rows=max_rows, max_depth=max_depth)
     return tagged.map(lambda pair: pair[1])
@@ -209,6 +220,7 @@ def _posed(draw: st.DrawFn, tagged: st.SearchStrategy[tuple[str, Dataset]]) -> t
     reach, scale = max(abs(dot(row, start)) for row in data.rows), 1
     while reach > 10 * scale:
         scale *= 10
+    loss = "logistic" if data.is_multiclass else loss
     problem = Problem(data, loss, init=[entry / scale for entry in start])
     return family, problem if share is None else _at_share_of_bound(problem, share)
 

@@ -1,0 +1,62 @@
+r"""On separable data the loss has no critical point.
+
+If $w_*$ separates the data, then for every $w$
+
+$$w_* \cdot \nabla \mathcal{L}(w) = \sum_n \ell'(w \cdot x_n) \, (w_* \cdot x_n) < 0.$$
+
+So the gradient never vanishes, and the infimum $0$ of the loss is not attained.
+"""
+
+import sympy as sp
+
+from verify.claims import Claim, all_of, at_most, separable, smooth_decreasing_loss, two_classes
+from verify.lemmas.geometric.levels import margins_of
+from verify.numbers import ball, rational
+from verify.proofs.arguments import argument
+from verify.proofs.smt import follows
+
+claim = Claim(
+    "no-critical-point",
+    source="Section 2",
+    mark="partial",
+    uses=["separable", "smooth-decreasing-loss"],
+    assumes=[separable, two_classes, smooth_decreasing_loss],
+    examples=["generic", "depth-2", "iris"],
+)
+
+slope, margin, total = sp.symbols("slope margin total", real=True)
+
+
+def the_sum_is_negative(separates):
+    given = [slope < 0, separates]
+    one_row = follows(slope * margin < 0, "one row gives a negative product", given=given)
+    one_more = follows(
+        total + slope * margin < 0,
+        "a further row keeps the sum negative",
+        given=[*given, total < 0],
+    )
+    summary = "every term of w*·∇𝓛 is negative, for any number of rows and any decreasing loss"
+    return argument(
+        summary, [one_row, one_more], trusts=["induction on the rows"], instance=one_row
+    )
+
+
+@claim.check
+def every_term_has_the_same_sign():
+    return the_sum_is_negative(margin > 0)
+
+
+@claim.step
+def the_loss_falls_along_the_svm(case):
+    loss, rows = case.problem.loss, case.data.matrix
+    margins = [ball(rational(u)) for u in margins_of(rows, case.geometry.w_hat)]
+    findings = []
+    for scale in (-100, 0, 100):
+        pull = sum(loss.weight(scale * u) * u for u in margins)
+        findings.append(at_most(-pull, 0, f"ŵ·∇𝓛 < 0 at w = {scale}ŵ", rigorous=True))
+    return all_of(*findings)
+
+
+@claim.control
+def margins_that_may_be_zero_are_rejected():
+    return the_sum_is_negative(margin >= 0)

@@ -1,0 +1,1 @@
+"""Machinery for the claims about the SVM, its levels and their constants."""
