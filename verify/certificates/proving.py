@@ -116,7 +116,7 @@ def _certify_from(
     places = max(expected, witness.least_digits(problem)) + lost_digits(geometry, start)
     tail_digits = digits + 10
 
-    for _ in range(ATTEMPTS):
+    for attempt in range(ATTEMPTS):
         reusable = given is not None and given.problem == problem and given.digits >= places
         trajectory = given if given and reusable else Trajectory(problem, places)
         try:
@@ -140,9 +140,8 @@ def _certify_from(
             break
         with precision(30):
             allowed = (proof.radius / 100).max(arb(10) ** -digits)
-        if proof.path_error > allowed and places < digits + 20:
+        if proof.path_error > allowed and attempt < ATTEMPTS // 2:
             places += shortfall(proof.path_error, allowed)
-            reason = "the enclosure of the first iterate is too wide"
             continue
         statement = _statement(problem, geometry, start, offset, proof, digits)
         if statement["bound"] is not None:
@@ -177,7 +176,7 @@ def _statement(
 def _rounded(value: Ball, digits: int) -> str:
     """``digits`` significant digits, and more where that many would not reach 10^-(digits − 3)."""
     with precision(digits + 30):
-        if abs(value) < arb(10) ** -(digits + 10):
+        if value.contains(0):
             return "0"
         whole = math.ceil(float(abs(value).upper().log() / arb(10).log()))
     return significant(value, digits + max(0, whole - 3))

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 
 from flint import arb, arb_mat, ctx, fmpq, fmpz
 
-MAX_WORK = 3 * 10**10
-"""The most products of 80-digit numbers that one stage may ask for: about half an hour."""
+MAX_WORK = 10**10
+"""The most products of 80-digit numbers that one stage may ask for: roughly ten minutes."""
 
 
 class Unreadable(Exception):

@@ -86,7 +86,11 @@ class Cell:
         self.descent = descent
         centre, h = (low + high) / 2, (high - low) / 2
         self.h, self.s_low, self.s_mid, self.s_high = h, low.exp(), centre.exp(), high.exp()
-        require(h > 0 and self.s_low > 1, "a panel is too short or too early", Imprecise)
+        require(
+            h > 0 and self.s_low > 1,
+            "a panel cannot be bounded, however finely it is cut",
+            Imprecise,
+        )
         if h > 2:
             raise TooWide
         self.negligible = arb(10) ** -digits / (self.s_high * len(descent.lengths))

@@ -35,7 +35,9 @@ def prove(problem: Problem, witness: Witness) -> Proof:
     """Do all the rigorous work, or raise ``Rejected``."""
     count, width = problem.rows.nrows(), problem.rows.ncols()
     digits = 2 * witness.tail_digits + GUARD_DIGITS + witness.time.log_digits()
-    Meter().spend(count * (width * width + 1000 * len(witness.levels)) + 50 * width**3, digits)
+    meter, rank = Meter(), min(count, width)
+    meter.spend(count * (width * width + 1000 * len(witness.levels)) + 50 * rank**3, digits)
+    meter.spend(rank**3, rank * max(x.height_bits() for x in problem.rows.entries()) // 3)
     with working(digits):
         descent = Descent(problem)
         tail = Tail(descent, witness.levels, witness.offset, witness.time, witness.tail_digits)
@@ -52,8 +54,10 @@ def check(document: Any) -> None:
     read, verdict = Reader(), document.get("verdict")
     expect(verdict in ("certified", "inapplicable"), "its verdict is not that of a certificate")
     if verdict == "inapplicable":
-        keys = "problem gordan centre bound schema verdict from reason"
-        problem, gordan, centre, bound, *_ = fields(document, "the file", keys)
+        keys = "problem gordan from centre bound reason schema verdict"
+        problem, gordan, start, centre, bound, reason, *_ = fields(document, "the file", keys)
+        expect(isinstance(reason, str), "the reason is not text")
+        reading.time("0" if start is None else start, "from")
         require(centre is None and bound is None, "a Gordan vector proves no bound")
         check_gordan(read.problem(problem).rows, read.vector(gordan, "gordan"))
         return

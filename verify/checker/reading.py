@@ -92,7 +92,7 @@ def time(value: Any, name: str, nesting: int = 0) -> Time:
 
 
 class Reader:
-    """Reads the parts that hold numbers, and counts their digits as if written out in full."""
+    """Reads the parts that hold numbers, and counts their digits in full, and at least 40 each."""
 
     def __init__(self) -> None:
         self.digits = 0
@@ -104,7 +104,7 @@ class Reader:
             raise Unreadable(f'{name} holds something that is not a number like "0.1" or "1/3"')
         sign, whole, divisor, decimals, power = match.groups(default="")
         shift = int(power or 0) - len(decimals)
-        self.digits += len(text) + abs(shift)
+        self.digits += max(40, len(text) + abs(shift))
         small = abs(shift) <= MAX_NUMBER_DIGITS and self.digits <= MAX_TOTAL_DIGITS
         expect(small, f"{name} is past the limit on digits")
         return fmpq(fmpz(sign + whole + decimals), fmpz(divisor or 1)) * fmpq(10) ** shift

@@ -26,7 +26,9 @@ class Recheck:
     def to_json(self) -> dict[str, Any]:
         if self.certificate is None:
             return {"schema": 1, "valid": False, "verdict": "invalid", "reason": self.reason}
-        return self.certificate.to_json() | {"schema": 1, "valid": True}
+        # A stored reason is free text, which the checker does not vouch for.
+        stated = {k: v for k, v in self.certificate.to_json().items() if k != "reason"}
+        return stated | {"schema": 1, "valid": True}
 
     def __str__(self) -> str:
         if self.certificate is None:
