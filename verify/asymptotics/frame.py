@@ -22,9 +22,9 @@ class Frame:
     """
 
     def __init__(self, problem: Problem, geometry: Geometry, symmetric: bool) -> None:
-        self._rows = _symmetrised(problem) if symmetric else problem.data.rows
+        self.rows = _symmetrised(problem) if symmetric else problem.data.rows
         self._known: dict[int, list[fmpq]] = {}
-        supports = [[self._rows[n] for n in level.positive] for level in geometry.levels]
+        supports = [[self.rows[n] for n in level.positive] for level in geometry.levels]
         slack = [] if geometry.supports_span_data else [n for x in geometry.levels for n in x.slack]
         groups = _orthogonal(
             [[x.w_hat, *rows] for x, rows in zip(geometry.levels, supports, strict=True)]
@@ -32,7 +32,7 @@ class Frame:
         for axes, level in zip(groups, geometry.levels, strict=True):
             axes[0] = list(map(to_fmpq, level.w_hat))
         # The ŵ_m have long entries, which the other axes need not inherit.
-        others = [[self._rows[n] for n in slack], [geometry.off_data(problem.init)]]
+        others = [[self.rows[n] for n in slack], [geometry.off_data(problem.init)]]
         groups += _orthogonal([*supports, *others])[-2:] if slack or any(others[1][0]) else [[], []]
         numbers = count()
         *self.levels, self.free, self.fixed = ([next(numbers) for _ in axes] for axes in groups)
@@ -47,7 +47,7 @@ class Frame:
     def row(self, n: int) -> list[fmpq]:
         """The inner products of row n with the axes."""
         if n not in self._known:
-            self._known[n] = (linear.as_row(self._rows[n]) * self._columns).entries()
+            self._known[n] = (linear.as_row(self.rows[n]) * self._columns).entries()
         return self._known[n]
 
     def coordinates(self, vector: Sequence[Coefficient]) -> list[Coefficient]:

@@ -17,7 +17,7 @@ from verify.numbers import rational
 
 MAX_OPERATIONS = 20_000
 MAX_VARIABLES = 200
-MAX_PRODUCT = 200_000
+MAX_PRODUCT = 20_000
 """The most pairs of terms in one product of polynomials."""
 MAX_POWER = 64
 MAX_SURDS = 10
@@ -64,7 +64,7 @@ def _product(left: Any, right: Any) -> Any:
 def _lowest(top: Any, bottom: Any) -> Quotient:
     if bottom.is_one():
         return top, bottom
-    if bottom.is_zero():
+    if bottom.is_zero() or (len(bottom) > 1 and len(top) * len(bottom) > MAX_PRODUCT):
         raise _TooLarge
     common = top.gcd(bottom) * bottom.leading_coefficient()
     return top / common, bottom / common

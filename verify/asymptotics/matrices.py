@@ -14,8 +14,8 @@ from verify.numbers import Ball, ball, rational
 Row: TypeAlias = list[Coefficient]
 Matrix: TypeAlias = list[Row]
 
-_LARGEST_FORMULA = 5
-"""A larger matrix with irrational entries is inverted in balls, as its formulas are of no use."""
+LARGEST_FORMULA = 5
+"""A larger matrix with irrational entries is worked in bare balls, as formulas would explode."""
 
 
 def apply(matrix: Matrix, vector: Sequence[Coefficient]) -> Row:
@@ -36,7 +36,7 @@ def inverse(matrix: Matrix) -> Matrix:
     size = len(matrix)
     if _is_rational(matrix):
         return list(fmpq_mat(matrix).inv().tolist())
-    if size > _LARGEST_FORMULA:
+    if size > LARGEST_FORMULA:
         balls = _balls(matrix).solve(arb_mat(size, size, 1), nonstop=True, algorithm="lu").tolist()
         if all(x.is_finite() for row in balls for x in row):
             return [list(map(c.coefficient, row)) for row in balls]
@@ -87,6 +87,13 @@ def _eliminate(rows: Matrix, rank: int) -> dict[int, int]:
     """Take ``rank`` Gauss–Jordan steps in place, and return the row of each pivot column."""
     size = len(rows)
     pivots: dict[int, int] = {}
+    in_balls = size > LARGEST_FORMULA and not _is_rational(rows)
+
+    def reduced(x: Coefficient, factor: Coefficient, y: Coefficient) -> Coefficient:
+        if in_balls:
+            return c.coefficient(enclosure(x) - enclosure(factor) * enclosure(y))
+        return c.minus(x, c.times(factor, y))
+
     for step in range(rank):
         unused = [i for i in range(size) if i not in pivots.values()]
         choices = [(i, j) for i in unused for j in range(size) if j not in pivots]
@@ -100,10 +107,7 @@ def _eliminate(rows: Matrix, rank: int) -> dict[int, int]:
         for other in pivots.values() if step == rank - 1 else range(size):
             if other != i and not c.is_zero(factor := rows[other][j]):
                 pairs = enumerate(zip(rows[other], rows[i], strict=True))
-                minus = c.times(-c.ONE, factor)
-                rows[other] = [
-                    c.ZERO if k == j else c.inner(((c.ONE, x), (minus, y))) for k, (x, y) in pairs
-                ]
+                rows[other] = [c.ZERO if k == j else reduced(x, factor, y) for k, (x, y) in pairs]
     return pivots
 
 

@@ -9,15 +9,18 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from flint import fmpq, fmpq_mat
+from flint import arb_mat, fmpq, fmpq_mat
 
 from verify.asymptotics import coefficients as c
 from verify.asymptotics import matrices
 from verify.asymptotics.formula import Coefficient, enclosure
 from verify.asymptotics.frame import Frame
 from verify.asymptotics.identity import as_rational
-from verify.geometry import Constants, Geometry
+from verify.geometry import Constants, Geometry, linear
 from verify.numbers import Ball, Real, to_fmpq
+
+_MOST_BITS = 1500
+"""In one row of a Hessian that is kept exact."""
 
 
 class Offsets:
@@ -57,8 +60,13 @@ class Offsets:
 
     def _solve_offset(self) -> list[Coefficient]:
         """The coordinates of the w̃ that has η·exp(−x_n·w̃) = a_n on the spanning rows."""
-        size = len(self._spanning)
-        inverse = fmpq_mat([self._frame.row(n)[:size] for n in self._spanning]).inv().tolist()
+        frame, size = self._frame, len(self._spanning)
+        rows = linear.as_matrix([frame.rows[n] for n in self._spanning], len(frame.axes[0]))
+        dual_basis = (rows * rows.transpose()).solve(rows).transpose()
+        inverse = [
+            (fmpq_mat([axis]) * dual_basis / square).entries()
+            for axis, square in zip(frame.axes[:size], frame.squares, strict=False)
+        ]
         logs, log_step = [c.log(self.a[n]) for n in self._spanning], c.log(self._step)
         coordinates = [
             c.linear([(sum(row), log_step), *((-x, y) for x, y in zip(row, logs, strict=True))])
@@ -90,25 +98,30 @@ class Offsets:
         return c.times(self._step, c.exp(c.times(-c.ONE, margin)))
 
     def hessian(self, m: int, axes: Sequence[int]) -> matrices.Matrix:
-        """How Σ a_n x_n x_nᵀ over level m, counted from 0, acts on coordinates along ``axes``."""
+        """How Σ a_n x_n x_nᵀ over level m, counted from 0, acts on coordinates along ``axes``.
+
+        A large matrix of long or irrational numbers is given as bare balls.
+        """
         frame, rows = self._frame, self._geometry.levels[m].positive
         weights = [self.a[n] for n in rows]
-        if axes and all(type(x) is fmpq for x in weights):
-            points = [[frame.row(n)[i] for i in axes] for n in rows]
-            scaled = [[a * x for x in point] for a, point in zip(weights, points, strict=True)]
-            product = (fmpq_mat(scaled).transpose() * fmpq_mat(points)).tolist()
-            return [
-                [x / frame.squares[i] for x in row] for i, row in zip(axes, product, strict=True)
+        points = [[frame.row(n)[i] for i in axes] for n in rows]
+        scaled = [[frame.row(n)[i] / frame.squares[i] for n in rows] for i in axes]
+        longest = max(x.height_bits() for row in scaled for x in row)
+        if len(axes) > matrices.LARGEST_FORMULA and (
+            longest * len(axes) > _MOST_BITS or any(type(x) is not fmpq for x in weights)
+        ):
+            weighted = [
+                [enclosure(a) * x for x in row] for a, row in zip(weights, points, strict=True)
             ]
+            product = arb_mat(fmpq_mat(scaled)) * arb_mat(weighted)
+            return [list(map(c.coefficient, row)) for row in product.tolist()]
 
-        def entry(i: int, j: int) -> Coefficient:
-            x = c.linear(
-                (frame.row(n)[i] * frame.row(n)[j] / frame.squares[i], self.a[n]) for n in rows
-            )
+        def entry(row: list[fmpq], j: int) -> Coefficient:
+            x = c.linear((y * z[j], a) for y, z, a in zip(row, points, weights, strict=True))
             exact = as_rational(x)
             return x if exact is None else exact
 
-        return [[entry(i, j) for j in axes] for i in axes]
+        return [[entry(row, j) for j in range(len(axes))] for row in scaled]
 
     @cached_property
     def w_check(self) -> dict[tuple[int, int], list[Coefficient]]:

@@ -144,7 +144,8 @@ class Solver:
                 delta[i] = Series((), Monomial.log(m + 1, -1) if m + 1 < depth else last, limit)
         slack, others = strongest(self._slack_sizes.items(), 2 * limit)
         sweep = _Sweep(self, delta, {n: self._slack_term(n) for n in slack}, others, limit)
-        for _ in range(limit + 2):
+        # A gain on the last level takes further sweeps to reach the earlier ones.
+        for _ in range(max(limit + 2, 2 * limit - 3)):
             improved = sweep.improved()
             if all(x.remainder == y.remainder for x, y in zip(improved, sweep.delta, strict=True)):
                 break

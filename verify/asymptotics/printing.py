@@ -34,17 +34,16 @@ def number_text(x: Coefficient, digits: int = SHOWN_DIGITS) -> str:
     return str(x) if short else significant(x if type(x) is fmpq else enclosure(x), digits)
 
 
-def to_sympy(x: Coefficient, digits: int | None = None) -> Any:
+def _to_sympy(x: Coefficient, digits: int | None) -> Any:
     """A coefficient in sympy. With ``digits``, irrational and long numbers become decimals."""
     import sympy
 
     def number(y: Coefficient) -> Any:
-        if digits is not None and is_short(y, only_symbolic=False):
+        if digits is not None and _is_short(y, only_symbolic=False):
             y = y if (exact := as_rational(y)) is None else exact
         if type(y) is fmpq and (digits is None or y.height_bits() <= _LONGEST_RATIONAL):
             return sympy.Rational(int(y.p), int(y.q))
-        text = number_text(y, digits or 1000)
-        return sympy.Float(text, "")
+        return sympy.Float(number_text(y, digits or SHOWN_DIGITS), "")
 
     def part(y: Coefficient) -> Any:
         return known[y] if type(y) is Formula and y in known else number(y)
@@ -59,8 +58,6 @@ def to_sympy(x: Coefficient, digits: int | None = None) -> Any:
     for y in in_order([x], only_symbolic=digits is not None):
         parts = list(map(part, y.parts))
         match y.kind:
-            case Kind.BALL:
-                known[y] = number(y)
             case Kind.SYMBOL:
                 known[y] = sympy.Symbol(y.data, real=True)
             case Kind.SUM:
@@ -73,17 +70,17 @@ def to_sympy(x: Coefficient, digits: int | None = None) -> Any:
     return part(x)
 
 
-def is_short(x: Coefficient, only_symbolic: bool) -> bool:
+def _is_short(x: Coefficient, only_symbolic: bool) -> bool:
     """Whether the formula for x has few enough operations to be worth writing out."""
     return not list(islice(in_order([x], only_symbolic), _MOST_OPERATIONS, _MOST_OPERATIONS + 1))
 
 
-def symbolic_form(x: Coefficient, position: int) -> Any:
+def _symbolic_form(x: Coefficient, position: int) -> Any:
     """A path-dependent coefficient for display: its formula if that is short, or else a name."""
     import sympy
 
-    if is_short(x, only_symbolic=True):
-        form = to_sympy(x, 40)
+    if _is_short(x, only_symbolic=True):
+        form = _to_sympy(x, 40)
         if sympy.count_ops(form) <= _MOST_OPERATIONS:
             form = min(form, sympy.expand_mul(form), key=sympy.count_ops)
         # Round last, since sympy has multiplied the numbers together.
@@ -94,13 +91,16 @@ def symbolic_form(x: Coefficient, position: int) -> Any:
     return sympy.Symbol(f"K{position + 1}", real=True)
 
 
-def monomial_to_sympy(monomial: Monomial) -> Any:
+def _monomial_to_sympy(monomial: Monomial) -> Any:
     """A monomial in a positive symbol t."""
     import sympy
 
     result, factor = sympy.Integer(1), sympy.Symbol("t", positive=True)
     for exponent in monomial.exponents:
-        result, factor = result * factor ** to_sympy(as_coefficient(exponent)), sympy.log(factor)
+        result, factor = (
+            result * factor ** _closed_form(as_coefficient(exponent)),
+            sympy.log(factor),
+        )
     return result
 
 
@@ -108,10 +108,21 @@ def series_to_sympy(series: Series) -> Any:
     """The sum of the terms, with coefficients in closed form where that is short."""
     import sympy
 
-    def coefficient(x: Coefficient) -> Any:
-        return to_sympy(x) if is_short(x, only_symbolic=False) else to_sympy(x, 30)
+    return sympy.Add(*(_closed_form(x) * _monomial_to_sympy(m) for m, x in series.terms))
 
-    return sympy.Add(*(coefficient(x) * monomial_to_sympy(m) for m, x in series.terms))
+
+def _closed_form(x: Coefficient) -> Any:
+    """x exactly, unless it holds a bare ball, a long number or a high root. Then to 30 digits."""
+
+    def plain(y: Formula) -> bool:
+        numbers = [part for part in y.parts if type(part) is fmpq]
+        numbers += [y.data[0], *y.data[1]] if y.kind is Kind.SUM else []
+        if y.kind is Kind.BALL or (y.kind is Kind.POWER and y.data.height_bits() > 5):
+            return False
+        return all(number.height_bits() <= _LONGEST_RATIONAL for number in numbers)
+
+    exact = _is_short(x, only_symbolic=False) and all(map(plain, in_order([x])))
+    return _to_sympy(x, None if exact else 30)
 
 
 def _signed_factor(x: Coefficient, position: int, latex: bool) -> tuple[bool, str]:
@@ -119,7 +130,7 @@ def _signed_factor(x: Coefficient, position: int, latex: bool) -> tuple[bool, st
     if is_symbolic(x):
         import sympy
 
-        form = symbolic_form(x, position)
+        form = _symbolic_form(x, position)
         negative = bool(form.could_extract_minus_sign())
         form = -form if negative else form
         text = sympy.latex(form) if latex else str(form).replace("**", "^").replace("Abs", "abs")

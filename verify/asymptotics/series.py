@@ -231,7 +231,7 @@ class Series:
             return Series((), size, self.limit)
         monomial, x, rest = self._factored("" if whole else "a root")
         p = as_coefficient(power)
-        scale = c.exp(c.times(p, c.log(x))) if isinstance(p, Formula) else c.power(x, p)
+        scale = _exponential(c.times(p, c.log(x))) if isinstance(p, Formula) else c.power(x, p)
         return rest.compose(binomials(p)).scaled(scale, monomial**power)
 
     @property
@@ -266,7 +266,7 @@ class Series:
                 )
             growth *= Monomial.log(k - 1, as_exponent(x))
         small = self.down_from(ONE) - self[ONE]
-        return small.exp_tail(0).scaled(c.exp(self[ONE]), growth)
+        return small.exp_tail(0).scaled(_exponential(self[ONE]), growth)
 
     def exp_tail(self, start: int) -> "Series":
         """exp(self) without its first ``start`` Taylor terms, for a series that tends to zero."""
@@ -376,6 +376,13 @@ def binomials(power: Coefficient) -> Callable[[int], Coefficient]:
         return known[k]
 
     return binomial
+
+
+def _exponential(x: Coefficient) -> Coefficient:
+    result = c.exp(x)
+    if c.in_doubt(result):
+        raise Inconclusive("a constant in the expression is too extreme to compute")
+    return result
 
 
 def _series(x: Operand) -> Series:

@@ -8,22 +8,22 @@ measured at the two nearest. The three between are the test, and nothing is fitt
 import enum
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 from flint import arb
 
 from verify.asymptotics import Expansion, Expression, Monomial, Prediction
-from verify.asymptotics.formula import Formula, enclosure, evaluated, symbols_in
+from verify.asymptotics.formula import Coefficient, Formula, evaluated, is_symbolic, symbols_in
 from verify.asymptotics.observation import Observer
 from verify.dynamics import Trajectory
 from verify.errors import Inconclusive
 from verify.model import Horizon
-from verify.numbers import Ball, precision, rounded_up
+from verify.numbers import Ball, precision, rounded_up, significant
 
 USUAL_REACH, FULL_REACH = 100.0, 300.0
 """Horizons are placed by log10 log10 t."""
-_NEAREST = 0.6
+_NEAREST = 1.0
 _CALIBRATED, _TESTED = (0.0, 0.15), (0.5, 0.7, 0.85)
 """Places between the nearest horizon and the farthest."""
 _NEAREST_SHARE = 0.4
@@ -33,6 +33,8 @@ _RESOLUTION = 10**-6
 """The engine's error must be this small a share of the last term."""
 _COARSEST = 0.25
 """A tolerance that is a larger share of the last term does not test that term."""
+_SHARP = 10**-3
+"""Nearer horizons, where the error shows, are kept only if they test the last term this well."""
 _MOST_DIGITS = 100
 
 
@@ -96,12 +98,14 @@ def confirm(
     *,
     down_to: Monomial | None = None,
     as_bound: bool = False,
+    show_error: bool = False,
     sharper: Callable[[int], Trajectory] | None = None,
 ) -> Confirmation:
     """Test ``prediction.expand(expression, terms, down_to)`` on the trajectory.
 
     With ``as_bound``, the last term need not show in the iterates, since only an upper bound rests
-    on it. ``sharper(digits)`` supplies the trajectory again if cancellation needs more digits.
+    on it. With ``show_error``, horizons are tried first that are near enough for the error itself
+    to be seen. ``sharper(digits)`` supplies the trajectory again, if it needs more digits.
 
     >>> from verify.claims import Case
     >>> from verify.model import Problem
@@ -109,16 +113,18 @@ def confirm(
     >>> print(confirm(case.prediction, case.trajectory, "margin_gap").outcome)
     agrees
     """
-    expansion = prediction.expand(expression, terms, down_to)
+    goal = _Goal(prediction.expand(expression, terms, down_to), down_to, as_bound, show_error)
     reach, found = USUAL_REACH, None
     while True:
         try:
             with precision(prediction.working_digits + 2 * int(reach)):
-                attempt = _Attempt(prediction, trajectory, expansion, down_to, as_bound, reach)
+                attempt = _Attempt(prediction, trajectory, goal, reach)
                 found = attempt.confirmation()
-            if found.outcome is Outcome.AGREES:
+            if found.outcome is Outcome.AGREES and (attempt.sharp or not goal.show_error):
                 return found
-            if attempt.short_of_digits and trajectory.digits < _MOST_DIGITS:
+            if goal.show_error:
+                goal = replace(goal, show_error=False)
+            elif attempt.short_of_digits and trajectory.digits < _MOST_DIGITS:
                 digits = min(_MOST_DIGITS, max(2 * trajectory.digits, 30))
                 trajectory = sharper(digits) if sharper else Trajectory(prediction.problem, digits)
             elif not attempt.short_of_digits and reach < FULL_REACH:
@@ -126,75 +132,80 @@ def confirm(
             else:
                 return found
         except Inconclusive as error:
-            return found or Confirmation(
-                Outcome.UNDECIDED, f"the engine stopped: {error}", expansion
-            )
+            reason = f"the engine stopped: {error}".removesuffix(".")
+            return found or Confirmation(Outcome.UNDECIDED, reason, goal.expansion)
+
+
+@dataclass(frozen=True)
+class _Goal:
+    expansion: Expansion
+    floor: Monomial | None
+    as_bound: bool
+    show_error: bool
 
 
 def _horizon(place: float) -> Horizon:
     """The horizon with log10 log10 t near ``place``, in round figures."""
     if place >= 12:
         return Horizon(1, 10 ** min(round(place), int(FULL_REACH)))
-    return Horizon.near(
-        float(f"{10**place:.3g}") if place > 2 else round(10**place, 1 if place < 1.3 else 0)
-    )
+    return Horizon(1, round(float(f"{10**place:.2g}")))
 
 
 class _Attempt:
     """One comparison, with one trajectory and one farthest horizon."""
 
     def __init__(
-        self,
-        prediction: Prediction,
-        trajectory: Trajectory,
-        expansion: Expansion,
-        floor: Monomial | None,
-        as_bound: bool,
-        reach: float,
+        self, prediction: Prediction, trajectory: Trajectory, goal: _Goal, reach: float
     ) -> None:
-        self._prediction, self._expansion, self._floor = prediction, expansion, floor
-        self._digits, self._as_bound = trajectory.digits, as_bound
+        self._prediction, self._goal, self._digits = prediction, goal, trajectory.digits
+        self._expansion = expansion = goal.expansion
         self._observer = Observer(prediction.solver)
         self._w = cache(lambda t: trajectory.at(t).balls())
         self._value = cache(lambda t: prediction.evaluate(expansion.expression, self._w(t), t))
         self._shown = [term.formula for term in expansion.terms]
-        self._coefficients = [
-            arb(1) if term.coefficient is None else enclosure(term.formula)
-            for term in expansion.terms
-        ]
         self._symbols: dict[Formula, Ball] = {}
         self._far = self._farthest(reach)
         if symbols_in([*self._shown, *(x for _, x in expansion.following.terms)]):
             self._measure()
-            last = expansion.terms[-1:]
-            if last and last[0].coefficient is None and abs(self._coefficients[-1]) > 0:
+            if self._shown and is_symbolic(self._shown[-1]):
                 self._far = self._farthest(reach)
                 self._measure()
+        self._coefficients = evaluated(self._shown, self._symbols)
         self.short_of_digits = self._far < reach
+        self.sharp = False
 
     def _measure(self) -> None:
         t = _horizon(self._far)
         self._symbols = self._observer.measure(self._w(t), t)
-        self._coefficients = evaluated(self._shown, self._symbols)
+
+    def _magnitude(self, x: Coefficient) -> Ball:
+        """|x|, or 1 for a constant that has not been told from zero."""
+        if is_symbolic(x) and not self._symbols:
+            return arb(1)
+        size = abs(evaluated([x], self._symbols)[0])
+        return size if size > 0 else arb(1)
 
     def _last_term(self, t: Horizon) -> Ball | None:
         """The size of the smallest thing that is asserted."""
         expansion = self._expansion
         if expansion.terms:
-            return abs(self._coefficients[-1]) * expansion.terms[-1].monomial.size_at(t)
-        scale = self._floor or expansion.remainder
+            return self._magnitude(self._shown[-1]) * expansion.terms[-1].monomial.size_at(t)
+        scale = self._goal.floor or expansion.remainder
         return None if scale is None else scale.size_at(t)
 
     def _resolves(self, place: float) -> bool:
-        t = _horizon(place)
-        last = self._last_term(t)
-        return last is None or bool(self._value(t).rad() < _RESOLUTION * last.mid())
+        t, rest = _horizon(place), self._expansion.following
+        sizes = [self._last_term(t)]
+        if self._goal.show_error and rest.terms:
+            monomial, x = rest.terms[0]
+            sizes.append(self._magnitude(x) * monomial.size_at(t))
+        return all(x is None or self._value(t).rad() < _RESOLUTION * x.mid() for x in sizes)
 
     def _farthest(self, reach: float) -> float:
         """The farthest place where the engine's error is far below the last term."""
         if self._resolves(reach):
             return reach
-        low, high = _NEAREST + 0.4, reach
+        low, high = _NEAREST, reach
         while high - low > (0.02 if low < 12 else 1):
             middle = math.sqrt(low * high)
             low, high = (middle, high) if self._resolves(middle) else (low, middle)
@@ -223,7 +234,7 @@ class _Attempt:
         def tail(t: Horizon, start: int) -> Ball:
             return sum(map(abs, terms[t][start : min(start + 2, usable)]), arb(0))
 
-        used = min(range(max(1, usable - 1)), key=lambda k: tail(tested[0], k).mid())
+        used = min(range(max(1, usable)), key=lambda k: tail(tested[0], k).mid())
         rest = following.terms[used].monomial if following.terms else following.remainder
 
         def sample(t: Horizon, constant: Ball) -> Sample:
@@ -255,7 +266,10 @@ class _Attempt:
 
     def confirmation(self) -> Confirmation:
         samples = self._samples()
-        outcome, reason, samples = self._judged(samples)
+        outcome, reason = Outcome.UNDECIDED, self._obstacle(samples)
+        if not reason:
+            outcome, reason, samples = self._judged(samples)
+            self.sharp = not self.short_of_digits or bool(self._share(samples[-1]) < _SHARP)
         shown = {x.data: self._symbols[x] for x in symbols_in(self._shown)}
         return Confirmation(
             outcome,
@@ -268,67 +282,50 @@ class _Attempt:
             _horizon(self._far) if shown else None,
         )
 
-    def _judged(self, samples: list[Sample]) -> tuple[Outcome, str, list[Sample]]:
-        far, undecided = samples[-1].t, Outcome.UNDECIDED
+    def _obstacle(self, samples: list[Sample]) -> str:
+        """Why these samples can test nothing, if that is so."""
         if not all(sample.value.is_finite() for sample in samples):
-            return undecided, f"the quantity has no finite value near t = {far}", samples
+            return f"the quantity has no finite value near t = {samples[-1].t}"
         if not all(x.is_finite() for x in self._coefficients):
-            return (
-                undecided,
-                f"the path's constants have not settled by t = {_horizon(self._far)}",
-                samples,
-            )
+            return f"the path's constants have not settled by t = {_horizon(self._far)}"
         if not all(sample.error.is_finite() for sample in samples):
-            return (
-                undecided,
-                f"a logarithm in the expansion is not yet positive at t = {far}",
-                samples,
-            )
-        if not self._as_bound and not self._resolves(self._far):
-            return (
-                undecided,
-                f"the last term is lost in the engine's error at {self._digits} digits",
-                samples,
-            )
-        must_show = bool(self._expansion.terms) and not self._as_bound
-        if all(x.passes for x in samples) and (
-            not must_show or self._share(samples[-1]) < _COARSEST
-        ):
+            return f"a logarithm in the expansion is not yet positive at t = {samples[0].t}"
+        if self._goal.as_bound:
+            return ""
+        if not self._resolves(self._far):
+            return f"the last term is lost in the engine's error at {self._digits} digits"
+        if self._coefficients and not abs(self._coefficients[-1]) > 0:
+            return "the last coefficient depends on the path, and on this one it is too near zero to see"
+        return ""
+
+    def _judged(self, samples: list[Sample]) -> tuple[Outcome, str, list[Sample]]:
+        t = samples[-1].t
+        may_be_coarse = self._goal.as_bound or not self._expansion.terms
+        if all(x.passes for x in samples) and (may_be_coarse or self._tests(samples[-1])):
             return Outcome.AGREES, self._agreement(samples[-1]), samples
         nearest = self._horizons(_CALIBRATED)[0]
         level = self._observer.unsettled_level(self._w(nearest), nearest)
+        narrow = samples
         if level is not None:
             samples = [self._allowing_for(sample, level) for sample in samples]
-            if all(x.passes for x in samples) and self._share(samples[-1]) < _COARSEST:
+            if all(x.passes for x in samples) and self._tests(samples[-1]):
                 note = f", allowing for level {level}, which has not settled there"
                 return Outcome.AGREES, self._agreement(samples[-1]) + note, samples
         if level != 1 and all(x.tolerance.is_finite() and not x.passes for x in samples[1:]):
-            miss = rounded_up(samples[-1].error - samples[-1].next_terms)
-            allowed = rounded_up(samples[-1].tolerance)
-            return (
-                Outcome.DISAGREES,
-                f"at t = {far} the iterate is off by {miss}, where the next terms allow {allowed}",
-                samples,
-            )
+            miss = significant(abs(samples[-1].error - samples[-1].next_terms), 2)
+            allowed = rounded_up(samples[-1].tolerance, 2)
+            reason = f"at t = {t} the iterate is off by {miss}, and the tolerance is {allowed}"
+            return Outcome.DISAGREES, reason, samples
+        reason = f"at t = {t} the later terms are not yet small beside the last one"
         if level is not None:
-            return (
-                undecided,
-                f"level {level} has not settled by t = {far}, so its asymptotics have not set in",
-                samples,
-            )
-        if must_show and not abs(self._coefficients[-1]) > 0:
-            return (
-                undecided,
-                "the last coefficient depends on the path, and cannot be told from zero on this one",
-                samples,
-            )
-        return (
-            undecided,
-            f"at t = {far} the later terms are not yet small beside the last one",
-            samples,
-        )
+            reason = f"level {level} has not settled by t = {t}, so its asymptotics have not set in"
+        return Outcome.UNDECIDED, reason, narrow
+
+    def _tests(self, sample: Sample) -> bool:
+        return bool(self._share(sample) < _COARSEST)
 
     def _agreement(self, sample: Sample) -> str:
-        if not self._expansion.terms or not self._share(sample) < _COARSEST:
-            return f"at t = {sample.t} the iterate is within {rounded_up(sample.tolerance)} of the prediction"
-        return f"at t = {sample.t} the next terms explain the error to {rounded_up(self._share(sample), 2)} of the last term"
+        margin = rounded_up(sample.tolerance, 2)
+        if self._expansion.terms and self._tests(sample):
+            margin = f"{rounded_up(self._share(sample), 2)} of the last term"
+        return f"at t = {sample.t} the iterate fits to within {margin}"

@@ -225,6 +225,6 @@ def expand(
         )
     expansion, found = case.prediction.expand(expression, terms), None
     if check and expression.uses_iterate:
-        found = confirm(case.prediction, Trajectory(problem), expression, terms)
+        found = confirm(case.prediction, Trajectory(problem), expression, terms, show_error=True)
     notices = _notices(problem, expansion, terms)
     return Expanded(problem, expansion, found, _meanings(case, expansion), notices, digits)
