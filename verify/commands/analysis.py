@@ -5,6 +5,8 @@ from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from typing import Any
 
+import msgspec
+
 from verify.geometry import Geometry, Level, NotSeparable
 from verify.model import EXPONENTIAL, LOGISTIC, Problem
 from verify.numbers import (
@@ -17,6 +19,7 @@ from verify.numbers import (
     significant,
     to_mpf,
 )
+from verify.records.datasets import Onset
 
 _TEXT_DIGITS = 12
 _LISTED = 24
@@ -43,6 +46,8 @@ class Analysis:
     kappa: Real | None = None
     notes: tuple[str, ...] = ()
     """Which assumptions fail, and why anything is missing."""
+    onset: Onset | None = None
+    """When the asymptotics set in, if that was asked for and could be measured."""
 
     @property
     def separable(self) -> bool:
@@ -126,6 +131,7 @@ class Analysis:
             "w_check": {f"{k},{m}": self._texts(w) for (k, m), w in self.w_check.items()},
             "kappa": self._text(self.kappa),
             "notes": list(self.notes),
+            "onset": msgspec.to_builtins(self.onset),
         }
         if isinstance(geometry, Geometry):
             spans = geometry.supports_span_data
@@ -178,7 +184,13 @@ class Analysis:
         lines = list(self._lines())
         width = max(len(label) for label, value in lines if value) + 2
         text = [f"{label:{width}}{value}" if value else label for label, value in lines]
-        return "\n".join([*text, *(f"Note: {note}" for note in self.notes)])
+        return "\n".join(
+            [
+                *text,
+                *([str(self.onset)] if self.onset else []),
+                *(f"Note: {note}" for note in self.notes),
+            ]
+        )
 
     def __repr__(self) -> str:
         return str(self)

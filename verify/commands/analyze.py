@@ -1,8 +1,9 @@
-"""``analyze``: what the paper predicts for one dataset, from its exact geometry alone."""
+"""``analyze``: what the paper predicts for one dataset, from its exact geometry."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from pathlib import Path
 
 from verify.commands.analysis import Analysis
 from verify.errors import Inapplicable, Inconclusive, InputError
@@ -15,11 +16,18 @@ _MOST_CORE_ENTRIES = 5_000_000
 
 
 def analyze(
-    problem: Problem | Dataset | str | Iterable[Iterable[object]], digits: int = 30
+    problem: Problem | Dataset | str | Iterable[Iterable[object]],
+    digits: int = 30,
+    *,
+    onset: bool = False,
+    out: str | Path | None = None,
+    options: Sequence[str] = (),
 ) -> Analysis:
     """Return the levels and the limit of the residual, or the proof that nothing separates.
 
-    Data or rows stand for the problem with the default loss, step and start.
+    Data or rows stand for the problem with the default loss, step and start. With ``onset``, also
+    follow the trajectory to see when the asymptotics set in. With ``out``, write the dataset's page
+    there; it repeats ``options``, the command-line words that stated the problem.
 
     >>> analysis = analyze("1,0; 1,1")
     >>> analysis.depth, analysis.w_check
@@ -28,6 +36,28 @@ def analyze(
     if digits < 1:
         raise InputError("ask for at least one digit.")
     problem = problem if isinstance(problem, Problem) else Problem(problem)
+    analysis = _predicted(problem, digits)
+    return _followed(analysis, onset, out, options) if onset or out is not None else analysis
+
+
+def _followed(
+    analysis: Analysis, onset: bool, out: str | Path | None, options: Sequence[str]
+) -> Analysis:
+    """The parts that need a trajectory. Their libraries load only when they are asked for."""
+    from verify.claims import Case
+    from verify.commands.profile import Profiler
+
+    profiler = Profiler(Case(analysis.problem), analysis)
+    if out is not None:
+        profiler.write_page(out, options)
+    if not onset:
+        return analysis
+    found, missing = profiler.onset, profiler.missing
+    reasons = [f"no onset: {missing[part]}" for part in ("path", "onset") if part in missing]
+    return replace(analysis, onset=found, notes=(*analysis.notes, *reasons * (found is None)))
+
+
+def _predicted(problem: Problem, digits: int) -> Analysis:
     geometry = solve(problem.data)
     analysis = Analysis(problem, geometry, digits, notes=_caveats(problem))
     try:

@@ -6,6 +6,7 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
@@ -15,7 +16,7 @@ from verify.claims import Case
 from verify.commands.analysis import Analysis
 from verify.commands.analyze import analyze
 from verify.datasets.builtin import NAMES, named
-from verify.errors import Inconclusive, VerifyError
+from verify.errors import VerifyError
 from verify.geometry import Geometry, Level, NotSeparable
 from verify.model import Horizon, Problem
 from verify.numbers import ball, precision, rational_text, rounded_up, significant
@@ -23,6 +24,8 @@ from verify.records import datasets as records
 from verify.records.datasets import DatasetRecord, Fact, Onset
 from verify.records.plots import Plot
 from verify.runner import profile_plots
+from verify.runner.checking import results_of
+from verify.runner.profile_budget import cpu_limit
 from verify.runner.profile_onset import SETTLED, measure_onset
 from verify.runner.profile_path import DIGITS, SampledPath
 from verify.runner.profile_picture import has_picture, picture
@@ -30,11 +33,15 @@ from verify.runner.profile_picture import has_picture, picture
 Value = TypeVar("Value")
 
 QUANTITIES = ("norm", "residual", "loss", "direction_gap", "angle_gap", "margin_gap")
+EXPANSION_SECONDS = 15
+"""The processor time allowed for the expansions, which are slow on many support vectors."""
 MOST_SUPPORTS = 300
-MOST_CERTIFIED_ENTRIES = 600
-"""On more entries than this a certificate is slow, so it is left to ``verify certify``."""
 _SHOWN_DIGITS = 10
 _MOST_TYPED_ENTRIES = 400
+_LEAST_DUAL = (
+    "The least share of one support vector in the sum of the duals. At 0, that row would pass to "
+    "a deeper level."
+)
 
 
 def profile(case: Case, options: Sequence[str] = ()) -> DatasetRecord:
@@ -50,7 +57,7 @@ class Profiler:
 
     def __init__(self, case: Case, analysis: Analysis | None = None) -> None:
         self.case = case
-        self.analysis = analysis or analyze(case.problem)
+        self.analysis = analysis or analyze(case.problem, case.digits)
         case.solution = self.analysis.geometry
         self.missing: dict[str, str] = {}
 
@@ -109,16 +116,22 @@ class Profiler:
         plots = record.plots | ({"picture": [drawn]} if drawn else {})
         return replace(record, plots=plots, missing=self.missing)
 
+    def write_page(self, out: str | Path, options: Sequence[str] = ()) -> None:
+        """Write a report that is this one page."""
+        from verify.commands.report import write_report
+
+        results = results_of([], [], seed=0)
+        write_report(replace(results, datasets=[self.record(options)]), out)
+
     def _separable(self, record: DatasetRecord, geometry: Geometry) -> DatasetRecord:
         analysis, path, onset = self.analysis, self.path, self.onset
         expansions: dict[str, Expansion] = {}
-        for name in QUANTITIES:
-            if found := self.attempt("expansions", partial(self._expand, name)):
-                expansions[name] = found
+        self.attempt("expansions", lambda: self._expand(expansions))
         plots = {}
         if path is not None:
             times = (m.log10_t for m in (onset.milestones if onset else ()) if m.name == SETTLED)
-            settled = next(times, None) or 0.0
+            settled = next(times, None)
+            settled = 1e100 if settled is None else settled
             drawings = {
                 "residual": lambda: profile_plots.residual_plots(path, settled),
                 "rates": lambda: profile_plots.rate_plots(path, expansions, settled),
@@ -151,8 +164,17 @@ class Profiler:
         )
         return replace(record, not_separable=ray, plots={"figure": figure or []})
 
-    def _expand(self, quantity: str) -> Expansion:
-        return self.case.prediction.expand(quantity)
+    def _expand(self, into: dict[str, Expansion]) -> None:
+        """Fill ``into``, so that a failure keeps the expansions that came before it."""
+        prediction = self.case.prediction
+        with cpu_limit(EXPANSION_SECONDS, "The command verify expand has no such limit."):
+            for name in QUANTITIES:
+                found = self.attempt("expansions", partial(prediction.expand, name))
+                if found and found.terms and found.terms[0].coefficient is None:
+                    # Terms after one that the path decides are long, and say little.
+                    found = prediction.expand(name, 1)
+                if found:
+                    into[name] = found
 
     def _level(self, level: Level) -> records.LevelRecord:
         data = self.case.data
@@ -188,22 +210,11 @@ class Profiler:
                 yield Fact(
                     f"{where}least dual",
                     significant(share, 4),
-                    "The least share of one support vector in the sum of the duals. At 0, that row "
-                    "would pass to a deeper level.",
+                    _LEAST_DUAL if m == 1 else "",
                 )
 
     def _certificate(self) -> records.CertificateRecord:
-        from verify.certificates import certify
-
-        data = self.case.data
-        if data.size * data.dimension > MOST_CERTIFIED_ENTRIES:
-            raise Inconclusive(
-                f"on data with over {MOST_CERTIFIED_ENTRIES} entries a certificate takes a while, "
-                "so the report leaves it to the command verify certify"
-            )
-        if self.path is None:
-            raise Inconclusive("a certificate needs the trajectory")
-        found = certify(self.case.problem, trajectory=self.case.trajectory)
+        found = self.case.certificate
         # The centre is shown with fewer digits, so the bound must allow for that rounding too.
         centre = _texts(found.centre, decimal=True)
         moved = sum(abs(Fraction(a) - b) for a, b in zip(centre, found.centre, strict=True))

@@ -4,6 +4,7 @@ Rationals are strings. Statements and notes are Markdown with ``$maths$``; all e
 A new field needs a default, so that older files still open.
 """
 
+import re
 import shlex
 from collections import Counter
 from typing import Literal
@@ -13,6 +14,7 @@ from msgspec import Struct
 from verify.records.coverage import Coverage
 from verify.records.datasets import DatasetRecord
 from verify.records.plots import Plot
+from verify.records.text import markdown_table, markdown_text
 from verify.records.verdicts import Verdict
 
 SCHEMA = 1
@@ -197,3 +199,19 @@ class Results(Struct, frozen=True, kw_only=True):
             lines.append(f"The data is not separable. These weights cancel its rows: {used}.")
         lines.append(", ".join(f"{count} {name}" for name, count in self.counts().items()))
         return "\n".join(lines)
+
+    def _repr_markdown_(self) -> str:
+        """For notebooks: the verdicts, and the typeset statements if there are only a few."""
+        rows = [[claim.id, claim.verdict or "error", claim.summary] for claim in self.claims]
+        blocks = [markdown_text(f"On {self.data}:")] if self.data else []
+        blocks.append(markdown_table([["Claim", "Verdict", "Finding"], *rows]))
+        for claim in self.claims if len(self.claims) <= 5 else ():
+            # A space keeps a tag or an image from forming, and means nothing inside a formula.
+            statement = re.sub(r"<(?=[A-Za-z/!?])|!(?=\[)", r"\g<0> ", claim.statement)
+            blocks.append(f"**{markdown_text(claim.id)}.** {statement}")
+        for claim in self.claims:
+            if claim.counterexample is not None and not self.data:
+                blocks.append(
+                    markdown_text(f"Counterexample to {claim.id}: {claim.counterexample}")
+                )
+        return "\n\n".join(blocks)

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from verify.records.plots import Curve, Plot
-from verify.report.words import printable
+from verify.records.text import printable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -41,7 +41,7 @@ _STYLE: Any = {
 def chart(plot: Plot, salt: str = "", to_scale: bool = False) -> str:
     """Draw a plot as an ``<svg>`` element. Charts on one page need different ``salt``.
 
-    With ``to_scale``, a unit is as long on both axes, so that angles are true.
+    With ``to_scale``, a unit is as long on both axes, unless their ranges differ widely.
     """
     from matplotlib import rc_context, rcParamsDefault
     from matplotlib.backends.backend_svg import FigureCanvasSVG
@@ -49,7 +49,7 @@ def chart(plot: Plot, salt: str = "", to_scale: bool = False) -> str:
 
     labels = [_wrapped(curve.label, 50) for curve in plot.curves[:12]]
     columns = 2 if all(len(label) <= 22 for label in labels) else 1
-    x_label, y_label = _wrapped(plot.x_label, 52), _wrapped(plot.y_label, 36)
+    x_label, y_label = _wrapped(plot.x_label, 52), _wrapped(plot.y_label, 32)
     legend_lines = math.ceil(sum(label.count("\n") + 1 for label in labels) / columns)
     below = 0.4 + _LINE * (x_label.count("\n") + 1) + 1.1 * _LINE * legend_lines
     height = _AXES_HEIGHT + below + 0.22
@@ -63,7 +63,7 @@ def chart(plot: Plot, salt: str = "", to_scale: bool = False) -> str:
         box = (left / _WIDTH, below / height, 1 - (left + 0.2) / _WIDTH, _AXES_HEIGHT / height)
         axes = figure.add_axes(box, xlabel=x_label, ylabel=y_label)
         handles = _draw(axes, plot)[: len(labels)]
-        if to_scale:
+        if to_scale and 0.1 < axes.get_data_ratio() < 10:
             axes.set_aspect("equal", adjustable="datalim")
         if handles:
             figure.legend(
@@ -98,11 +98,11 @@ def _look(curve: Curve, alike: int, colour: str) -> dict[str, Any]:
     """Curves differ in dashes and markers as well as colour, for the sake of print."""
     if curve.style == "points" or len(curve.x) == 1:
         marker = _MARKERS[alike % len(_MARKERS)]
-        return {"color": colour, "linestyle": "", "marker": marker, "markersize": 4.5}
+        return {"color": colour, "linestyle": "", "marker": marker, "markersize": 4.5, "zorder": 4}
     if curve.style == "dashed":
         dashes = _DASHES[alike % len(_DASHES)]
         return {"color": colour, "linewidth": 1.6, "dashes": dashes, "zorder": 3}
-    return {"color": colour, "linewidth": 2.2}
+    return {"color": colour, "linewidth": 1.4 if alike else 2.2}
 
 
 def _coordinates(curve: Curve, plot: Plot) -> tuple[list[float], list[float]]:
@@ -122,11 +122,14 @@ def _ticks(axis: "Axis", scale: str, values: list[float]) -> None:
 
     finite = [value for value in values if not math.isnan(value)]
     if scale != "log" or not finite:
-        axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
+        if finite and 0 < max(finite) - min(finite) < 1e-6 * abs(finite[0]):
+            # Do not magnify the last digits of a constant.
+            axis.set_data_interval(*sorted((0.95 * finite[0], 1.05 * finite[0])))
+        axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
         return
     low, high = min(finite), max(finite)
     if high - low >= 2:
-        axis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
+        axis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 3, 5, 10]))
         axis.set_major_formatter(FuncFormatter(lambda power, _: _power_of_ten(round(power))))
         return
     # Under two decades, round values say more than powers of ten do.

@@ -2,14 +2,13 @@
 
 import csv
 import io
-import re
 import unicodedata
 
 from verify.records.plots import Plot
 from verify.records.results import Results
+from verify.records.text import markdown_table, markdown_text, printable
 from verify.report.dependencies import Dependencies
 from verify.report.overview import overview, slips
-from verify.report.words import printable
 
 _HEADINGS = ["Claim", "Source", "Verdict", "Weakest beneath", "Problems"]
 _TEX = {
@@ -51,23 +50,23 @@ def _cell(text: str) -> str:
 def markdown_summary(results: Results) -> str:
     """A summary for a pull request: the first words, the trouble, and a folded table."""
     words = overview(results)
-    blocks = [f"## {_markdown(words.headline)}", _markdown(" ".join(words.sentences))]
+    blocks = [f"## {markdown_text(words.headline)}", markdown_text(" ".join(words.sentences))]
     if counts := results.counts():
-        blocks.append(_markdown_table([list(counts), list(map(str, counts.values()))]))
+        blocks.append(markdown_table([list(counts), list(map(str, counts.values()))]))
     trouble = [
-        f"- **{_markdown(claim.id)}**: {claim.verdict or 'error'}: {_markdown(claim.summary)}"
+        f"- **{markdown_text(claim.id)}**: {claim.verdict or 'error'}: {markdown_text(claim.summary)}"
         for claim in words.attention
     ]
     errata = [
-        f"- Erratum in {_markdown(slip.claim.id)}: {_markdown(slip.note.title)}"
+        f"- Erratum in {markdown_text(slip.claim.id)}: {markdown_text(slip.note.title)}"
         for slip in slips(results, "erratum")
         if slip.confirmed
     ]
     blocks += ["\n".join(trouble), "\n".join(errata)]
     if results.claims:
-        table = _markdown_table([_HEADINGS, *_rows(results)])
+        table = markdown_table([_HEADINGS, *_rows(results)])
         blocks.append(f"<details><summary>Every claim</summary>\n\n{table}\n\n</details>")
-    blocks.append(_markdown(provenance(results)))
+    blocks.append(markdown_text(provenance(results)))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
@@ -117,23 +116,6 @@ def _rows(results: Results) -> list[list[str]]:
         ]
         for claim in results.claims
     ]
-
-
-def _markdown_table(rows: list[list[str]]) -> str:
-    head, *body = ("| " + " | ".join(map(_markdown, row)) + " |" for row in rows)
-    return "\n".join([head, "|" + "---|" * len(rows[0]), *body])
-
-
-def _markdown(text: str) -> str:
-    r"""Escape markup, and what a code host would turn into a link or a mention.
-
-    >>> print(_markdown("a|b <i> *c*"))
-    a\|b &lt;i&gt; \*c\*
-    """
-    text = " ".join(printable(text).split())
-    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    text = re.sub(r"[\\`*_\[\]|$~#]|:(?=//)|(?<=www)\.|^[-+]", r"\\\g<0>", text)
-    return text.replace("@", "@\N{WORD JOINER}")
 
 
 def _latex(text: str) -> str:

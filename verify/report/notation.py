@@ -6,6 +6,15 @@ from markupsafe import Markup, escape
 
 from verify.records.datasets import DatasetRecord
 
+QUANTITIES = {
+    "norm": r"$\|w\|$",
+    "residual": r"$\|w - \hat w \log t\|$",
+    "loss": r"$\mathcal{L}(w)$",
+    "direction_gap": r"$\| w / \|w\| - \hat w / \|\hat w\| \|$",
+    "angle_gap": r"$1 - \cos(w, \hat w)$",
+    "margin_gap": r"$\gamma - \min_n x_n \cdot w / \|w\|$",
+}
+
 _TOWER = re.compile(r"10\^(?:\(([0-9.e^]+)\)|(-?[0-9]+(?:\.[0-9]+)?(?:\^[0-9]+)?))")
 _SCIENTIFIC = re.compile(r"(?<![\w.])([0-9]+(?:\.[0-9]+)?)e\+?(-?[0-9]+)(?!\w)")
 
@@ -20,6 +29,7 @@ def powers(text: str) -> Markup:
     html = _SCIENTIFIC.sub(
         lambda m: f"{m[1] + '×' if m[1] != '1' else ''}10<sup>{m[2]}</sup>", html
     )
+    html = re.sub("(?<=ŵ)_([0-9])", r"<sub>\1</sub>", html)
     return Markup(html.replace("<sup>-", "<sup>\N{MINUS SIGN}"))
 
 

@@ -13,6 +13,7 @@ from markupsafe import Markup
 from verify.records.coverage import Coverage
 from verify.records.plots import Plot
 from verify.records.results import ClaimResult, Results
+from verify.records.text import printable
 from verify.report import exports, layout, notation, words
 from verify.report.charts import chart
 from verify.report.dependencies import Dependencies
@@ -90,7 +91,7 @@ class _Site:
 
     def page(self, name: str, template: str, **context: Any) -> None:
         html = _templates().get_template(template)
-        self.files[name] = words.printable(
+        self.files[name] = printable(
             html.render(
                 context,
                 results=self.results,
@@ -173,6 +174,7 @@ def _templates() -> jinja2.Environment:
     environment.globals |= {
         "predicted_path": notation.predicted_path,
         "path_columns": notation.path_columns,
+        "QUANTITIES": notation.QUANTITIES,
         "MEANINGS": words.MEANINGS,
         "MARKS": words.MARKS,
         "ORIGINS": words.ORIGINS,

@@ -165,6 +165,7 @@ def _mathml(latex: str, display: bool) -> ElementTree.Element:
             if parent.tag == "mover" and before is not None and text in _ACCENTS:
                 if before.tag != "mrow" or len(before) == 1:
                     element.text, element.attrib = _ACCENTS[text], {"stretchy": "false"}
+                    parent.set("accent", "true")
             elif text in ("∇", "∂", "∞", "…", "⋯", "′", "⊤", "⊥", "†"):
                 element.attrib |= tight
             elif text == "*":

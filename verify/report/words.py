@@ -1,6 +1,5 @@
 """Small pieces of English that the pages and the exports share."""
 
-import re
 from collections.abc import Sequence
 
 from verify.records.verdicts import Verdict
@@ -46,11 +45,6 @@ def listed(items: Sequence[str], most: int = 6) -> str:
     if len(items) > most + 1:
         items = [*items[:most], f"{len(items) - most} more"]
     return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
-
-
-def printable(text: str) -> str:
-    """Replace the characters that XML, TeX and terminals cannot carry."""
-    return re.sub("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]", "\ufffd", text)
 
 
 def readable(name: str) -> str:

@@ -90,7 +90,7 @@ def _between(early: Horizon, late: Horizon) -> Horizon | None:
 
 
 def steps_text(t: Horizon) -> str:
-    """A number of steps: in full while it is small, then to two or three digits.
+    """A number of steps: in full while it is small, then rounded.
 
     >>> for t in ("1", "1234", "2.46e8", "3e50", "1e5432", "10^10^40"):
     ...     print(steps_text(Horizon.parse(t)))
@@ -98,13 +98,13 @@ def steps_text(t: Horizon) -> str:
     1,234 steps
     about 2.5e8 steps
     about 10^50.5 steps
-    about 10^(5.43e3) steps
+    about 10^5432 steps
     about 10^(1.00e40) steps
     """
     if t.log10 <= 5:
         return f"{t.steps:,} step{'s' * (t.steps != 1)}"
-    if 15 <= t.log10 < 1000:
-        return f"about 10^{t.log10:.1f} steps"
+    if 15 <= t.log10 < 1e5:
+        return f"about 10^{t.log10:.{1 if t.log10 < 100 else 0}f} steps"
     mantissa, _, power = (f"{t.steps:.1e}" if t.log10 < 15 else f"{t.log10:.2e}").partition("e")
     number = f"{mantissa}e{int(power)}"
     return f"about {number} steps" if t.log10 < 15 else f"about 10^({number}) steps"

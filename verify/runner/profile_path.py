@@ -23,7 +23,7 @@ _ENTRIES_PER_STRIDE = 50_000
 def sample_horizons(stride: int = 1) -> list[Horizon]:
     """Every early step, then steps even in log t, then ever sparser ones up to 10^(10^100)."""
     exponents = [k / 8 for k in range(11, 128)]
-    exponents += [16 * 1.125**k for k in range(94)]
+    exponents += [round(16 * 1.125**k) for k in range(94)]
     exponents += [10.0**k for k in range(7, 20)] + [10.0**k for k in range(20, 101, 4)]
     later = [Horizon.near(x) for x in exponents[::-stride]][::-1]
     return [*map(Horizon, range(21)), *later]

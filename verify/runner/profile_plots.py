@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal
 
-from verify.asymptotics import ExpandedTerm, Expansion
+from verify.asymptotics import ExpandedTerm, Expansion, Monomial
+from verify.asymptotics.monomial import as_coefficient, exponent_text
 from verify.dynamics import total_loss
 from verify.errors import Inapplicable
 from verify.model import Horizon
@@ -31,7 +32,28 @@ def residual_plots(path: SampledPath, settled: float) -> list[Plot]:
     ``settled`` is the decimal logarithm of the step by which the two have come together.
     """
     reach = min(max(_NEAR, 2 * settled), 1e4)
-    return [_residual_plot(path, k, _span(path, k, reach if k == 1 else 1e100)) for k in (1, 2, 3)]
+    spans = {k: _span(path, k, reach if k == 1 else 1e100) for k in (1, 2, 3)}
+    plots = [_residual_plot(path, k, horizons) for k, horizons in spans.items() if horizons]
+    return [*plots, *_distance_plot(path)]
+
+
+def _distance_plot(path: SampledPath) -> list[Plot]:
+    law = path.law
+
+    def distance(t: Horizon) -> Ball:
+        pairs = zip(law.observed(path.w(t), t, 0), law.predicted(t, 0), strict=True)
+        return norm(x - y for x, y in pairs)
+
+    horizons = [t for t in _span(path, 1, 1e100) if law.defined_at(t)]
+    curve = _curve(str(path.case.problem.optimizer), horizons, _log10, distance)
+    if not curve.x:
+        return []
+    caption = (
+        r"The distance from $w(t)$ to the sum of the levels and $\tilde w$, on the span of the "
+        f"support vectors. {_ending(curve, horizons[-1])}"
+    )
+    title = "The distance from the prediction"
+    return [Plot(title, "log₁₀ t", "distance", [curve], caption.strip(), "log", "log")]
 
 
 def _residual_plot(path: SampledPath, times: int, horizons: list[Horizon]) -> Plot:
@@ -54,7 +76,7 @@ def _residual_plot(path: SampledPath, times: int, horizons: list[Horizon]) -> Pl
         rf"The prediction grows like $\|\hat w_{removed + 1}\| {grows} t$."
         if geometry.depth > removed
         else r"The prediction is the constant $\|\tilde w\|$.",
-        f"The last point is t = {horizons[-1]}.",
+        f"The last point is {_when(horizons[-1])}.",
         "" if geometry.supports_span_data else "Both are on the span of the support vectors.",
         "" if curves[1].x else "In this range the prediction's deepest logarithm is not positive.",
         "" if law.rate == 1 else "Each ŵ and w̃ is divided by the rate of the loss's tail.",
@@ -64,10 +86,11 @@ def _residual_plot(path: SampledPath, times: int, horizons: list[Horizon]) -> Pl
 
 
 def rate_plots(path: SampledPath, expansions: dict[str, Expansion], settled: float) -> list[Plot]:
-    """Each rate settling on its constant, then errors against the terms that should explain them."""
-    reach = 1e100 if path.case.geometry.depth > 1 else max(1e3, 100 * settled)
+    """Each rate settling on its constant, then errors beside the terms that should explain them."""
+    early = max(1e3, 100 * settled)
+    reach = 1e100 if path.case.geometry.depth > 1 else early
     plots = [
-        _settling(path, name, expansions[name].terms[0], reach)
+        _settling(path, name, expansions[name].terms[0], early if name == "loss" else reach)
         for name in RATES
         if name in expansions and expansions[name].terms
     ]
@@ -89,7 +112,8 @@ def _settling(path: SampledPath, name: str, term: ExpandedTerm, reach: float) ->
         ends = horizons[:1] + horizons[-1:]
         curves.append(_curve("predicted constant", ends, _log10, lambda _: ball(constant), True))
         caption = f"The predicted limit is {significant(constant, 6)}."
-    scaled = f"{RATES[name]} × {term.monomial**-1}"
+    scaled = _times(RATES[name], term.monomial)
+    caption += f" {_ending(curves[0], horizons[-1])}" if horizons else ""
     title = f"The rate of {'the ' * (name != 'angle_gap')}{RATES[name]}"
     return Plot(title, "log₁₀ t", scaled, curves, caption, "log", _scale_for(curves))
 
@@ -112,7 +136,7 @@ def _next_term(
         "relative to the first term",
         [error, expected],
         "What the first term of the expansion leaves unexplained, beside the size of the second. "
-        "Nothing is fitted. The curves end where the iterate's digits do.",
+        f"Nothing is fitted. {_ending(error, horizons[-1]) if horizons else ''}",
         "log",
         "log",
     )
@@ -164,8 +188,11 @@ def _near_and_far(
         horizons = _span(path, max(2, len(first.monomial.exponents)), 1e100)
         far.append(_curve("leading term", horizons, _log10, shown(_term(first)), True))
     if any(y > 0 for y in far[0].y):
+        last = path.horizons[-1]
         label = "−log₁₀ loss" if name == "loss" else label
-        yield Plot(f"{title}: to t = {path.horizons[-1]}", "log₁₀ t", label, far, "", "log", "log")
+        yield Plot(
+            f"{title}: to {_when(last)}", "log₁₀ t", label, far, _ending(far[0], last), "log", "log"
+        )
 
 
 def _term(term: ExpandedTerm) -> Function:
@@ -177,6 +204,44 @@ def _term(term: ExpandedTerm) -> Function:
 def _span(path: SampledPath, times: int, reach: float) -> list[Horizon]:
     """The samples up to t = 10^reach at which the logarithm taken ``times`` times is positive."""
     return [t for t in path.horizons if t.log10 <= reach and t.log(times) > 0]
+
+
+def _when(t: Horizon) -> str:
+    """A horizon in a caption.
+
+    >>> print(_when(Horizon(1, 10**100)), _when(Horizon(37, 50)))
+    $t = 10^{10^{100}}$ $t \\approx 10^{52}$
+    """
+    power = round(t.log10) if t.log10 < 1e6 else t.exponent
+    exponent = Horizon(power)
+    if power >= 10**6:
+        factor = "" if exponent.mantissa == 1 else rf"{exponent.mantissa} \cdot "
+        return f"$t = 10^{{{factor}10^{{{exponent.exponent}}}}}$"
+    relation = "=" if t.mantissa == 1 else r"\approx"
+    return f"$t {relation} 10^{{{power}}}$"
+
+
+def _ending(curve: Curve, last: Horizon) -> str:
+    stops = bool(curve.x) and curve.x[-1] < last.log10 / 2
+    return "The curve stops where the iterate's digits no longer fix its value." if stops else ""
+
+
+def _times(name: str, monomial: Monomial) -> str:
+    """A quantity divided by a monomial, as the label of an axis.
+
+    >>> _times("1 − cos", Monomial(0, -2, 2))
+    '(1 − cos) × (log t)² / (log log t)²'
+    """
+    label = f"({name})" if "−" in name else name
+    for times, exponent in enumerate(monomial.exponents):
+        if exponent != 0:
+            power = exponent_text(exponent, 4)
+            size, base = power.removeprefix("-"), "log " * times + "t"
+            size = size if len(size) < 10 else significant(abs(as_coefficient(exponent)), 4)
+            raised = {"1": "", "2": "²", "3": "³"}.get(size, f"^({size})")
+            base = f"({base})" if times and raised else base
+            label += f" {'×' if power.startswith('-') else '/'} {base}{raised}"
+    return label
 
 
 def _t(t: Horizon) -> Ball:
