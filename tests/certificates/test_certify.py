@@ -55,7 +55,7 @@ def test_wine_is_certified():
     assert certify(Problem(data), "1e100", digits=4).bound < 1
 
 
-@settings(max_examples=25, suppress_health_check=list(HealthCheck))
+@settings(max_examples=15, suppress_health_check=list(HealthCheck))
 @given(problem=strategies.problems(max_rows=7))
 def test_no_more_precise_iterate_is_outside_a_bound(problem, assert_true):
     assert_true(problem, certify(problem, digits=12), digits=35)

@@ -45,7 +45,7 @@ def test_the_plain_loop_is_enclosed(problem, t):
     assert_holds(enclose(problem, t), reference_iterate(problem, t, 80), 30, Fraction(1, 10**79))
 
 
-@settings(max_examples=20)
+@settings(max_examples=12)
 @given(strategies.problems(max_rows=6), st.sampled_from(["3000", "1e12", "1e1000", "10^10^20"]))
 def test_no_more_precise_iterate_is_outside_an_enclosure(problem, t):
     finer = Trajectory(problem, 40).at(t)

@@ -195,6 +195,7 @@ def test_a_truncated_oversized_or_missing_file_exits_2(tmp_path):
     [
         (["bound"], lambda _: "1e999999999"),
         (["from"], lambda _: "10^10^10^10"),
+        (["from"], lambda _: "10^2*10^3"),  # 1e5 to a reader, so it must not pass as 10^2000
         (["problem"], lambda problem: problem | {"optimizer": "adam"}),
         (["problem", "rows"], lambda rows: [["1e99999"] * 3] * 1000),
         (["witness", "path_digits"], lambda _: 3000),
@@ -210,6 +211,7 @@ def test_a_gordan_certificate_is_checked_too(tmp_path):
     assert status(document, tmp_path) == 0
     assert status(changed(document, ["problem", "rows", 3, 1], scaled(-1)), tmp_path) == 1
     assert status(changed(document, ["bound"], lambda _: "1"), tmp_path) == 1
+    assert recheck(document).to_json().keys() == {"schema", "valid", "verdict", "gordan"}
 
 
 HORIZONS = st.builds(Horizon, st.integers(0, 2000), st.integers(0, 9) | st.integers(0, 10**200))

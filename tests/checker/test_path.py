@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 import pytest
-from flint import arb, arb_poly, fmpq
+from flint import arb, arb_poly, arb_series, fmpq
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
@@ -58,8 +58,9 @@ def test_the_defect_of_an_arbitrary_curve_is_bounded(loss, step, low, width, dig
             defect = after - here + descent.eta * column(gradient(problem, here.entries()))
             assert not s.exp() * norm(defect.entries()) > bound
             for pull, u in zip(cell.pulls, (descent.rows * here).entries(), strict=True):
-                assert not (u < pull.margin[0] or u > pull.margin[1])
-                assert not (s - u < pull.exponent[0] or s - u > pull.exponent[1])
+                for value, (least, most) in ((u, pull.margin), (s - u, pull.exponent)):
+                    assert not value < least
+                    assert not value > most
                 kept = arb_poly(pull.series.coeffs() if pull.series is not None else [])
                 missed = abs(s.exp() * descent.weight(u) - kept(arb(i - 4) / 4))
                 assert missed.is_finite()
@@ -119,3 +120,8 @@ def test_stiffness_is_the_top_eigenvalue_where_the_trace_is_too_crude():
         assert descent.always_stable
         assert 7.9999 - 1e-12 < descent.stiffness([arb(1)] * 3, 2) < 7.9999 + 1e-9
         assert not Descent(read(Problem("1,0,0;0,1,0;0,0,1", step="8.0001"))).always_stable
+
+
+def test_division_by_a_ball_that_holds_zero_is_a_rejection():
+    with pytest.raises(Rejected, match="too wide"), working(10):
+        arb_series([1]) / arb_series([arb(0, 1), 1])

@@ -12,7 +12,7 @@ from verify.certificates.enclosure import ATTEMPTS, lost_digits, shortfall
 from verify.certificates.offset import propose_offset
 from verify.certificates.witness import Json
 from verify.checker import Rejected, Unreadable, check, rates, reading
-from verify.checker.basics import Imprecise
+from verify.checker.basics import Imprecise, PoorOffset
 from verify.checker.certificate import Proof, prove
 from verify.checker.monomials import Logs
 from verify.dynamics import Trajectory
@@ -101,7 +101,7 @@ def _not_separable(problem: Problem, split: NotSeparable, start: Horizon | None)
 
 
 def _certify_from(
-    problem: Problem, geometry: Geometry, start: Horizon, given: Trajectory | None, digits: int
+    problem: Problem, geometry: Geometry, start: Horizon, trajectory: Trajectory | None, digits: int
 ) -> Certificate:
     try:
         with precision(30 + start.extra_digits):
@@ -111,14 +111,14 @@ def _certify_from(
             f"{failure}. Use --from {_EARLIEST[geometry.depth - 1]} or later."
         ) from None
     # The bound is about L_(M−1)^(−min(1, θ − 1)), and the path should add little to it.
-    fade = float(min(1, (geometry.levels[-1].theta or Fraction(2)) - 1))
+    fade = float(min(geometry.levels[-1].theta or Fraction(2), Fraction(2)) - 1)
     expected = math.ceil(min(digits, 3 + fade * float(logs.values[-1]) / math.log(10)))
     places = max(expected, witness.least_digits(problem)) + lost_digits(geometry, start)
-    tail_digits = digits + 10
+    tail_digits = max(digits, 30) + 10
 
     for attempt in range(ATTEMPTS):
-        reusable = given is not None and given.problem == problem and given.digits >= places
-        trajectory = given if given and reusable else Trajectory(problem, places)
+        if trajectory is None or trajectory.problem != problem or trajectory.digits < places:
+            trajectory = Trajectory(problem, places)
         try:
             offset = propose_offset(problem, geometry, start, trajectory.at(start).w, tail_digits)
             evidence = {
@@ -131,9 +131,12 @@ def _certify_from(
             }
             read, stated = reading.Reader(), witness.write_problem(problem)
             proof = prove(read.problem(stated), read.witness(evidence, problem.data.dimension))
+        except PoorOffset as failure:
+            reason, tail_digits = f"{failure}, even at {tail_digits} digits", 3 * tail_digits
+            continue
         except Imprecise as failure:
             reason = f"{failure}, even at {places} digits"
-            places, tail_digits = places + max(10, places // 2), 2 * tail_digits
+            places += max(10, places // 2)
             continue
         except (Rejected, Unreadable) as failure:
             reason = str(failure)

@@ -26,6 +26,10 @@ class Imprecise(Rejected):
     """The witness is too far from what it should approximate. More digits may help."""
 
 
+class PoorOffset(Imprecise):
+    """The imprecise part is the offset, and not the path."""
+
+
 def require(condition: object, reason: str, failure: type[Exception] = Rejected) -> None:
     """Stop unless the condition holds."""
     if not condition:
@@ -39,6 +43,8 @@ def working(digits: int) -> Iterator[None]:
     ctx.dps = digits
     try:
         yield
+    except (ValueError, ArithmeticError) as error:  # FLINT will not divide by a ball that holds 0
+        raise Imprecise(f"a ball is too wide to compute with ({error})") from None
     finally:
         ctx.prec, ctx.cap = saved
 

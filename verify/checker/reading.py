@@ -22,7 +22,7 @@ MAX_DEPTH = 6
 """L_7(t) is undefined at every time that a file can name."""
 
 _NUMBER = re.compile(r"(-?)([0-9]+)(?:/(0*[1-9][0-9]*)|(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]{1,9}))?)")
-_TIME = re.compile(r"([0-9]+)(?:e([0-9]+))?|(?:([0-9]+)\*)?10\^(?:\((.+)\)|(.+))")
+_TIME = re.compile(r"([0-9]+)(?:e([0-9]+))?|(?:([0-9]+)\*)?10\^(?:\((.+)\)|([0-9^]+))")
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,16 @@ from typing import TypeAlias
 
 from flint import arb, arb_mat, fmpq, fmpq_mat
 
-from verify.checker.basics import Imprecise, Time, column, norm, outer_sum, require, total
+from verify.checker.basics import (
+    Imprecise,
+    PoorOffset,
+    Time,
+    column,
+    norm,
+    outer_sum,
+    require,
+    total,
+)
 from verify.checker.descent import Descent
 from verify.checker.geometry import Level, check_levels, select
 from verify.checker.monomials import Logs, Monomial, times
@@ -63,7 +72,7 @@ class Tail:
         radius = (2 * norm(newton(origin).entries()) + arb(10) ** -digits).upper()
         shift = newton(column([arb(0, 1) * radius] * basis.nrows()))
         inside = radius.is_finite() and all(abs(y) <= radius for y in shift.entries())
-        require(inside, "the offset is not close enough to w̃", Imprecise)
+        require(inside, "the offset is not close enough to w̃", PoorOffset)
         return basis.transpose() * shift
 
     def _w_check(

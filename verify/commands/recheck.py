@@ -26,9 +26,11 @@ class Recheck:
     def to_json(self) -> dict[str, Any]:
         if self.certificate is None:
             return {"schema": 1, "valid": False, "verdict": "invalid", "reason": self.reason}
-        # A stored reason is free text, which the checker does not vouch for.
-        stated = {k: v for k, v in self.certificate.to_json().items() if k != "reason"}
-        return stated | {"schema": 1, "valid": True}
+        stated = self.certificate.to_json()
+        if self.certificate.gordan is not None:
+            # The rest of such a file only records what was asked, and is not proved.
+            stated = {key: stated[key] for key in ("verdict", "gordan")}
+        return {"schema": 1, "valid": True} | stated
 
     def __str__(self) -> str:
         if self.certificate is None:
