@@ -5,8 +5,13 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 import pytest
+from msgspec.structs import replace
 
+from verify import Problem, check, load
+from verify.claims import Case
+from verify.commands.profile import profile
 from verify.commands.report import write_report
+from verify.records.results import Results
 
 PHONE = 360
 
@@ -100,8 +105,6 @@ def test_the_graph_gives_both_verdicts_in_words_and_links_to_the_claim(browser, 
 
 
 def test_print_shows_the_folded_scopes(browser, claim, awkward, tmp_path):
-    from verify.records.results import Results
-
     write_report(Results(claims=[claim("a", controls=[awkward.claims[0].checks[0]])]), tmp_path)
     page = tmp_path / "claims" / "a.html"
     page.write_text(page.read_text().replace("<details open>", "<details>"))
@@ -113,3 +116,12 @@ def test_print_shows_the_folded_scopes(browser, claim, awkward, tmp_path):
         assert browser.execute_script(visible)
     finally:
         browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
+
+
+def test_a_real_report_is_whole(browser, tmp_path):
+    results = check(["rate-loss", "series-inverse-sqrt"], examples=0)
+    problems = [Problem(load("depth-3")), Problem(load("not-separable")), Problem("1,0;2,1", "exp")]
+    write_report(replace(results, datasets=[profile(Case(p)) for p in problems]), tmp_path)
+    assert faults(browser, tmp_path) == []
+    browser.get((tmp_path / "errata.html").as_uri())
+    assert "rejected" in browser.find_element("id", "erratum-1").text

@@ -54,8 +54,8 @@ def markdown_summary(results: Results) -> str:
     if counts := results.counts():
         blocks.append(markdown_table([list(counts), list(map(str, counts.values()))]))
     trouble = [
-        f"- **{markdown_text(claim.id)}**: {claim.verdict or 'error'}: {markdown_text(claim.summary)}"
-        for claim in words.attention
+        f"- **{markdown_text(c.id)}**: {c.verdict or 'error'}: {markdown_text(c.summary)}"
+        for c in words.attention
     ]
     errata = [
         f"- Erratum in {markdown_text(slip.claim.id)}: {markdown_text(slip.note.title)}"

@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from verify.records.plots import Plot
+from verify.records.text import printable
 from verify.report.charts import chart
-from verify.report.words import printable
 
 _HEADING = 30
 

@@ -1,0 +1,48 @@
+"""Draw the README's picture, or time the writing of a report.
+
+python benchmarks/report.py picture reports/residual.svg
+python benchmarks/report.py time reports/results.json
+"""
+
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from verify import Problem, load
+from verify.claims import Case
+from verify.commands.profile import profile
+from verify.commands.report import read_results, write_report
+from verify.files import write_atomically
+from verify.report.charts import chart
+
+
+def picture(path):
+    """The residual of depth-3 data, less its log log t term, against log log log t."""
+    plot = profile(Case(Problem(load("depth-3")))).plots["residual"][2]
+    labelled = replace(plot, x_label="log log log t, for t from 16 to 10^(10^100)")
+    write_atomically(path, chart(labelled))
+
+
+def timing(path):
+    """Processor time for a whole report, and the size of what it writes."""
+    results = read_results(path)
+    with tempfile.TemporaryDirectory() as folder:
+        start = time.process_time()
+        write_report(results, folder)
+        seconds = time.process_time() - start
+        files = [file for file in Path(folder).rglob("*") if file.is_file()]
+        plots = sum(file.suffix == ".csv" for file in files)
+        megabytes = sum(file.stat().st_size for file in files) / 1e6
+    print(
+        f"{len(results.claims)} claims, {len(results.datasets)} datasets, {plots} plots: "
+        f"{seconds:.1f} s of CPU, {megabytes:.1f} MB"
+    )
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 3 or sys.argv[1] not in ("picture", "time"):
+        sys.exit(__doc__)
+    {"picture": picture, "time": timing}[sys.argv[1]](Path(sys.argv[2]))
