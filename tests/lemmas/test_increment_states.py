@@ -63,6 +63,13 @@ def test_a_slack_term_keeps_its_digits_at_the_last_horizon():
         assert abs(found - 10 * z * (-z).exp()) < ball(10) ** -25
 
 
+def test_a_tiny_support_term_keeps_its_digits_at_the_last_horizon():
+    # On one row with the exponential loss, z = 1/(4t) gives (exp(−z) − 1)·z/t = −1/(16t³).
+    state = at(constructed(Case(Problem("1", loss="exp"))), LAST)
+    with precision(state.digits):
+        assert abs(16 * state.support_term / state.clock.monomial(-3) + 1) < ball(10) ** -40
+
+
 def test_the_support_term_follows_a_slow_mode():
     # The rows (1, ±1/10) have the eigenvalue 1/100, so z falls like t^(−1/100).
     states = iterates(Case(Problem(load("slow-mode"), init="0,1")))

@@ -4,9 +4,9 @@ $w(t) - \sum_m \hat w_m L_m$ has a limit. On the span of the supports it is $\ti
 span it depends on $w(0)$.
 
 Only slack rows move $r$ off the span, and since $r$ is bounded their pull is summable. On the
-span, the support vectors add at most $-c g_M \|P_M r\|^2$ to $\Delta r \cdot r$, apart from summable
-terms. So $\|r\|^2$ converges and $\sum_t g_M \|P_M r\|^2$ is finite. But $\sum_t g_M$ is not, and so
-$P_M r \to 0$.
+span, the support vectors add at most $-c g_M \|P_M r\|^2$ to $\Delta r \cdot r$, apart from
+summable terms. So $\|r\|^2$ converges and $\sum_t g_M \|P_M r\|^2$ is finite. But $\sum_t g_M$ is
+not, and so $P_M r \to 0$.
 """
 
 from fractions import Fraction

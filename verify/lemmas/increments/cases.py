@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from verify.lemmas.increments import majorants
+from verify.lemmas.increments.clock import expm1
 from verify.lemmas.increments.findings import EARLY, UNRESOLVED, Finding, below
 from verify.lemmas.increments.majorants import LEAST_FACTOR, Majorant
 from verify.lemmas.increments.states import State, Term
@@ -52,7 +53,7 @@ class Support:
     @property
     def is_in_tail(self) -> bool:
         """Whether the tail's two bounds on γ have begun to hold, and keep it within 1/4 of 1."""
-        excess = self.term.log_factor.expm1()
+        excess = expm1(self.term.log_factor)
         # Far out a bound and γ agree beyond any precision, so only a visible breach counts.
         breached = excess > self.above or -excess > self.under
         return bool(self.wobble <= ball(1 - LEAST_FACTOR)) and not breached
@@ -139,7 +140,7 @@ def factor_in_bounded_case(
     """The step that the case exp(−z) < 2 rests on: 1 − γ ≤ (2·exp(−x·q))^μ."""
     for support in supports(state):
         if support.is_late and support.branch(split_on) is Branch.NEGATIVE:
-            lacking = -support.term.log_factor.expm1()
+            lacking = -expm1(support.term.log_factor)
             yield below(Branch.NEGATIVE, lacking, support.shortfall(mu))
 
 
@@ -167,7 +168,7 @@ def general_cases(state: State, allow_psi: bool = True) -> Iterator[Finding]:
         name, width = str(branch), small.get(branch, Majorant([]))
         if allow_psi and branch not in small and abs(z) < reach:
             name, width = WITHIN_PSI, near
-        excess = (support.term.log_factor + moment.log_psi(row) - z).expm1()
+        excess = expm1(support.term.log_factor + moment.log_psi(row) - z)
         bound = majorants.general_case(path, row, width).at(state.clock)
         yield below(name, moment.leading_weight(row) * phi * excess * z, bound)
 

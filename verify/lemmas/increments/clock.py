@@ -27,6 +27,11 @@ def exp_remainder(y: Ball) -> Ball:
     return (-y).expm1() + y
 
 
+def expm1(x: Ball) -> Ball:
+    """exp(x) − 1. FLINT's own keeps few digits when x is as small as 10^(−10^100)."""
+    return x + exp_remainder(-x) if abs(x) < 1e-300 else x.expm1()
+
+
 class Clock:
     """L_0 = t, L_1, …, L_depth at the current precision, which must cover ``t.extra_digits``."""
 

@@ -16,6 +16,7 @@ from functools import cached_property
 from verify.claims import Case
 from verify.dynamics import gradient, total_loss
 from verify.errors import Inconclusive
+from verify.lemmas.increments.clock import expm1
 from verify.lemmas.increments.path import (
     LAST,
     Column,
@@ -110,7 +111,7 @@ class State:
         n = row.index
         weight, log_factor = self.moment.weights[n], self.path.problem.loss.log_factor(margins[n])
         excess = log_factor - z[n]
-        force = weight * (excess.expm1() if support else excess.exp())
+        force = weight * (expm1(excess) if support else excess.exp())
         return Term(row, z[n], weight, log_factor, force)
 
 
