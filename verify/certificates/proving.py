@@ -113,7 +113,7 @@ def _certify_from(
     # The bound is about L_(M−1)^(−min(1, θ − 1)), and the path should add little to it.
     fade = float(min(geometry.levels[-1].theta or Fraction(2), Fraction(2)) - 1)
     expected = math.ceil(min(digits, 3 + fade * float(logs.values[-1]) / math.log(10)))
-    places = max(expected, witness.least_digits(problem)) + lost_digits(geometry, start)
+    places = 1 + max(expected, witness.least_digits(problem)) + lost_digits(geometry, start)
     tail_digits = max(digits, 30) + 10
 
     for attempt in range(ATTEMPTS):
@@ -130,7 +130,8 @@ def _certify_from(
                 "path_digits": places,
             }
             read, stated = reading.Reader(), witness.write_problem(problem)
-            proof = prove(read.problem(stated), read.witness(evidence, problem.data.dimension))
+            proposed = read.witness(evidence, problem.data.dimension)
+            proof = prove(read.problem(stated), proposed, generous=True)
         except PoorOffset as failure:
             reason, tail_digits = f"{failure}, even at {tail_digits} digits", 3 * tail_digits
             continue

@@ -31,8 +31,12 @@ class Proof:
             return self.radius + norm((self.offset - column(centre)).entries())
 
 
-def prove(problem: Problem, witness: Witness) -> Proof:
-    """Do all the rigorous work, or raise ``Rejected``."""
+def prove(problem: Problem, witness: Witness, generous: bool = False) -> Proof:
+    """Do all the rigorous work, or raise ``Rejected``.
+
+    A ``generous`` proof takes the error at T ten times over. A statement that is written from it
+    stays valid for a checker that cuts the cells or rounds differently.
+    """
     count, width = problem.rows.nrows(), problem.rows.ncols()
     digits = 2 * witness.tail_digits + GUARD_DIGITS + witness.time.log_digits()
     meter, rank = Meter(), min(count, width)
@@ -42,6 +46,7 @@ def prove(problem: Problem, witness: Witness) -> Proof:
         descent = Descent(problem)
         tail = Tail(descent, witness.levels, witness.offset, witness.time, witness.tail_digits)
         point, error = enclose(problem, witness.path, witness.time, witness.path_digits)
+        error *= 10 if generous else 1
         radius = tail.radius(point, error)
         return Proof(tail.offset, radius, rates.constants(tail, radius), error, digits)
 
