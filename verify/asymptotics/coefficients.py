@@ -88,7 +88,7 @@ def inner(pairs: Iterable[tuple[Coefficient, Coefficient]]) -> Coefficient:
 
 def times(left: Coefficient, right: Coefficient) -> Coefficient:
     """The product."""
-    if type(left) is fmpq and type(right) is fmpq:
+    if not isinstance(left, Formula) and not isinstance(right, Formula):
         return left * right
     return linear((_scaled_product(left, right),))
 
@@ -128,7 +128,7 @@ def power(x: Coefficient, exponent: fmpq) -> Coefficient:
     """x^exponent. Unless the exponent is whole, x must be positive."""
     if exponent == 0 or exponent == 1:
         return x if exponent else ONE
-    if type(x) is Formula:
+    if isinstance(x, Formula):
         scale, core = _unscaled(x)
         if scale != 1 and (scale > 0 or exponent.q == 1):
             return times(power(scale, exponent), power(core, exponent))

@@ -93,7 +93,8 @@ class Expansion:
     def doubts(self) -> list[str]:
         """A sentence for each coefficient that cancels without a proof."""
         return [
-            f"the coefficient of {monomial} cancels to within {rounded_up(x)}, but is not proved to be zero"
+            f"the coefficient of {monomial} cancels to within {rounded_up(x)}, "
+            "but is not proved to be zero"
             for monomial, x in self.cancelled
         ]
 

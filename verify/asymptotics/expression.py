@@ -155,8 +155,9 @@ def parse_statement(text: "str | Statement") -> Statement:
     if tree.data == "bound" and word not in ("O", "o", "Omega", "Theta"):
         raise reader.error(f'"{word}" is not O, o, Omega or Theta.', _position(word))
     if word == ">=":
-        left, word, right = right, "<=", left
-    relation = Relation.EQUIVALENT if tree.data == "equivalent" else Relation(word)
+        left, right = right, left
+    named = {"equivalent": Relation.EQUIVALENT, "comparison": Relation.AT_MOST}
+    relation = named.get(tree.data) or Relation(word)
     return Statement(left, relation, right, " ".join(text.split()))
 
 
@@ -282,5 +283,5 @@ def _bits(x: Fraction) -> int:
 def _degree(x: Expression) -> Fraction:
     """The largest product of the exponents that apply to one operand."""
     if x.operator == "^" and x.operands[1].operator == "number":
-        return _degree(x.operands[0]) * max(1, abs(x.operands[1].value))
+        return _degree(x.operands[0]) * max(Fraction(1), abs(x.operands[1].value))
     return max(map(_degree, x.operands), default=Fraction(1))

@@ -87,7 +87,8 @@ class Block:
         """The coefficients of P with P′ + (A − p)·P = F. At an eigenvalue, P gains a degree."""
         zero: Row = [c.ZERO] * len(self.axes)
         modes = self._modes(p) if p in self.rates else []
-        damped, resonant = [zero], []
+        damped = [zero]
+        resonant: list[Row] = []
         for j in reversed(range(len(forcing))):
             along = matrices.apply(self._projector(p), forcing[j]) if modes else zero
             parts = zip(forcing[j], along, damped[0], strict=True)

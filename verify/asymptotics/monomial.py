@@ -112,12 +112,16 @@ class Monomial:
     __slots__ = ("_hash", "exponents", "key")
 
     def __init__(self, *exponents: Exponent) -> None:
-        values = [int(e) if type(e) is Fraction and e.denominator == 1 else e for e in exponents]
+        values: list[Exponent] = [
+            e.numerator if isinstance(e, Fraction) and e.denominator == 1 else e for e in exponents
+        ]
         while values and values[-1] == 0:
             values.pop()
         self.exponents: tuple[Exponent, ...] = tuple(values)
         """Of t, log t, log log t, …, without trailing zeros."""
-        sizes = [(1 / (k + 1), approximation(e)) for k, e in enumerate(values) if e != 0]
+        sizes: list[tuple[float, int | Fraction]] = [
+            (1 / (k + 1), approximation(e)) for k, e in enumerate(values) if e != 0
+        ]
         self.key = (*((rank if e > 0 else -rank, _rough(e), e) for rank, e in sizes), (0.0, 0.0, 0))
         """Sorts as the exponents do when they are padded with zeros."""
         self._hash = hash(self.exponents)

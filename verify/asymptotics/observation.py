@@ -102,9 +102,9 @@ class Observer:
         return None
 
     def _deviations(self, w: Sequence[Ball], t: Horizon) -> dict[int, Ball]:
-        """v − Σ ŵ_m·L_m − w̃ on the axes of the levels. An L_m that is not yet defined counts as 0."""
+        """v − Σ ŵ_m·L_m − w̃ on the axes of the levels. An undefined L_m counts as 0."""
         observed, limit = self._coordinates(w), self._solver.offsets.coordinates
-        deviations = {}
+        deviations: dict[int, Ball] = {}
         for m, axes in enumerate(self._frame.levels, start=1):
             deviations |= {i: observed[i] - enclosure(limit[i]) for i in axes}
             deviations[axes[0]] -= t.log(m) if t.log(m).is_finite() else 0

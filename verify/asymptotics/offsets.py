@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
 
-from flint import arb_mat, fmpq, fmpq_mat
+from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from verify.asymptotics import coefficients as c
 from verify.asymptotics import matrices
@@ -17,7 +17,7 @@ from verify.asymptotics.formula import Coefficient, enclosure
 from verify.asymptotics.frame import Frame
 from verify.asymptotics.identity import as_rational
 from verify.geometry import Constants, Geometry, linear
-from verify.numbers import Ball, Real, to_fmpq
+from verify.numbers import Real, to_fmpq
 
 _MOST_BITS = 1500
 """In one row of a Hessian that is kept exact."""
@@ -159,6 +159,6 @@ class Offsets:
 def _checked(formulas: Sequence[Coefficient], given: Sequence[Real]) -> list[Coefficient]:
     """Each formula where it agrees with the given ball, and else the given value."""
     return [
-        x if isinstance(y, Ball) and enclosure(x).overlaps(y) else c.coefficient(y)
+        x if isinstance(y, arb) and enclosure(x).overlaps(y) else c.coefficient(y)
         for x, y in zip(formulas, given, strict=True)
     ]

@@ -92,7 +92,10 @@ class Prediction:
         if not 1 <= terms <= MAX_TERMS:
             raise InputError(f"ask for 1 to {MAX_TERMS} terms, not {terms}.")
         first = max(_LEAST_LIMIT, terms + _SPARE_TERMS)
-        for limit in (first, first + 4, first + 10):
+        # The terms above a floor are often all there after the cheapest attempt.
+        for limit in sorted(
+            {first if down_to is None else _LEAST_LIMIT, first, first + 4, first + 10}
+        ):
             try:
                 found = self._expansion(parsed, terms, down_to, limit)
             except Cancelled as error:

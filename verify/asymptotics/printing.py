@@ -4,9 +4,7 @@ import re
 from itertools import islice
 from typing import Any
 
-from flint import fmpq
-
-from verify.asymptotics.formula import Coefficient, Formula, Kind, enclosure, in_order, is_symbolic
+from verify.asymptotics.formula import Coefficient, Formula, Kind, in_order, is_symbolic
 from verify.asymptotics.identity import as_rational
 from verify.asymptotics.monomial import (
     ONE,
@@ -30,8 +28,9 @@ _MOST_OPERATIONS = 80
 
 def number_text(x: Coefficient, digits: int = SHOWN_DIGITS) -> str:
     """A coefficient that does not depend on the path."""
-    short = type(x) is fmpq and x.height_bits() <= _LONGEST_RATIONAL
-    return str(x) if short else significant(x if type(x) is fmpq else enclosure(x), digits)
+    if isinstance(x, Formula):
+        return significant(x.value, digits)
+    return str(x) if x.height_bits() <= _LONGEST_RATIONAL else significant(x, digits)
 
 
 def _to_sympy(x: Coefficient, digits: int | None) -> Any:
@@ -41,7 +40,7 @@ def _to_sympy(x: Coefficient, digits: int | None) -> Any:
     def number(y: Coefficient) -> Any:
         if digits is not None and _is_short(y, only_symbolic=False):
             y = y if (exact := as_rational(y)) is None else exact
-        if type(y) is fmpq and (digits is None or y.height_bits() <= _LONGEST_RATIONAL):
+        if not isinstance(y, Formula) and (digits is None or y.height_bits() <= _LONGEST_RATIONAL):
             return sympy.Rational(int(y.p), int(y.q))
         return sympy.Float(number_text(y, digits or SHOWN_DIGITS), "")
 
@@ -115,7 +114,7 @@ def _closed_form(x: Coefficient) -> Any:
     """x exactly, unless it holds a bare ball, a long number or a high root. Then to 30 digits."""
 
     def plain(y: Formula) -> bool:
-        numbers = [part for part in y.parts if type(part) is fmpq]
+        numbers = [part for part in y.parts if not isinstance(part, Formula)]
         numbers += [y.data[0], *y.data[1]] if y.kind is Kind.SUM else []
         if y.kind is Kind.BALL or (y.kind is Kind.POWER and y.data.height_bits() > 5):
             return False

@@ -50,7 +50,7 @@ class Recurrence:
         """The step of the gradient flow, with tail constants 1, that has the same w̃."""
 
     def _tail_terms(self, order: int) -> tuple[list[tuple[Fraction, Fraction]], Fraction]:
-        """γ − 1 = Σ c·odds^μ + O(odds^rest), with ``rest`` as near to ``order`` as the loss allows."""
+        """γ − 1 = Σ c·odds^μ + O(odds^rest), up to ``order`` if the loss allows."""
         if order not in self._tails:
             self._tails[order] = ([], self._tail_bound)
             for rest in range(order, 0, -1):

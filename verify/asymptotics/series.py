@@ -315,7 +315,8 @@ class Series:
 
     def integral(self) -> "Series":
         """The antiderivative that has no constant term."""
-        rest, terms = self, []
+        rest = self
+        terms: list[Term] = []
         while rest.terms and len(terms) < (self.limit or DEFAULT_LIMIT):
             monomial, x = rest.terms[0]
             primitive, exponent = _primitive(monomial)

@@ -29,6 +29,8 @@ _CALIBRATED, _TESTED = (0.0, 0.15), (0.5, 0.7, 0.85)
 _NEAREST_SHARE = 0.4
 _SAFETY = 2
 """The sum of a series is within twice a term, if each later term is at most half the one before."""
+_CAUTION = 20
+"""The next terms may be wrong where a level has not settled, so disagreement must be gross."""
 _RESOLUTION = 10**-6
 """The engine's error must be this small a share of the last term."""
 _COARSEST = 0.25
@@ -247,18 +249,25 @@ class _Attempt:
             return Sample(t, self._value(t), error, explained, tolerance.abs_upper())
 
         constant = arb(0)
-        for t in calibrated if rest is not None else ():
-            first = sample(t, arb(0))
-            constant = constant.max((first.error - first.next_terms).abs_lower() / rest.size_at(t))
+        if rest is not None:
+            for near in [sample(t, arb(0)) for t in calibrated]:
+                unexplained = (near.error - near.next_terms).abs_lower()
+                constant = constant.max(unexplained / rest.size_at(near.t))
         return [sample(t, constant) for t in tested]
 
-    def _allowing_for(self, sample: Sample, unsettled: int) -> Sample:
-        """Widen the tolerance by all that the levels which have not settled do to the quantity."""
-        t = sample.t
-        settled = self._observer.without_transients(self._w(t), t, unsettled)
-        effect = sample.value - self._prediction.evaluate(self._expansion.expression, settled, t)
-        wider = sample.tolerance + _SAFETY * (abs(effect) + abs(sample.next_terms))
-        return Sample(t, sample.value, sample.error, sample.next_terms, wider.abs_upper())
+    def _allowing_for(self, samples: list[Sample], unsettled: int, times: int) -> list[Sample]:
+        """Widen each tolerance by ``times`` what the unsettled levels do to the quantity."""
+        wider = []
+        for sample in samples:
+            t = sample.t
+            settled = self._observer.without_transients(self._w(t), t, unsettled)
+            effect = sample.value - self._prediction.evaluate(
+                self._expansion.expression, settled, t
+            )
+            wider.append(
+                replace(sample, tolerance=(sample.tolerance + times * abs(effect)).abs_upper())
+            )
+        return wider
 
     def _share(self, sample: Sample) -> Ball:
         last = self._last_term(sample.t)
@@ -295,7 +304,7 @@ class _Attempt:
         if not self._resolves(self._far):
             return f"the last term is lost in the engine's error at {self._digits} digits"
         if self._coefficients and not abs(self._coefficients[-1]) > 0:
-            return "the last coefficient depends on the path, and on this one it is too near zero to see"
+            return "the last coefficient depends on the path, and here is too near zero to see"
         return ""
 
     def _judged(self, samples: list[Sample]) -> tuple[Outcome, str, list[Sample]]:
@@ -305,21 +314,22 @@ class _Attempt:
             return Outcome.AGREES, self._agreement(samples[-1]), samples
         nearest = self._horizons(_CALIBRATED)[0]
         level = self._observer.unsettled_level(self._w(nearest), nearest)
-        narrow = samples
+        wide = samples
         if level is not None:
-            samples = [self._allowing_for(sample, level) for sample in samples]
-            if all(x.passes for x in samples) and self._tests(samples[-1]):
+            wide = self._allowing_for(samples, level, _SAFETY)
+            if all(x.passes for x in wide) and self._tests(wide[-1]):
                 note = f", allowing for level {level}, which has not settled there"
-                return Outcome.AGREES, self._agreement(samples[-1]) + note, samples
-        if level != 1 and all(x.tolerance.is_finite() and not x.passes for x in samples[1:]):
-            miss = significant(abs(samples[-1].error - samples[-1].next_terms), 2)
-            allowed = rounded_up(samples[-1].tolerance, 2)
+                return Outcome.AGREES, self._agreement(wide[-1]) + note, wide
+            wide = self._allowing_for(samples, level, _CAUTION)
+        if level != 1 and all(x.tolerance.is_finite() and not x.passes for x in wide[1:]):
+            miss = significant(abs(wide[-1].error - wide[-1].next_terms), 2)
+            allowed = rounded_up(wide[-1].tolerance, 2)
             reason = f"at t = {t} the iterate is off by {miss}, and the tolerance is {allowed}"
-            return Outcome.DISAGREES, reason, samples
+            return Outcome.DISAGREES, reason, wide
         reason = f"at t = {t} the later terms are not yet small beside the last one"
         if level is not None:
             reason = f"level {level} has not settled by t = {t}, so its asymptotics have not set in"
-        return Outcome.UNDECIDED, reason, narrow
+        return Outcome.UNDECIDED, reason, samples
 
     def _tests(self, sample: Sample) -> bool:
         return bool(self._share(sample) < _COARSEST)

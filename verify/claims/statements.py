@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TYPE_CHECKING
 
 from verify.asymptotics import (
     Expansion,
@@ -31,9 +30,6 @@ from verify.claims.evidence import (
 from verify.errors import Inapplicable, Inconclusive, InternalFault
 from verify.numbers import Ball, Real, ball, precision, rational, rounded_up, significant
 from verify.records.verdicts import Verdict
-
-if TYPE_CHECKING:
-    from verify.certificates import Certificate
 
 
 @dataclass(frozen=True)
@@ -71,7 +67,8 @@ def holds(case: Case, statement: str | Statement, rigorous: bool = False) -> Evi
     witness = _Witness(case)
     try:
         answer = _decide(parsed, witness.expand, witness.leading_coefficient)
-        evidence = witness.evidence(answer, str(parsed))
+        sides = () if answer.true else (parsed.left, parsed.right)
+        evidence = witness.evidence(answer, str(parsed), sides)
     except Inapplicable as error:
         return inapplicable(str(error))
     except Inconclusive as error:
@@ -91,7 +88,7 @@ def _by_certificate(case: Case, statement: Statement, true: bool, formal: Eviden
     answer = _decide(statement, bound, lambda question: enclosure(bound(question).terms[0].formula))
     if answer.true != true:
         raise InternalFault(f"the expansion and its own first terms differ on {statement}")
-    certificate = case.shared(_certificate)
+    certificate = case.certificate
     basis = (
         f"a certificate keeps w(t) within {rounded_up(certificate.bound)} of Σ ŵ_m·L_m(t) plus a "
         f"constant for every t ≥ {certificate.start}"
@@ -104,12 +101,6 @@ def _by_certificate(case: Case, statement: Statement, true: bool, formal: Eviden
     return (certified if true else refuted)(
         f"{told}; {basis}", span=f"every t ≥ {certificate.start}"
     )
-
-
-def _certificate(case: Case) -> "Certificate":
-    from verify.certificates import certify
-
-    return certify(case.problem)
 
 
 def leading_term_is(
@@ -144,7 +135,7 @@ def leading_term_is(
                     question = _Question(parsed, monomial, exact is None and claimed.contains(0))
                     true = claimed.overlaps(witness.leading_coefficient(question))
         claim = f"{parsed} = ({significant(coefficient, 10)} + o(1))*({monomial})"
-        return witness.evidence(_Answer(true, (question,)), claim)
+        return witness.evidence(_Answer(true, (question,)), claim, () if true else (parsed,))
     except Inapplicable as error:
         return inapplicable(str(error))
     except Inconclusive as error:
@@ -181,7 +172,7 @@ def _decide(
 def _bounded(small: Expression, large: Expression, expand: _Expand, strictly: bool) -> _Answer:
     """Whether small = O(large), or ``strictly``, o(large)."""
     if not small.uses_iterate and large.uses_iterate:
-        # Only the size of the bound matters, so its leading term is needed only above this one.
+        # A quantity far smaller than the formula need not have its leading term found.
         scale = _order(expand(_Question(small)))
         if scale is None:
             return _Answer(True, (_Question(small),))
@@ -267,16 +258,23 @@ class _Witness:
             return self.confirmed(question).coefficients[0]
         return enclosure(term.formula)
 
-    def evidence(self, answer: _Answer, statement: str) -> Evidence:
-        """Confirm what the answer rests on, and put it in words."""
+    def evidence(
+        self, answer: _Answer, statement: str, explained: Sequence[Expression]
+    ) -> Evidence:
+        """Confirm what the answer rests on. Add the leading terms of ``explained``."""
         tested = [x for x in dict.fromkeys(answer.questions) if x.expression.uses_iterate]
         try:
             found = list(map(self.confirmed, tested))
         except Inconclusive as error:
             side = "holds" if answer.true else "fails"
             return inconclusive(f"by the expansion alone, {statement} {side}, but {error}")
+        told = {x.expansion.expression: x for x in found}
+        for side in explained:
+            if side.uses_iterate and not (side in told and told[side].expansion.terms):
+                with suppress(Inconclusive):
+                    told[side] = self.confirmed(_Question(side))
         if found:
-            facts = "; ".join(map(_in_words, found))
+            facts = "; ".join(map(_in_words, told.values()))
         else:
             facts = "; ".join(str(self.expand(_Question(x.expression))) for x in answer.questions)
         return (supported if answer.true else contradicted)(
