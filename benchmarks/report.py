@@ -9,21 +9,19 @@ import tempfile
 import time
 from pathlib import Path
 
-from msgspec.structs import replace
-
 from verify import Problem, load
 from verify.claims import Case
 from verify.commands.profile import profile
 from verify.commands.report import read_results, write_report
 from verify.files import write_atomically
-from verify.report.charts import chart
+from verify.report.sheet import sheet
 
 
 def picture(path):
-    """The residual of depth-3 data, less its log log t term, against log log log t."""
-    plot = profile(Case(Problem(load("depth-3")))).plots["residual"][2]
-    labelled = replace(plot, x_label="log log log t, for t from 16 to 10^(10^100)")
-    write_atomically(path, chart(labelled))
+    """The residual of depth-3 data against log log t, and what is left of it a level further."""
+    plots = profile(Case(Problem(load("depth-3")))).plots["residual"][1:3]
+    title = "The true iterate on the rows (1,0,0), (1,1,0), (1,1,1), up to step 10^(10^100)"
+    write_atomically(path, sheet(plots, 2, title))
 
 
 def timing(path):

@@ -89,7 +89,8 @@ def test_the_picture_of_labelled_data_unfolds_the_labels_and_the_intercept():
     data = Dataset(rows, ("no", "yes"), columns=("a", "b", "intercept"), labels=(0, 0, 1))
     (plot,) = profile(Case(Problem(data))).plots["picture"]
     curves = {curve.label: curve for curve in plot.curves}
-    assert (curves["no"].x, curves["no"].y, curves["yes"].x) == ([1, 1], [0, -2], [3])
+    no, yes = curves["class no"], curves["class yes"]
+    assert (no.x, no.y, yes.x) == ([1, 1], [0, -2], [3])
     assert [curves[name].x for name in ("ŵ·x = −1", "SVM", "ŵ·x = 1")] == [[1, 1], [2, 2], [3, 3]]
 
 

@@ -259,6 +259,9 @@ def _texts(values: Iterable[Any], decimal: bool = False) -> list[str]:
     texts = []
     for value in values:
         text = significant(value, _SHOWN_DIGITS)
+        if text.lstrip("-").isdigit() and len(text) >= _SHOWN_DIGITS:
+            # A rounded number must not pass for a whole one.
+            text = significant(value, _SHOWN_DIGITS - 1)
         if isinstance(value, Fraction):
             if decimal and "." in text and "e" not in text and Fraction(text) == value:
                 text = text.rstrip("0").removesuffix(".")

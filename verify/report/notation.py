@@ -34,8 +34,12 @@ def powers(text: str) -> Markup:
 
 
 def signed(number: str) -> Markup:
-    """A number with a true minus sign and a raised exponent."""
-    return powers(re.sub("^-", "\N{MINUS SIGN}", number))
+    """A number with a true minus sign and a raised exponent.
+
+    >>> print(signed("-1.5e-7"), signed("0e-30"))
+    −1.5×10<sup>−7</sup> 0 ± 10<sup>−30</sup>
+    """
+    return powers(re.sub("^0e", "0 ± 1e", re.sub("^-", "\N{MINUS SIGN}", number)))
 
 
 def predicted_path(depth: int, tail_rate: str = "1") -> str:
@@ -56,5 +60,9 @@ def path_columns(data: DatasetRecord) -> list[tuple[str, list[str]]]:
     return [
         *((rf"$\hat w_{{{m}}}$", level.w_hat) for m, level in enumerate(data.levels, 1)),
         *([(r"$\tilde w$", data.w_tilde)] if data.w_tilde else []),
-        *((rf"$\check w_{{{key}}}$", vector) for key, vector in data.w_check.items()),
     ]
+
+
+def correction_columns(data: DatasetRecord) -> list[tuple[str, list[str]]]:
+    """Each w̌ under its symbol."""
+    return [(rf"$\check w_{{{key}}}$", vector) for key, vector in data.w_check.items()]

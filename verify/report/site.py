@@ -174,6 +174,7 @@ def _templates() -> jinja2.Environment:
     environment.globals |= {
         "predicted_path": notation.predicted_path,
         "path_columns": notation.path_columns,
+        "correction_columns": notation.correction_columns,
         "QUANTITIES": notation.QUANTITIES,
         "MEANINGS": words.MEANINGS,
         "MARKS": words.MARKS,

@@ -33,7 +33,10 @@ def picture(case: Case, iterates: dict[Horizon, Sequence[Ball]]) -> Plot:
     points = {n: _point(data, n) for n in shown}
     groups = {"rows y·x": shown}
     if data.labels:
-        groups = {c: [n for n in shown if data.labels[n] == k] for k, c in enumerate(data.classes)}
+        groups = {
+            f"class {c}": [n for n in shown if data.labels[n] == k]
+            for k, c in enumerate(data.classes)
+        }
     curves = [_curve(name, [points[n] for n in rows], "points") for name, rows in groups.items()]
     caption = f"One row in {stride} is drawn. " if stride > 1 else ""
     if isinstance(solution, Geometry):
