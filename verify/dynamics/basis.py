@@ -126,12 +126,10 @@ def choose_pivots(system: System, log_weights: Floats, kept: list[int]) -> list[
     noise = np.full(system.size, _ROUNDING)
     if pivots:
         _project_exactly(system, pivots, residuals, log_norms, np.arange(system.size))
-    while len(pivots) < system.dimension:
+    while len(pivots) < system.rank:
         lengths = np.sqrt(np.einsum("ij,ij->i", residuals, residuals))
         scores = log_weights + 2 * (log_norms + np.log(lengths + noise))
         best = int(scores.argmax())
-        if scores[best] == -np.inf:
-            break
         doubtful = (lengths < 1e4 * noise) & (log_norms > -np.inf)
         if doubtful[best]:
             _project_exactly(system, pivots, residuals, log_norms, np.flatnonzero(doubtful))

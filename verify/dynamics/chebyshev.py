@@ -64,8 +64,10 @@ class Grid:
 
     def __init__(self, degree: int) -> None:
         self.degree = degree
-        self._cosines = array(arb.cos_pi_fmpq(fmpq(k, degree)).mid() for k in range(2 * degree))
-        self._nodes = -self._cosines[: degree + 1]
+        # Nodes crowd at the ends, so their gaps need more digits than they themselves do.
+        with ctx.workprec(ctx.prec + 40):
+            self._cosines = array(arb.cos_pi_fmpq(fmpq(k, degree)).mid() for k in range(2 * degree))
+            self._nodes = -self._cosines[: degree + 1]
         self.positions: Balls = (self._nodes[1:] + 1) / 2
 
     @cached_property

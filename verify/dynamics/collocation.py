@@ -4,25 +4,24 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from flint import arb
+from flint import arb, arb_mat
 
 from verify.dynamics.arc import Arc
 from verify.dynamics.arrays import Floats, Indices, entries, floats, matrix
 from verify.dynamics.budget import Budget
 from verify.dynamics.chebyshev import chebyshev_values, grid
-from verify.dynamics.clock import LN10, Moment
+from verify.dynamics.clock import Moment
 from verify.dynamics.frame import Frame
 from verify.dynamics.newton import Equations, Rejected
-from verify.dynamics.polish import Residual, polish
+from verify.dynamics.plan import ROUNDING, plan_residual
+from verify.dynamics.polish import Residual, polish, propose
 from verify.errors import Inconclusive
-from verify.model import EXPONENTIAL, LOGISTIC
 from verify.numbers import precision
 
-MAX_UNKNOWNS = 7000
-"""The most values of P in one panel. Their Jacobian takes 400 MB."""
+MAX_DIRECTIONS = 400
+"""The most dimensions in which w may move within one panel."""
 TAIL = 3
-"""How many of the last Chebyshev coefficients must be below the tolerance."""
-_ROUNDING = 2e-15
+"""How many of the last Chebyshev coefficients are too near the end to show the rate of fall."""
 
 
 @dataclass(frozen=True)
@@ -73,40 +72,56 @@ def solve_panel(frame: Frame, end: Moment, length: float, degree: int, budget: B
     reaches = _log_reaches(equations)
     _require_no_hidden_rows(equations, reaches)
     influence = np.fmax.reduce(equations.logs + reaches, axis=0, initial=-np.inf)
-    magnitudes = equations.magnitudes()
-    log_units = frame.log_scales[equations.moving] - frame.log_tolerance
-    height = float((np.log(np.abs(equations.values).max(axis=0)) + log_units).max())
     # What one unit of relative rounding in each row's weight would cost, in tolerances.
-    costs = np.where(influence > -np.inf, influence + np.log(magnitudes), -np.inf)
+    costs = np.where(influence > -np.inf, influence + np.log(equations.magnitudes()), -np.inf)
+    height = float((np.log(np.abs(equations.values).max(axis=0)) + equations.log_units).max())
     ceiling = max(height + math.log(degree), float(np.logaddexp.reduce(costs)))
-    _screen(equations, log_units, ceiling + math.log(10 * _ROUNDING))
+    noise = ceiling + math.log(10 * ROUNDING)
+    rough = np.log(np.abs(equations.grid.to_coefficients @ equations.values))
+    _screen((rough + equations.log_units).max(axis=1), noise, 1.5)
 
-    exact, light, light_error = _split_rows(equations, influence, costs)
-    digits, pure = _working_digits(equations, exact, ceiling)
+    plan = plan_residual(equations, influence, costs, ceiling)
     with precision(frame.digits_over(float(equations.spans[-1, 0]))):
         true_length = frame.length_to(end)
-    frame.basis.refine(digits)
-    # The recurrence differs from its limit by about P″·h for a tick of length h in x.
-    log_tick = math.log(2 * degree**2 / (length * frame.float_s)) - frame.float_s
-    discrete = not frame.system.clock.continuous and max(
-        log_tick + height, ceiling - frame.float_s
-    ) > -8 + math.log(1 - frame.system.momentum)
-    with precision(digits):
-        residual = Residual(equations, true_length, exact, light, pure)
-        residual.use_recurrence(discrete)
-        left, passes = polish(equations, residual)
-        budget.spend_on_panel(degree, len(equations.moving), len(exact), passes, digits)
-        coefficients = (grid(degree).to_coefficients * residual.values).mid()
-        unit = arb(-frame.log_tolerance).exp()
-        logs = np.log(np.abs(floats(entries(coefficients * unit))))
-    logs = np.minimum(logs + frame.log_scales[equations.moving], height + 1).max(axis=1)
-    spectrum, tail = Spectrum.of(logs, -5), float(logs[-TAIL:].max())
+    frame.basis.refine(plan.digits)
+    with precision(plan.digits):
+        residual = Residual(equations, true_length, plan)
+        residual.use_recurrence(_is_discrete(equations, height, ceiling))
+        proposal = propose(equations, residual, noise)
+        if proposal is not None:
+            _, logs = _series(equations, residual, height)
+            # Coefficients that have stopped falling show the proposal's own error, not the panel's.
+            level = logs[-degree // 4 :].max() < logs[-TAIL:].max() + 5
+            _screen(logs, max(proposal.max() - 20, logs[-TAIL:].max() + 5 if level else 0), 1.02)
+        left, passes = polish(equations, residual, proposal)
+        coefficients, logs = _series(equations, residual, height)
+    budget.spend_on_panel(degree, len(equations.moving), len(plan.exact), passes, plan.digits)
+    spectrum = Spectrum.of(logs, -5)
+    # The last coefficients may be small by chance, so earlier ones count too, at the usual fall.
+    tail = float((logs[-TAIL - 2 :] - min(spectrum.rate, 3) * np.array([3, 2, 1, 0, 0])).max())
     if not tail < 0:
         raise Unresolved(spectrum)
     arc = Arc(frame, end, length, coefficients, matrix(frame.basis.directions[equations.moving]))
     # A jump of a at the left end, which collocation smooths over, shows as a tail of a/degree.
     error = math.sqrt(len(equations.moving)) * (2 * degree * math.exp(tail) + left + 0.1)
-    return Solved(arc, spectrum, error + light_error, _log_growth(equations))
+    return Solved(arc, spectrum, error + plan.error, _log_growth(equations))
+
+
+def _is_discrete(equations: Equations, height: float, ceiling: float) -> bool:
+    """Whether the recurrence differs noticeably from its limit: by P″·h, for ticks of length h."""
+    system, s = equations.frame.system, equations.frame.float_s
+    log_tick = math.log(2 * equations.grid.degree**2 / (equations.length * s)) - s
+    gap = max(log_tick + height, ceiling - s) - math.log(1 - system.momentum)
+    return gap > -8 and not system.clock.continuous
+
+
+def _series(equations: Equations, residual: Residual, height: float) -> tuple[arb_mat, Floats]:
+    """The Chebyshev coefficients, and the logarithm of each degree's size in tolerances."""
+    frame = equations.frame
+    coefficients = (grid(equations.grid.degree).to_coefficients * residual.values).mid()
+    logs = np.log(np.abs(floats(entries(coefficients * arb(-frame.log_tolerance).exp()))))
+    logs = (logs + frame.log_scales[equations.moving]).max(axis=1)
+    return coefficients, np.where(logs < np.inf, logs, height)
 
 
 def _pushed(equations: Equations, logs: Floats, margin: float) -> Indices:
@@ -122,7 +137,7 @@ def _pushed(equations: Equations, logs: Floats, margin: float) -> Indices:
 
 def _solve_in_floats(frame: Frame, length: float, degree: int, budget: Budget) -> Equations | None:
     """Solve on a coarse grid first, where Newton's steps are cheap. None means nothing moves."""
-    coarse = Equations(frame, length, max(8, degree // 4))
+    coarse = Equations(frame, length, min(max(8, degree // 4), 14))
     guess = coarse.guess()
     _, logs = coarse.weigh(guess @ frame.basis.floats.T)
     logs[0] = np.fmax(logs[0], coarse.starting_logs())
@@ -133,10 +148,10 @@ def _solve_in_floats(frame: Frame, length: float, degree: int, budget: Budget) -
         if len(_pushed(fine, logs, 7)):
             raise Rejected
         return None
-    if len(moving) * degree > MAX_UNKNOWNS:
+    if len(moving) > MAX_DIRECTIONS:
         raise Inconclusive(
-            f"w moves in {len(moving)} dimensions. At this precision the limit of the "
-            f"long-horizon method is {MAX_UNKNOWNS // degree}. Ask for fewer digits."
+            f"w moves in {len(moving)} dimensions, and the limit for long horizons is "
+            f"{MAX_DIRECTIONS}."
         )
     budget.spend_on_floats(degree, len(moving))
     coarse.restrict(moving)
@@ -154,7 +169,9 @@ def _require_stability(equations: Equations) -> None:
     system = equations.frame.system
     if system.clock.continuous:
         return
-    gains = equations.blocks * (equations.per_tick / float(1 + system.momentum))[:, None, None]
+    gains = (
+        equations.linear.blocks * (equations.per_tick / float(1 + system.momentum))[:, None, None]
+    )
     suspect = gains[np.einsum("jkl,jkl->j", gains, gains) > 1]
     if len(suspect):
         roots = np.linalg.eigvals(suspect)
@@ -164,10 +181,10 @@ def _require_stability(equations: Equations) -> None:
 
 def _scaled_blocks(equations: Equations) -> tuple[Floats, Floats, Floats]:
     """The Jacobian's blocks and the identity, both scaled to a diagonal near 1, and the scaling."""
-    scales = equations.scales()
+    scales = equations.linear.scales()
     outer = scales[:, :, None] * scales[:, None, :]
     identity = np.eye(scales.shape[1]) * outer / equations.kappa[:, :, None]
-    return equations.blocks * outer, identity, outer
+    return equations.linear.blocks * outer, identity, outer
 
 
 def _log_growth(equations: Equations) -> float:
@@ -210,55 +227,9 @@ def _require_no_hidden_rows(equations: Equations, reaches: Floats) -> None:
         raise Rejected(0.5)
 
 
-def _screen(equations: Equations, log_units: Floats, noise: float) -> None:
-    """Reject a panel whose float solution already shows that its tail is too heavy."""
-    coefficients = equations.grid.to_coefficients @ equations.values
-    logs = (np.log(np.abs(coefficients)) + log_units).max(axis=1)
+def _screen(logs: Floats, noise: float, optimism: float) -> None:
+    """Reject a panel early if the coefficients that stand above the noise fall too slowly."""
     spectrum = Spectrum.of(logs, max(noise, 0))
-    hopeless = spectrum.height - noise > 20 and spectrum.height > 1.5 * spectrum.rate * len(logs)
-    if hopeless or logs[-TAIL:].max() > max(noise, 0):
+    slow = spectrum.height > optimism * spectrum.rate * (len(logs) - TAIL)
+    if (slow and spectrum.height - noise > 20) or logs[-2:].max() > max(noise, 0):
         raise Unresolved(spectrum)
-
-
-def _split_rows(
-    equations: Equations, influence: Floats, costs: Floats
-) -> tuple[Indices, Floats, float]:
-    """The rows that need balls, the float force of the others, and the error of that force."""
-    frame, system = equations.frame, equations.frame.system
-    # Other losses do not promise accurate floats, and very small floats would underflow.
-    trusted = system.loss in (LOGISTIC, EXPONENTIAL) and frame.digits < 100 and not system.cyclic
-    errors = costs + math.log(1000 * _ROUNDING) if trusted else influence + 1
-    order = np.argsort(errors)
-    running = np.logaddexp.accumulate(errors[order])
-    exact = np.ones(system.size, dtype=bool)
-    exact[order[running < -1]] = False
-    if system.cyclic:
-        exact |= ~frame.live & (system.log_norms > -np.inf)
-    exact[order[-1]] = True
-    together = system.batch if system.cyclic else system.group
-    exact = np.repeat(exact.reshape(-1, together).any(axis=1), together)
-    rest = ~exact if trusted else np.zeros_like(exact)
-    light = equations.sizes[:, rest] @ equations.rows[rest]
-    return np.flatnonzero(exact), light, float(np.exp(errors[~exact]).sum())
-
-
-def _working_digits(equations: Equations, exact: Indices, ceiling: float) -> tuple[int, bool]:
-    """The precision for the residual, and whether its weights are pure exponentials there."""
-    frame, system = equations.frame, equations.frame.system
-    digits = _whole_limbs(max(ceiling, 0) / LN10 + 6)
-    margins = equations.weights.margins[:, exact]
-    pure = margins.min() > system.tail_start(digits)
-    if system.cyclic:
-        log_push = np.log(equations.sizes * equations.per_tick[:, None]).max()
-        settled = frame.live[exact].all() and log_push + 2 * system.log_reach < -digits * LN10 - 20
-        pure = pure and settled
-    if not pure:
-        size = np.abs(margins).max() + abs(float(frame.log_time)) + equations.spans[-1, 0]
-        digits = _whole_limbs((max(ceiling, 0) + math.log1p(size / 100)) / LN10 + 6)
-    return digits, bool(pure)
-
-
-def _whole_limbs(digits: float) -> int:
-    """Round up to a precision that fills machine words, so that grids are shared."""
-    limbs = max(2, math.ceil((digits * math.log2(10) + 8) / 64))
-    return int((64 * limbs - 5) / math.log2(10))

@@ -68,7 +68,7 @@ class Frame:
             if self.basis.log_spread > spread:
                 self._weigh()
             self._freeze()
-            self.live = self.basis.nonzero[:, self.frozen :].any(axis=1)
+            self.live = self.basis.nonzero[:, self.frozen :].any(axis=1) & (system.counts > 0)
             """The rows that still pull on a direction that can move."""
             stiff = np.flatnonzero(self._log_stiffness() + math.log(self.float_s) > math.log(4))
             self.stiff = stiff[stiff >= self.frozen]

@@ -8,11 +8,11 @@ range of floats up to s = 1e300.
 import math
 
 import numpy as np
-from scipy.linalg.lapack import dgetrf, dgetrs
 
 from verify.dynamics.arrays import Floats, Indices, floats
 from verify.dynamics.chebyshev import float_grid
 from verify.dynamics.frame import Frame
+from verify.dynamics.linear import Linearised, Singular
 from verify.dynamics.weights import Weights, jacobians, weigh
 
 
@@ -73,6 +73,8 @@ class Equations:
         """Solve only along these directions."""
         frame, system = self.frame, self.frame.system
         self.moving, self.rows = moving, np.ascontiguousarray(frame.basis.floats[:, moving])
+        self.log_units: Floats = frame.log_scales[moving] - frame.log_tolerance
+        """The logarithm of how many tolerances make one unit of each direction."""
         beta = float(system.momentum)
         if system.clock.continuous or frame.float_s > 60:
             operator, self._pace = (
@@ -84,10 +86,11 @@ class Equations:
             if beta:
                 back, pace = self._difference(-1)
                 operator, self._pace = operator + beta * back, self._pace + beta * pace
-        self._operator = operator / self.kappa
+        self.linear = Linearised(
+            operator / self.kappa, self.kappa, np.exp(frame.log_scales[moving])
+        )
         speeds = floats(frame.drift.coordinates[moving])
         self._drift = self._pace[:, None] * self.kappa * speeds
-        self._stale = math.inf
 
     def _difference(self, ticks: int) -> tuple[Floats, Floats]:
         """t·κ²·(P(t + ticks) − P(t)) as a matrix, and t·(log(t + ticks) − log t)."""
@@ -97,25 +100,26 @@ class Equations:
         differences = self.grid.differences(in_sigma * (2 / self.length))
         return differences * (t * self._s * in_sigma)[:, None], t * in_s
 
-    def move_to(self, values: Floats) -> None:
+    def _move_to(self, values: Floats, change: float) -> None:
         """Evaluate the weights and the Jacobian at these values of P."""
         self.values = values
         self.weights, self.logs = self.weigh(values @ self.rows.T)
         self.sizes = np.exp(self.logs)
         system = self.frame.system
-        self.blocks = jacobians(system, self.weights, self.sizes, self.rows, self.per_tick)
-        if not np.isfinite(self.blocks).all():
+        blocks = jacobians(system, self.weights, self.sizes, self.rows, self.per_tick)
+        if not np.isfinite(blocks).all():
             raise Rejected
+        self.linear.move_to(blocks, change)
 
-    def solve(self, values: Floats, accuracy: float) -> int:
-        """Iterate until a step moves no margin that matters by ``accuracy``; count the steps."""
+    def solve(self, values: Floats, accuracy: float) -> None:
+        """Iterate until a step moves no margin that matters by ``accuracy``."""
         # Below this level a row's curvature is too small to bend the path.
         level = -2 * self.frame.system.log_norms - self.log_kappa - 3
-        self.move_to(values)
+        self._move_to(values, math.inf)
         previous = math.inf
-        for count in range(1, 31):
-            residual = self.sizes @ self.rows - self._drift - self._operator @ self.values
-            step = self.correction(residual)
+        for _ in range(30):
+            residual = self.sizes @ self.rows - self._drift - self.linear.operator @ self.values
+            step = self.correction(residual, accuracy)
             rises = -self.weights.slopes * (step @ self.rows.T)
             gaps = np.maximum(level - self.logs, 0)
             change = float(np.max(np.abs(rises) * np.exp(-np.maximum(gaps - np.abs(rises), 0))))
@@ -125,47 +129,18 @@ class Equations:
                 # A weight is exponential in its margin, so a rise of m overshoots from log(1 + m).
                 allowed = (gaps + np.log1p(rises)) / rises
                 step *= np.min(allowed, where=rises > 1, initial=1)
-            self._stale += change
-            self.move_to(self.values + step)
+            self._move_to(self.values + step, change)
             if change < accuracy or previous / 4 < change < 1e-4:
-                return count
+                return
             previous = change
         raise Rejected
 
-    def correction(self, residual: Floats) -> Floats:
+    def correction(self, residual: Floats, accuracy: float = 1e-14) -> Floats:
         """The change of P that cancels ``residual`` to first order."""
-        if self._stale > 1e-3:
-            self._factorise()
-        step = self._substitute(residual)
-        # Sweeps with the current Jacobian make up for the age of its factors.
-        for _ in range(int(-15 / math.log10(self._stale + 1e-20))):
-            left = residual - self._operator @ step - (self.blocks @ step[:, :, None])[:, :, 0]
-            step += self._substitute(left)
-        return step
-
-    def scales(self) -> Floats:
-        """The scaling of the unknowns that brings the Jacobian's diagonal near 1."""
-        diagonal = np.abs(np.einsum("jkk->jk", self.blocks))
-        result: Floats = (diagonal + 1 / self.kappa) ** -0.5
-        return result
-
-    def _factorise(self) -> None:
-        nodes, count = self.values.shape
-        scales = self._scales = self.scales()
-        # Filled as the transpose, so that LAPACK takes it without a copy.
-        dense = np.zeros((count, nodes, count, nodes))
-        operator = self._operator.T * scales.T[:, :, None] * scales.T[:, None, :]
-        np.einsum("kikj->kij", dense)[...] = operator
-        np.einsum("ljkj->jkl", dense)[...] += self.blocks * scales[:, :, None] * scales[:, None, :]
-        *self._factors, singular = dgetrf(dense.reshape(nodes * count, -1).T, overwrite_a=True)
-        if singular:
-            raise Rejected
-        self._stale = 0.0
-
-    def _substitute(self, residual: Floats) -> Floats:
-        solution, _ = dgetrs(*self._factors, (residual * self._scales).T.ravel())
-        result: Floats = solution.reshape(residual.shape[::-1]).T * self._scales
-        return result
+        try:
+            return self.linear.solve(residual, accuracy)
+        except Singular:
+            raise Rejected from None
 
     def magnitudes(self) -> Floats:
         """For each row, the size of the terms that were added up to give its log weight."""

@@ -9,26 +9,24 @@ import math
 import numpy as np
 from flint import arb, arb_mat
 
-from verify.dynamics.arrays import Balls, Floats, Indices, array, entries, floats, matrix
+from verify.dynamics import twofold
+from verify.dynamics.arrays import Balls, Floats, array, entries, floats, matrix
 from verify.dynamics.chebyshev import grid
 from verify.dynamics.newton import Equations, Rejected
-from verify.model.risk import weights
+from verify.dynamics.plan import Plan
+from verify.model import LOGISTIC
 from verify.numbers import Ball, ball
 
 _BEST_GAIN = math.log(1e-14)
 _CAUTION = math.log(100)
+_MANY_ROWS = 16
 
 
 class Residual:
     """The residual of a panel's equations at the current precision, as P is built up."""
 
-    def __init__(
-        self, equations: Equations, length: Ball, exact: Indices, light: Floats, pure: bool
-    ) -> None:
-        """Rows in ``exact`` are weighed in balls; ``light`` is the float force of all others.
-
-        ``pure`` says that every such weight is its exponential tail, to the current precision.
-        """
+    def __init__(self, equations: Equations, length: Ball, plan: Plan) -> None:
+        exact, pure = plan.exact, plan.pure
         frame = equations.frame
         system, self._system = frame.system, frame.system
         self._equations, self._length, self._exact, self._pure = equations, length, exact, pure
@@ -37,20 +35,24 @@ class Residual:
         self._s = spans + frame.s
         self._kappa = array(x.sqrt() for x in self._s * (length / 2))
 
-        rows = frame.basis.rows[np.ix_(exact, equations.moving)]
+        rows = self._basis_rows = frame.basis.rows[np.ix_(exact, equations.moving)]
         growth, rate = frame.drift.growth[exact], ball(system.rate)
+        self._rows = matrix(rows) * 1  # Rounded, since short numbers multiply faster.
+        # The arguments of the weights are these lines times (P, 1, s − s_a).
         if pure:
-            start, slope, self._shifts = frame.exponents[exact], growth, matrix(rows.T) * -rate
-            self._force_factors = self._kappa
+            lines = [frame.exponents[exact], growth]
+            self._shifts, self._force_factors = self._rows.transpose() * -rate, self._kappa
         else:
-            start, slope, self._shifts = frame.margins[exact], (1 - growth) / rate, matrix(rows.T)
+            lines = [frame.margins[exact], (1 - growth) / rate]
+            self._shifts = self._rows.transpose()
             self._force_factors = self._kappa * array(x.mid().exp() for x in spans + frame.log_time)
-        times = np.stack([np.full(len(spans), arb(1)), spans], axis=1)
-        self._arguments = matrix(times) * matrix(np.stack([start, slope]))
+        self._times = np.stack([np.full(len(spans), arb(1)), spans], axis=1)
+        self._arguments = matrix(self._times) * matrix(np.stack(lines))
         counts = system.counts[exact]
-        self._rows = matrix(rows * counts[:, None] if (counts > 1).any() else rows)
-        self._light = light
-        self.values = arb_mat(*equations.values.shape)
+        if (counts > 1).any():
+            self._rows = matrix(rows * counts[:, None])
+        self._light = plan.light
+        self.values = self._unweighed = self._unapplied = arb_mat(*equations.values.shape)
 
     def use_recurrence(self, discrete: bool) -> None:
         """Set up the left side: whole ticks, or their limit where the difference is negligible."""
@@ -76,20 +78,56 @@ class Residual:
         self._applied = [arb_mat(*equations.values.shape) for _ in self._operators]
 
     def add(self, change: arb_mat) -> None:
-        """Add to P. A change has only 53 bits, so the linear parts are cheap to keep up."""
-        self.values += change
-        self._arguments += change * self._shifts
-        for index, (square, _) in enumerate(self._operators):
-            self._applied[index] += square * change
+        """Add to P. A change has few bits, so the linear parts are cheap to bring up to date."""
+        self.values = self.values + change
+        self._unweighed, self._unapplied = self._unweighed + change, self._unapplied + change
 
     def evaluate(self) -> Balls:
         """Force minus motion at each node."""
-        total = entries(self._weights() * self._rows) * self._force_factors[:, None]
-        total = total - self._constant
-        for applied, (_, factors) in zip(self._applied, self._operators, strict=True):
-            total = total - entries(applied) * factors
-        result: Balls = total
-        return result
+        self._arguments += self._unweighed.mid() * self._shifts
+        force = self._weights() * self._rows
+        self._unweighed = arb_mat(*self._equations.values.shape)
+        return self._less_motion(entries(force) * self._force_factors[:, None])
+
+    def estimate(self) -> Balls | None:
+        """The same at the float solution, to about 25 digits, if that is worth the set-up."""
+        system = self._system
+        if not system.built_in or system.cyclic or len(self._exact) < _MANY_ROWS:
+            return None
+        rows = twofold.of(self._basis_rows)
+        high, low = self._twofold_weights(rows)
+        # Powers of two move from the weights to the rows, so that light rows keep their digits.
+        scales = np.ldexp(1.0, np.frexp(high.max(axis=0))[1])
+        rows = twofold.multiply(rows, ((scales * system.counts[self._exact])[:, None], np.zeros(1)))
+        high, low = twofold.product((high / scales, low / scales), rows)
+        if not np.isfinite(high + low).all():
+            return None
+        return self._less_motion(entries(matrix(high) + matrix(low)) * self._kappa[:, None])
+
+    def _twofold_weights(self, rows: twofold.Pair) -> twofold.Pair:
+        frame, values, group = self._equations.frame, self._equations.values, self._system.group
+        span = self._times[-1, 1]
+        times = twofold.of(self._times / array([arb(1), span]))
+        starts, rises = frame.exponents[self._exact], frame.drift.growth[self._exact] * span
+        lines = twofold.of(np.stack([starts, rises]))
+        left = np.hstack([values, times[0]]), np.hstack([0 * values, times[1]])
+        right = np.vstack([-rows[0].T, lines[0]]), np.vstack([-rows[1].T, lines[1]])
+        tails = twofold.exp(twofold.product(left, right))
+        if self._pure or self._system.loss != LOGISTIC:
+            return tails
+        odds = twofold.multiply(tails, twofold.of((self._kappa / self._force_factors)[:, None]))
+        total = np.ones(1), np.zeros(1)
+        for k in range(group):
+            total = twofold.add(total, (odds[0][:, k::group], odds[1][:, k::group]))
+        return twofold.divide(tails, (total[0].repeat(group, 1), total[1].repeat(group, 1)))
+
+    def _less_motion(self, force: Balls) -> Balls:
+        total: Balls = force - self._constant
+        for index, (square, factors) in enumerate(self._operators):
+            self._applied[index] += square * self._unapplied
+            total = total - entries(self._applied[index]) * factors
+        self._unapplied = arb_mat(*force.shape)
+        return total
 
     def _weights(self) -> arb_mat:
         system, arguments = self._system, self._arguments.mid()
@@ -98,48 +136,65 @@ class Residual:
         elif system.cyclic:
             return self._cyclic_weights(entries(arguments))
         else:
-            pulls = weights(system.loss, arguments.entries(), system.group)
+            pulls = system.pulls(arguments.entries())
         return arb_mat(arguments.nrows(), arguments.ncols(), pulls)
 
     def _cyclic_weights(self, margins: Balls) -> arb_mat:
         """Each update sees w as the earlier updates of the epoch have left it."""
         system, step = self._system, self._system.clock.step()
-        rows = system.rows()[self._exact]
+        rows, unit = system.rows()
+        rows = rows[self._exact] * unit
         pushes = rows * (system.counts[self._exact] * step)[:, None]
         moved, pulls = arb_mat(len(margins), system.dimension), np.empty_like(margins)
         for first in range(0, len(rows), system.batch):
             turn = slice(first, first + system.batch)
             part = matrix(rows[turn])
             seen = margins[:, turn] + entries(moved * part.transpose())
-            found = weights(system.loss, [u.mid() for u in seen.ravel()], system.group)
+            found = system.pulls([u.mid() for u in seen.ravel()])
             pulls[:, turn] = array(found).reshape(seen.shape)
             moved = (moved + matrix(pulls[:, turn]) * matrix(pushes[turn])).mid()
         return matrix(pulls)
 
 
-def _require_sharp(equations: Equations, residual: Balls, log_units: Floats) -> None:
-    """The rounding errors in the residual must not be able to move P by the tolerance."""
+def _rounding(equations: Equations, residual: Balls) -> float:
+    """How many tolerances the radii of the residual could move P."""
+    log_units = equations.log_units
     unit = arb(float(log_units.min())).exp()
     radii = floats(array(x.rad() * unit for x in residual.ravel())).reshape(residual.shape)
-    moves = np.abs(equations.correction(radii)) * np.exp(log_units - log_units.min())
-    if not moves.max() < 1:
+    moves = np.abs(equations.correction(radii, 0.1)) * np.exp(log_units - log_units.min())
+    if not moves.max() < 300:
         raise Rejected
+    return float(moves.max())
 
 
-def polish(equations: Equations, residual: Residual) -> tuple[float, int]:
-    """Refine P until its error is below the tolerance.
+def propose(equations: Equations, residual: Residual, log_noise: float) -> Floats | None:
+    """Start P at the float solution, which is off by at most exp(``log_noise``) tolerances.
+
+    If a cheap first correction is made, return its size in each direction, in the same units.
+    """
+    residual.add(matrix(equations.values))
+    if (estimate := residual.estimate()) is None:
+        return None
+    step = equations.correction(floats(estimate))
+    sizes: Floats = np.log(np.abs(step).max(axis=0)) + equations.log_units
+    if not sizes.max() < log_noise + _CAUTION:
+        return None
+    residual.add(matrix(step))
+    return sizes
+
+
+def polish(equations: Equations, residual: Residual, previous: Floats | None) -> tuple[float, int]:
+    """Refine P until its error is below the tolerance, after a correction of size ``previous``.
 
     Return that error as a multiple of the tolerance, and the number of passes.
     """
-    frame = equations.frame
-    log_units = frame.log_scales[equations.moving] - frame.log_tolerance
-    residual.add(matrix(equations.values))
+    frame, log_units = equations.frame, equations.log_units
     # Residuals are magnified by 2^power, since they soon fall out of the range of floats.
-    power, previous = 0, None
+    power, rounding = 0, 0.0
     for count in range(1, 10 + frame.digits):
         exact = residual.evaluate()
         if count == 1:
-            _require_sharp(equations, exact, log_units)
+            rounding = _rounding(equations, exact)
         step = equations.correction(floats(exact * arb(2) ** power if power else exact))
         if not np.isfinite(step).all():
             break
@@ -148,12 +203,12 @@ def polish(equations: Equations, residual: Residual) -> tuple[float, int]:
         sizes = np.log(largest) + log_units - power * math.log(2)
         left = sizes
         if previous is not None:
-            if sizes.max() > max(previous.max() - _CAUTION, 0):
+            if count > 1 and sizes.max() > max(previous.max() - _CAUTION, 0):
                 break
             gains = np.fmax(sizes - previous, max(sizes.max() - previous.max(), _BEST_GAIN))
             left = sizes + np.minimum(gains + _CAUTION, 0)
-        if not (left > 0).any():
-            return math.exp(np.fmax.reduce(left, initial=-np.inf)), count
+        if not (left > 3).any():
+            return rounding + math.exp(np.fmax.reduce(left, initial=-np.inf)), count
         if frame.digits > 60:
             power -= math.frexp(largest.max())[1]
         previous = sizes

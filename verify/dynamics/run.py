@@ -23,6 +23,7 @@ MAX_PANEL_DIGITS = 320
 """Beyond this precision the engine takes only real steps."""
 _FIRST_BURST = 128
 _PATIENCE = 4096
+_DEGREES_PER_DIGIT = 1.7
 _MAX_DEGREE = 256
 
 
@@ -63,8 +64,6 @@ class Run:
 
     def at(self, moment: Moment, updates: int = 0) -> tuple[Balls, Ball]:
         """w and its error at ``moment``, or that many ``updates`` later."""
-        if self._system.log_norms.max() == -np.inf:
-            return self._stepper.start, self._stepper.rounding
         self.extend(moment, patient=self._system.clock.period > 1 or self._system.momentum > 0)
         index = bisect_left(self.pieces, True, key=lambda piece: piece.reaches(moment))
         w, error = self.pieces[index].at(moment)
@@ -162,10 +161,9 @@ class Run:
                 return True
 
     def _degree(self, frame: Frame) -> int:
-        """More degrees give longer panels, which pays while the linear algebra is cheap."""
-        per_digit = 1.5 if frame.basis.rank <= 8 else 1.2 if frame.basis.rank <= 40 else 0.95
+        """Enough degrees for long panels. With many directions, a quiet path gets fewer."""
         digits = max(self._height / LN10, self._digits * (1 if frame.basis.rank <= 8 else 0.6), 12)
-        return min(8 * round(per_digit * digits / 8), _MAX_DEGREE)
+        return min(8 * round(_DEGREES_PER_DIGIT * digits / 8), _MAX_DEGREE)
 
     def _factor(self, frame: Frame, spectrum: Spectrum) -> float:
         """The change of length that would bring this spectrum's tail just under the tolerance."""

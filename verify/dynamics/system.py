@@ -10,9 +10,9 @@ from flint import arb, arb_mat, fmpz_mat
 
 from verify.dynamics.arrays import Balls, Floats, array, entries
 from verify.dynamics.clock import LN10, Clock
-from verify.model import Problem
-from verify.model.risk import softmax_size
-from verify.numbers import precision
+from verify.model import EXPONENTIAL, LOGISTIC, Problem
+from verify.model.risk import softmax_size, weights
+from verify.numbers import Ball, precision
 
 
 class System:
@@ -32,9 +32,13 @@ class System:
         self.momentum = problem.optimizer.momentum if heavy else Fraction(0)
         self.rate = self.loss.tail.rate if self.loss.tail else Fraction(1)
 
-        scaled = [_over_one_denominator(row) for row in problem.data.rows]
+        whole = problem.data.integers
+        scaled = [(tuple(whole.row(n)), bottom) for n, bottom in enumerate(whole.denominators)]
         ordered = self._one_by_one or self.group > 1
         tally = [(row, 1) for row in scaled] if ordered else list(Counter(scaled).items())
+        if not any(whole.entries):
+            # With no row to give a direction, any will do: a count of zero removes its pull.
+            tally = [(((1,) * self.dimension, 1), 0)] * len(tally)
         self.batch = problem.data.group_size if self._one_by_one else len(tally)
         """The rows in one update."""
         tally *= period
@@ -50,6 +54,8 @@ class System:
         self.log_norms -= np.array([math.log(bottom) for bottom in self.denominators])
         self.log_reach = max(0.0, float(self.log_norms.max()))
         """The logarithm of the most that a unit change of w moves a margin, or 0."""
+        self.built_in = self.loss in (LOGISTIC, EXPONENTIAL)
+        """Whether the loss is one whose formula the engine knows, and whose floats it trusts."""
         self._tail_starts: dict[int, float] = {}
 
     def margins(self, w: Balls) -> Balls:
@@ -58,10 +64,18 @@ class System:
         result: Balls = array(product.entries()) / self._bottoms
         return result
 
-    def rows(self) -> Balls:
-        """X at the current precision."""
-        result: Balls = entries(self._exact) / self._bottoms[:, None]
-        return result
+    def rows(self) -> tuple[Balls, Ball]:
+        """X as a matrix times a number. The matrix holds short integers, if it can, for speed."""
+        if len(set(self.denominators)) == 1:
+            return entries(self._exact), 1 / self._bottoms[0]
+        return entries(self._exact) / self._bottoms[:, None], arb(1)
+
+    def pulls(self, margins: list[Ball]) -> list[Ball]:
+        """The weights −∂𝓛/∂u. This is the engine's innermost loop, so it makes no needless call."""
+        if self.loss == LOGISTIC and self.group == 1:
+            one = arb(1)
+            return [one / (odds + one) for odds in map(arb.exp, margins)]
+        return weights(self.loss, margins, self.group)
 
     def tail_start(self, digits: int) -> float:
         """A margin past which a row's weight is its pure exponential to ``digits`` digits."""
@@ -96,15 +110,15 @@ class System:
         norm = max(float(np.linalg.norm(rows, 2)), 1e-300)
         return log_gain + 2 * math.log(norm) < math.log(2) - 1e-10
 
+    @cached_property
+    def rank(self) -> int:
+        """The dimension of the span of the rows."""
+        return int(self.integers.rank())
+
     @property
     def reach_digits(self) -> int:
         """The digits that are lost on the way from w to a margin."""
         return math.ceil(self.log_reach / LN10)
-
-
-def _over_one_denominator(row: tuple[Fraction, ...]) -> tuple[tuple[int, ...], int]:
-    bottom = math.lcm(*(x.denominator for x in row))
-    return tuple(x.numerator * (bottom // x.denominator) for x in row), bottom
 
 
 def unit_rows(rows: list[list[int]]) -> tuple[Floats, Floats]:

@@ -13,7 +13,6 @@ from verify.dynamics.pieces import Steps
 from verify.dynamics.system import System
 from verify.errors import Diverged, Inconclusive
 from verify.model import Horizon
-from verify.model.risk import weights
 from verify.numbers import Ball, ball, balls, precision
 
 BLOW_UP_DIGITS = 1000
@@ -51,8 +50,9 @@ class Stepper:
     def _set_digits(self, digits: int) -> None:
         system, self.digits = self.system, digits
         with precision(digits):
-            rows = system.rows()
-            pushes = rows * (system.counts * system.clock.step())[:, None]
+            rows, self._unit = system.rows()
+            self._stride = self._unit * system.clock.step()
+            pushes = rows * system.counts[:, None] if system.counts.max() > 1 else rows
             self._batches = [
                 (matrix(rows[n : n + system.batch]), matrix(pushes[n : n + system.batch].T))
                 for n in range(0, system.size, system.batch)
@@ -81,8 +81,8 @@ class Stepper:
                 # Radii would compound over an epoch, so each update's is set aside.
                 exact = w.mid()
                 w, lost = exact, w - exact if lost is None else lost + (w - exact)
-            pulls = weights(system.loss, (rows * w).entries(), system.group)
-            w = w + pushes * arb_mat(len(pulls), 1, pulls)
+            pulls = system.pulls((rows * (w * self._unit)).entries())
+            w = w + pushes * arb_mat(len(pulls), 1, pulls) * self._stride
         if system.momentum:
             w += (point.w - point.before) * self._momentum
         return w if lost is None else w + lost
