@@ -10,6 +10,7 @@ The constants $c_m$ collect $dh_m/dt$, the first-order part of $\psi$, and the s
 $\psi \varphi$. The terms in $g_m$ itself cancel, by the equations for $\check w$.
 """
 
+import math
 from dataclasses import replace
 from fractions import Fraction
 
@@ -113,11 +114,12 @@ def the_defect_against_the_last_clock(case):
         raise Inapplicable("there is no defect to draw")
 
     def curve(label, moments, size, style):
-        values = []
+        points = {}
         for moment in moments:
             with precision(moment.digits):
-                values.append(float(size(moment) / moment.clock.slopes[-1]))
-        return Curve(label, [moment.t.log10 for moment in moments], values, style)
+                if 0 < (value := float(size(moment) / moment.clock.slopes[-1])) < math.inf:
+                    points[moment.t.log10] = value
+        return Curve(label, list(points), list(points.values()), style)
 
     def defect(moment):
         return length(moment.plain_defect())
