@@ -147,10 +147,7 @@ def test_irrational_duals_cancel_exactly(data, exponents):
 
 
 def test_a_cancellation_without_proof_is_reported():
-    found = predicted("1").expand(
-        "(2^(1/3))^2*2^(1/3)*(3^(1/5) + 1)^5/((3^(1/5) + 1)^5) + log(exp(1) + 1) - log(1 + exp(-1)) - 3 + 1/t",
-        1,
-    )
+    found = predicted("1").expand("log(exp(1) + 1) - log(1 + exp(-1)) - 1 + 1/t", 1)
     assert [monomial for monomial, _ in found.cancelled] == [Monomial()]
     assert "not proved to be zero" in found.in_words()
 
@@ -191,13 +188,13 @@ def test_a_combination_that_misses_the_deep_levels_sees_past_them():
 def test_tail_constants_and_effective_steps():
     scaled = {"loss": "3*log(1+exp(-2*u))", "step": "0.05"}
     assert expanded(GENERIC, "t*loss", 1, **scaled) == [((), 5)]
-    for settings, offset in [
+    for options, offset in [
         (scaled, "0.062844"),
         ({"step": "0.1"}, "-1.666071"),
         ({"step": "0.1", "optimizer": Optimizer("heavy-ball", "0.9")}, "0.63651"),
         ({"step": "0.1", "optimizer": "cyclic-sgd"}, "-2.7647"),
     ]:
-        assert near(expanded(GENERIC, "w[0]", 2, **settings)[1][1], offset)
+        assert near(expanded(GENERIC, "w[0]", 2, **options)[1][1], offset)
 
 
 def test_the_slack_row_of_the_digits_sets_the_rate():

@@ -13,7 +13,8 @@ from verify.model import Horizon
 from verify.numbers import Ball, ball, balls, dot
 
 _MOST_ROUNDS = 40
-SETTLING = 10
+_FAR_OUT = 10**12
+_SETTLING = 10
 """A level counts as settled once its slowest transient has fallen by this many powers of e."""
 
 
@@ -81,23 +82,29 @@ class Observer:
         margins = [(rows * arb_mat([[x] for x in point])).entries() for point in points]
         return sum((reduce(arb.max, map(abs, x)) for x in margins), arb(0))
 
+    @property
+    def _under_the_theorem(self) -> bool:
+        problem = self._solver.problem
+        small = problem.optimizer.name == "flow" or problem.step_inside_bound
+        return small and problem.loss.decreasing and problem.loss.keeps_slope
+
     def settling_time(self, m: int) -> Ball:
         """The L_m from which level m, counted from 1, should be near its limit."""
         rate = enclosure(as_coefficient(self._solver.slowest_rate(m)))
-        return (SETTLING + self._delay + abs(rate.log())) / rate
+        return (_SETTLING + self._delay + abs(rate.log())) / rate
 
     def unsettled_level(self, w: Sequence[Ball], t: Horizon) -> int | None:
         """The first level that may still be far from its limit at t."""
         deviations = self._deviations(w, t)
         for m, level in enumerate(self._solver.geometry.levels, start=1):
-            if not t.log(m) > self.settling_time(m):
+            time = self.settling_time(m)
+            if not t.log(m) > time:
                 return m
-            # Earlier levels can leave this one far from where the start and w̃ suggest.
-            if (
-                m > 1
-                and not self._margin_shift(level.positive, self._frame.levels[m - 1], deviations)
-                < 0.5
-            ):
+            # An overshoot, or an earlier level, can leave a level far from where the start and w̃
+            # suggest. Only the first level, far out and under the theorem, is beyond that excuse.
+            excused = m > 1 or not self._under_the_theorem or t.log() < _FAR_OUT * time
+            shift = self._margin_shift(level.positive, self._frame.levels[m - 1], deviations)
+            if excused and not shift < 0.5:
                 return m
         return None
 

@@ -33,7 +33,9 @@ class Offsets:
         self.a: dict[int, Coefficient] = {}
         for level, axes in zip(geometry.levels, frame.levels, strict=True):
             self.a |= self._duals(level.positive, axes)
-        self._solved = self._solve_offset()
+        rows = linear.as_matrix([frame.rows[n] for n in self._spanning], geometry.data.dimension)
+        self._dual_basis = (rows * rows.transpose()).solve(rows).transpose()
+        self._logs, self._log_step = [c.log(self.a[n]) for n in self._spanning], c.log(self._step)
 
     def _duals(self, rows: Sequence[int], axes: list[int]) -> dict[int, Coefficient]:
         """Write the a_n of spanning rows in terms of the others, by Σ a_n Q_m x_n = ŵ_m."""
@@ -58,25 +60,16 @@ class Offsets:
         order = [n for kind in kinds for n in kind]
         return dict(zip(order, _checked(exact, [self._given.a[n] for n in order]), strict=True))
 
-    def _solve_offset(self) -> list[Coefficient]:
-        """The coordinates of the w̃ that has η·exp(−x_n·w̃) = a_n on the spanning rows."""
-        frame, size = self._frame, len(self._spanning)
-        rows = linear.as_matrix([frame.rows[n] for n in self._spanning], len(frame.axes[0]))
-        dual_basis = (rows * rows.transpose()).solve(rows).transpose()
-        inverse = [
-            (fmpq_mat([axis]) * dual_basis / square).entries()
-            for axis, square in zip(frame.axes[:size], frame.squares, strict=False)
-        ]
-        logs, log_step = [c.log(self.a[n]) for n in self._spanning], c.log(self._step)
-        coordinates = [
-            c.linear([(sum(row), log_step), *((-x, y) for x, y in zip(row, logs, strict=True))])
-            for row in inverse
-        ]
-        return coordinates + [c.ZERO] * (len(self._frame.axes) - size)
+    def _solved_along(self, vector: fmpq_mat) -> Coefficient:
+        """The inner product of a vector with the w̃ for which η·exp(−x_n·w̃) = a_n on the basis."""
+        weights = (vector * self._dual_basis).entries()
+        logs = ((-x, y) for x, y in zip(weights, self._logs, strict=True))
+        return c.linear([(sum(weights), self._log_step), *logs])
 
     @cached_property
     def _solved_vector(self) -> list[Coefficient]:
-        return self._frame.vector(self._solved)
+        units = linear.identity(self._geometry.data.dimension).tolist()
+        return [self._solved_along(fmpq_mat([unit])) for unit in units]
 
     @cached_property
     def w_tilde(self) -> list[Coefficient]:
@@ -86,13 +79,16 @@ class Offsets:
     @cached_property
     def coordinates(self) -> list[Coefficient]:
         """w̃ in the frame."""
-        unaltered = self.w_tilde == self._solved_vector
-        return self._solved if unaltered else self._frame.coordinates(self.w_tilde)
+        frame = self._frame
+        if self.w_tilde != self._solved_vector:
+            return frame.coordinates(self.w_tilde)
+        pairs = zip(frame.axes, frame.squares, strict=True)
+        return [self._solved_along(fmpq_mat([axis]) / square) for axis, square in pairs]
 
     def pull(self, n: int, margin: Coefficient) -> Coefficient:
         """η·exp(−margin) for row n, using η·exp(−x_n·w̃) = a_n where it is a support row."""
         if n in self.a:
-            own = c.linear(zip(self._frame.row(n), self._solved, strict=True))
+            own = self._solved_along(linear.as_row(self._frame.rows[n]))
             if ((-enclosure(own)).exp() * self._step).overlaps(enclosure(self.a[n])):
                 return c.times(self.a[n], c.exp(c.minus(own, margin)))
         return c.times(self._step, c.exp(c.times(-c.ONE, margin)))

@@ -19,7 +19,7 @@ from verify.asymptotics.series import Series
 from verify.numbers import significant
 
 SHOWN_DIGITS = 10
-_LONGEST_RATIONAL = 60
+_LONGEST_RATIONAL = 32
 """In bits. A longer one is shown as a decimal."""
 _LONGEST_FORMULA = 120
 """In characters. A longer path-dependent coefficient is shown as K1, K2, … by its position."""

@@ -198,7 +198,7 @@ def _order(expansion: Expansion) -> Monomial | None:
 
 
 def _exceeds(expansion: Expansion, scale: Monomial, strictly: bool) -> bool:
-    """Whether the quantity is at least of the order of ``scale``, or ``strictly``, of a higher one."""
+    """Whether the quantity has at least the order of ``scale``, or ``strictly``, a higher one."""
 
     def reaches(monomial: Monomial | None) -> bool:
         if monomial is not None and (monomial / scale).in_doubt:

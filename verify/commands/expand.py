@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from verify.asymptotics import ExpandedTerm, Expansion, Monomial, parse_expression
-from verify.asymptotics.formula import symbols_in
+from verify.asymptotics.formula import Coefficient, enclosure, symbols_in
 from verify.asymptotics.monomial import exponent_text
 from verify.asymptotics.printing import number_text
 from verify.claims.case import Case
@@ -18,6 +18,7 @@ from verify.model import Problem
 from verify.numbers import precision, rational_text, rounded_up, significant
 
 _MEASURED_DIGITS = 10
+_LONGEST_VECTOR = 8
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Expanded:
 
     def to_json(self) -> dict[str, Any]:
         problem, found, rest = self.problem, self.confirmation, self.remainder
+        heavy = problem.optimizer.name == "heavy-ball"
         return {
             "schema": 1,
             "quantity": str(self.expansion.expression),
@@ -98,6 +100,7 @@ class Expanded:
             "step": rational_text(problem.step),
             "init": [rational_text(x) for x in problem.init],
             "optimizer": problem.optimizer.name,
+            "momentum": rational_text(problem.optimizer.momentum) if heavy else None,
             "terms": [self._term_json(index) for index in range(len(self.terms))],
             "remainder": None if rest is None else self._exponents(rest),
             "cancelled": [
@@ -176,23 +179,23 @@ def _mentions(text: str, name: str) -> bool:
 
 
 def _meanings(case: Case, expansion: Expansion) -> dict[str, str]:
-    used, meanings = symbols_in(term.formula for term in expansion.terms), {}
-    solver = case.prediction.solver
-    with precision(case.prediction.working_digits):
-        for mode in solver.modes:
-            if mode.symbol in used:
-                vector = (
-                    ", ".join(number_text(x, 6) for x in solver.direction(mode))
-                    if case.data.dimension <= 8
-                    else ""
-                )
-                along = f"({vector})" if vector else "an axis"
-                meanings[mode.symbol.data] = (
-                    f"the limit of w along {along}, which no support vector fixes"
-                    if mode.monomial == Monomial()
-                    else f"the amplitude of the mode {mode.monomial} along {along}"
-                )
+    used, solver = symbols_in(term.formula for term in expansion.terms), case.prediction.solver
+    meanings = {}
+    for mode in (mode for mode in solver.modes if mode.symbol in used):
+        along = "an axis"
+        if case.data.dimension <= _LONGEST_VECTOR:
+            with precision(case.prediction.working_digits):
+                along = f"({', '.join(map(_entry, solver.direction(mode)))})"
+        meanings[mode.symbol.data] = (
+            f"the limit of w along {along}, which no support vector fixes"
+            if mode.monomial == Monomial()
+            else f"the amplitude of the mode {mode.monomial} along {along}"
+        )
     return meanings
+
+
+def _entry(x: Coefficient) -> str:
+    return min(number_text(x, 6), significant(enclosure(x), 6), key=len)
 
 
 def _notices(problem: Problem, expansion: Expansion, terms: int) -> tuple[str, ...]:
@@ -206,6 +209,8 @@ def _notices(problem: Problem, expansion: Expansion, terms: int) -> tuple[str, .
         notices.append(
             "the step is outside the theorem's bound. The expansion holds if the loss tends to 0."
         )
+    if not (problem.loss.decreasing and problem.loss.keeps_slope):
+        notices.append("this loss is outside the theorem. The expansion holds if it tends to 0.")
     return tuple(notices)
 
 
