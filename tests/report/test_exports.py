@@ -63,3 +63,8 @@ def test_a_logarithmic_axis_spans_all_floats():
 )
 def test_any_curve_can_be_drawn(scale, y):
     assert "x" in texts(chart(Plot("", "x", "y", [Curve("c", y, y)], "", scale, scale)))
+
+
+def test_the_last_digits_of_a_constant_are_not_magnified():
+    plot = Plot("", "x", "y", [Curve("c", [10.0, 20.0], [2.0, 2.0 + 1e-12])])
+    assert {"1.90", "2.00", "2.10"} <= set(texts(chart(plot)))

@@ -109,3 +109,11 @@ def test_a_slip_that_was_not_rejected_is_not_announced(claim):
     text = words(Results(claims=[slack]))
     assert "A control was not rejected in a" in text
     assert "slips" not in text
+
+
+def test_data_outside_the_main_theorem_is_not_announced_as_a_success(claim):
+    theorem = claim("main-theorem", "inapplicable", skipped={"step-bound": 1})
+    results = Results(claims=[theorem, claim("kkt-conditions", "certified")], data="x")
+    assert overview(results).tone == "open"
+    assert words(results).startswith("The main theorem does not apply here")
+    assert "needs the assumption step-bound" in words(results)

@@ -189,7 +189,7 @@ class Profiler:
             dual = "0" if n in level.zero else _texts([duals[n]])[0]
             entries = _texts(data.rows[n], decimal=True) if data.dimension <= 6 else []
             supports.append(records.SupportRow(n, dual, label, entries))
-        counts = map(len, (level.positive, level.zero, level.slack))
+        counts = len(level.positive), len(level.zero), len(level.slack)
         return records.LevelRecord(_texts(level.w_hat), supports, *counts, level.dual_unique)
 
     def _nearness(self, geometry: Geometry) -> Iterator[Fact]:

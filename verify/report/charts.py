@@ -124,7 +124,8 @@ def _ticks(axis: "Axis", scale: str, values: list[float]) -> None:
     if scale != "log" or not finite:
         if finite and 0 < max(finite) - min(finite) < 1e-6 * abs(finite[0]):
             # Do not magnify the last digits of a constant.
-            axis.set_data_interval(*sorted((0.95 * finite[0], 1.05 * finite[0])))
+            room = abs(finite[0]) / 20
+            axis.set_data_interval(finite[0] - room, finite[0] + room)
         axis.set_major_locator(MaxNLocator(6, steps=[1, 2, 2.5, 5, 10]))
         return
     low, high = min(finite), max(finite)

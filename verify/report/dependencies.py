@@ -56,6 +56,10 @@ class Dependencies:
         """
         return max(map(self.standing, self.beneath(name)), key=_ORDER.index, default=None)
 
+    def idle_beneath(self, name: str) -> int:
+        """How many of the claims beneath did not apply, and so say nothing."""
+        return sum(self.standing(entry) == Verdict.INAPPLICABLE for entry in self.beneath(name))
+
     def weakest_links(self, name: str) -> list[str]:
         """The claims beneath that have the weakest standing."""
         weakest = self.weakest_beneath(name)

@@ -84,7 +84,7 @@ def latex_table(results: Results) -> str:
         [
             r"% Needs \usepackage{longtable}.",
             f"% {_latex(provenance(results))}",
-            r"\begingroup\footnotesize",
+            r"\begingroup\footnotesize\setlength{\tabcolsep}{2.5pt}",
             r"\begin{longtable}{p{0.3\linewidth}p{0.2\linewidth}llr}",
             rf"\caption{{{_latex(caption)}}} \\",
             rf"\hline {lines[0]} \hline \endfirsthead",

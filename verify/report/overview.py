@@ -115,6 +115,8 @@ def _success(results: Results, holding: list[ClaimResult]) -> tuple[str, Tone]:
         return f"The claim {holding[0].id} is {holding[0].verdict}{_where(results)}.", "holds"
     if results.gordan is not None:
         return "This data is not separable, so the paper's main theorem does not apply.", "open"
+    if results.data and (theorem := _theorem(results)) and theorem not in holding:
+        return "The main theorem does not apply here, but the claims that do hold up.", "open"
     if results.data:
         return "Every claim checked that applies to this data holds up.", "holds"
     if len(holding) < total:
@@ -211,30 +213,44 @@ def _strength(results: Results, holding: list[ClaimResult]) -> list[str]:
         if count := counts.get(verdict):
             parts.append(f"{count} {'is' if count == 1 else 'are'} {phrase}")
     sentences = [f"Of {counted(total, 'claim')}, {listed(parts)}."] if parts else []
-    if (idle := counts.get(Verdict.INAPPLICABLE, 0)) and idle < total:
-        sentences.append(f"{idle} did not apply to any problem of this run.")
+    idle = [claim for claim in results.claims if claim.verdict is Verdict.INAPPLICABLE]
+    if len(idle) == total:
+        return []
+    if unmet := sum(bool(claim.skipped or claim.checks) for claim in idle):
+        sentences.append(f"{unmet} did not apply, since an assumption is false{_where(results)}.")
+    if dataless := len(idle) - unmet:
+        why = ", as they take no dataset" if results.data and dataless > 1 else ""
+        sentences.append(f"{dataless} had nothing to check in this run{why}.")
     if ours := sum(claim.mark == "extension" for claim in results.claims):
         what = "is our own extension" if ours == 1 else "are our own extensions"
         sentences.append(f"{ours} of the {total} {what}, not the paper's.")
     return sentences
 
 
+def _theorem(results: Results) -> ClaimResult | None:
+    return next((c for c in results.claims if c.id == MAIN_THEOREM and _of_the_paper(c)), None)
+
+
 def _main_theorem(results: Results) -> list[str]:
-    theorem = next((c for c in results.claims if c.id == MAIN_THEOREM and _of_the_paper(c)), None)
-    if theorem is None or not (theorem.verdict and theorem.verdict.holds):
+    theorem = _theorem(results)
+    if theorem is None or theorem.verdict is None:
+        return []
+    subject = "The main theorem, that gradient descent turns towards the maximum-margin direction,"
+    if theorem.verdict is Verdict.INAPPLICABLE and theorem.skipped:
+        return [f"{subject} needs the assumption {listed(list(theorem.skipped))}, false here."]
+    if not theorem.verdict.holds:
         return []
     graph = Dependencies(results)
-    beneath, weakest = graph.beneath(theorem.id), graph.weakest_beneath(theorem.id)
-    sentence = (
-        "The main theorem, that gradient descent turns towards the maximum-margin direction, "
-        f"is {theorem.verdict}{_where(results)}"
-    )
+    sentence = f"{subject} is {theorem.verdict}{_where(results)}"
+    weakest = graph.weakest_beneath(theorem.id)
+    idle = graph.idle_beneath(theorem.id)
+    checked = len(graph.beneath(theorem.id)) - idle
     if weakest == UNCHECKED:
         return [f"{sentence}; not all the claims beneath it were checked."]
-    if weakest is None or weakest == Verdict.INAPPLICABLE:
+    if not checked:
         return [f"{sentence}."]
-    claims = counted(len(beneath), "claim")
-    return [f"{sentence}; the weakest verdict among the {claims} beneath it is “{weakest}”."]
+    claims = f"{counted(checked, 'claim')} beneath it{' that applied' * (idle > 0)}"
+    return [f"{sentence}; the weakest verdict among the {claims} is “{weakest}”."]
 
 
 def _slips(results: Results) -> list[str]:
