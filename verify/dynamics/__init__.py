@@ -2,7 +2,17 @@
 
 from verify.dynamics.pieces import Panel, Steps
 from verify.dynamics.reference import reference_iterate
+from verify.dynamics.stepped import float_run
 from verify.dynamics.trajectory import Iterate, Trajectory
 from verify.model.risk import gradient, total_loss
 
-__all__ = ["Iterate", "Panel", "Steps", "Trajectory", "gradient", "reference_iterate", "total_loss"]
+__all__ = [
+    "Iterate",
+    "Panel",
+    "Steps",
+    "Trajectory",
+    "float_run",
+    "gradient",
+    "reference_iterate",
+    "total_loss",
+]

@@ -1,0 +1,120 @@
+r"""Adam separates the data, but not in the direction of the SVM.
+
+Adam reaches training error $0$ without converging to the Euclidean max-margin direction.
+
+The paper only observes this, and these are finite runs in floats. They have $\epsilon = 0$, on data
+whose $L_\infty$ and Euclidean max-margin directions differ. The offset matters: once the gradient
+is far below a positive $\epsilon$, Adam is heavy ball with step $\eta / \epsilon$, and turns back
+towards $\hat w$.
+"""
+
+from verify import Horizon, Optimizer, Problem
+from verify.claims import (
+    Assumption,
+    Claim,
+    Curve,
+    Plot,
+    at_most,
+    contradicted,
+    inconclusive,
+    supported,
+)
+from verify.dynamics import float_run
+from verify.extensions.directions import angle, least_margin, own_step, target
+from verify.extensions.findings import ANY_OPTIMIZER, finite_run, run_with
+from verify.numbers import significant
+
+STEPS = 50_000
+TIMES = sorted({round(STEPS ** (k / 40)) for k in range(41)})
+
+norms_disagree = Assumption(
+    "norms-disagree",
+    "The SVM's direction does not also maximise the L∞ margin.",
+    lambda case: bool(target(case.data, "linf").share(case.geometry.w_hat) < 1),
+)
+
+claim = Claim(
+    "adam-different-bias",
+    source="Section 4.3",
+    mark="empirical",
+    uses=["main-theorem"],
+    assumes=[*ANY_OPTIMIZER, norms_disagree],
+    examples=["1,3", "iris"],
+    search=False,
+    on_request=True,
+)
+
+
+def path(case, name, epsilon=0):
+    problem = run_with(case, name, epsilon=epsilon).problem
+    return [one.balls() for one in float_run(problem.replace(step=own_step(problem)), TIMES)]
+
+
+def adam_path(case):
+    return path(case, "adam")
+
+
+def heading(start, end):
+    return [b - a for a, b in zip(start, end, strict=True)]
+
+
+def descent_at(case, margin):
+    """The first of a ladder of descent's iterates that has this margin."""
+    descent, decades = run_with(case, "gd"), 0.0
+    while least_margin(case.data, w := descent.w(Horizon.near(decades))) < margin:
+        decades = 1.1 * decades + 0.1
+    return w
+
+
+def keeps_away(case, iterates, name):
+    """Compare late headings, since an early offset keeps descent's own angle large for long."""
+    reach, w_hat = finite_run(case.problem, STEPS, name), case.geometry.w_hat
+    ends = iterates[-4], iterates[-1]
+    margins = [least_margin(case.data, w) for w in ends]
+    if not 0 < margins[0] < margins[1] - 1:
+        return inconclusive(f"{name} has not yet separated the data and moved on", **reach)
+    away = angle(heading(*ends), w_hat)
+    if 10**6 * away < 1:
+        return contradicted(f"{name} moves along ŵ", **reach)
+    near = angle(heading(*(descent_at(case, m) for m in margins)), w_hat)
+    figures = (
+        f"{name} has training error 0, and its late steps head {significant(away, 3)}° from ŵ; "
+        f"over the same margins, descent's head {significant(near, 3)}° from it"
+    )
+    if away > 2 * near:
+        return supported(figures, **reach)
+    return inconclusive(f"{figures}, which is too alike to tell them apart", **reach)
+
+
+@claim.check
+def adam_keeps_away_from_the_svm(case):
+    return keeps_away(case, case.shared(adam_path), "adam with ε = 0")
+
+
+@claim.step
+def with_an_offset_adam_turns_back():
+    problem = Problem("1,3", step="1/100", optimizer=Optimizer("adam", epsilon="1e-2"))
+    late = heading(*(one.balls() for one in float_run(problem, [STEPS // 2, STEPS])))
+    text = "on the row (1, 3), twice the angle of its late steps to ŵ is below that of (1, 1)"
+    reach = finite_run(problem, STEPS, "adam with ε = 1e-2")
+    return at_most(2 * angle(late, [1, 3]), angle([1, 1], [1, 3]), text, **reach)
+
+
+@claim.control
+def normalising_the_whole_gradient_has_the_same_effect(case):
+    return keeps_away(case, path(case, "normalized"), "normalized descent")
+
+
+@claim.plot(on="iris")
+def the_angle_to_the_svm(case):
+    paths = {
+        "gradient descent": map(run_with(case, "gd").w, TIMES),
+        "adam, ε = 0": case.shared(adam_path),
+        "adam, ε = 0.01": path(case, "adam", "1e-2"),
+    }
+    curves = [
+        Curve(name, TIMES, [angle(w, case.geometry.w_hat) for w in ws])
+        for name, ws in paths.items()
+    ]
+    caption = r"The angle to $\hat w$. Adam's curves are finite runs in floats."
+    return Plot("Adam against descent", "t", "angle in degrees", curves, caption, "log")
