@@ -45,6 +45,7 @@ def test_every_public_name_loads():
         ["check", "missing.py"],
         ["check", "--loss", "exp"],
         ["check", "rate-loss", "--data", "missing.csv"],
+        ["check", "--out", DATA / "wine_0_1.csv" / "pages"],
         ["fuzz", "rate-loss", "--examples", "0"],
         ["fuzz", "rate-loss", "--minutes", "nan"],
         ["fuzz", "rate-loss", "--resume"],

@@ -16,7 +16,7 @@ CLAIMS = ["main-theorem", "w-tilde-equations", "w-check-equations"]
 
 def verdicts(data):
     """Each claim's verdict on this data, and each of its checks'."""
-    results = check(CLAIMS, Problem(load(data)))
+    results = check(CLAIMS, Problem(load(data)), profiles=False)
     found = {c.name: c.verdict for claim in results.claims for c in claim.checks}
     return results.exit_status, found, results
 

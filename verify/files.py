@@ -22,6 +22,17 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}. Choose another path.") from None
 
 
+def require_writable(folder: Path) -> None:
+    """Raise now, and not after long work, if results could not be written to this folder."""
+    probe = folder / f".{uuid.uuid4().hex}.tmp"
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        probe.touch()
+        probe.unlink()
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}. Choose another.") from None
+
+
 def read_bytes(path: Path, limit: int) -> bytes:
     """Return the file's content, refusing one of more than ``limit`` bytes without reading it."""
     try:

@@ -84,10 +84,10 @@ def test_a_false_assumption_is_named_and_skips_the_checks():
     def never_runs(case):
         return contradicted("ran")
 
-    deep = check(claim, Problem("1,0;1,1"))
+    deep = check(claim, Problem("1,0;1,1"), profiles=False)
     assert (deep.claims[0].verdict, deep.claims[0].skipped) == ("inapplicable", {"depth-one": 1})
     assert deep.exit_status == 3
-    assert check(claim, Problem("1,0;-2,0")).gordan == ["2/3", "1/3"]
+    assert check(claim, Problem("1,0;-2,0"), profiles=False).gordan == ["2/3", "1/3"]
 
 
 def test_the_smallest_failing_case_is_the_counterexample():

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from verify.claims import Case, Claim
 from verify.commands.profile import options_of, profile
+from verify.files import require_writable
 from verify.geometry import NotSeparable
 from verify.model import Problem
 from verify.numbers import rational_text
@@ -45,6 +46,8 @@ def check(
     chosen, glossary = discovery.select(claims)
     if problem is not None and not claims:
         chosen = [claim for claim in chosen if not claim.on_request]
+    if out is not None:
+        require_writable(Path(out))
     described: list[tuple[Problem, Sequence[str]]] = []
     if profiles and problem is not None:
         described = [(problem, options)]

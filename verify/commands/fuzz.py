@@ -7,6 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from verify.errors import InputError
+from verify.files import require_writable
 from verify.records import storage
 from verify.records.coverage import Settings
 from verify.records.results import SCHEMA, Results
@@ -60,12 +61,15 @@ def fuzz(
         ]
         return replace(results_of(found, glossary, seed), coverage=coverage)
 
+    require_writable(Path(out))
     with Pool(jobs, scheduler) as pool:
         if resume:
             earlier = _resumable(stored, settings, [claim.id for claim in chosen])
             search.restore(earlier.claims, earlier.coverage)
         else:
-            search.restore(Run(examples=0, plots=False, named=False).check(chosen, jobs), None)
+            # Proofs and controls need no search, and run once.
+            once = Run(examples=0, plots=False, named=False)
+            search.restore(once.check(chosen, jobs, progress), None)
         search.run(pool, lambda: storage.save(results(), stored), progress)
     final = results()
     storage.save(final, stored)

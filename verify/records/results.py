@@ -66,6 +66,8 @@ class Scope(Struct, frozen=True, omit_defaults=True):
     span: str = ""
     """The range of t, in words."""
     digits: int | None = None
+    problem: ProblemRecord | None = None
+    """A generated problem that failed, crashed or was not decided, so that it can be run again."""
 
 
 class Note(Struct, frozen=True):

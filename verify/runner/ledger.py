@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
+from msgspec.structs import replace
+
 from verify.claims import Claim, Evidence, Plot
 from verify.claims.claim import Check
 from verify.errors import InputError
@@ -213,24 +215,21 @@ def _section(claim: Claim) -> str:
 
 
 def _scope(found: Evidence | Crash, problem: Problem | None, origin: Origin) -> Scope:
-    where = {}
-    if problem is not None:
-        start = ",".join(map(rational_text, problem.init)) if any(problem.init) else "0"
-        where = {
-            "dataset": str(problem.data),
-            "loss": problem.loss.name,
-            "step": abbreviated(rational_text(problem.step)),
-            "init": abbreviated(start, 60),
-        }
     if isinstance(found, Crash):
-        return Scope(None, found.message, origin, digits=None, **where)
-    ran = str(problem.optimizer) if problem is not None and found.span else ""
-    return Scope(
-        found.verdict,
-        found.summary,
-        origin,
-        dynamics=found.dynamics or ran,
-        span=found.span,
-        digits=found.digits,
-        **where,
+        scope = Scope(None, found.message, origin)
+    else:
+        scope = Scope(found.verdict, found.summary, origin, dynamics=found.dynamics)
+        scope = replace(scope, span=found.span, digits=found.digits)
+    if problem is None:
+        return scope
+    start = ",".join(map(rational_text, problem.init)) if any(problem.init) else "0"
+    troubled = scope.verdict is None or scope.verdict.rank >= Verdict.INCONCLUSIVE.rank
+    return replace(
+        scope,
+        dataset=str(problem.data),
+        loss=problem.loss.name,
+        step=abbreviated(rational_text(problem.step)),
+        init=abbreviated(start, 60),
+        dynamics=scope.dynamics or (str(problem.optimizer) if scope.span else ""),
+        problem=record_of(problem) if troubled and origin == "search" else None,
     )
