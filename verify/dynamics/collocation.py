@@ -91,16 +91,18 @@ def solve_panel(frame: Frame, end: Moment, length: float, degree: int, budget: B
         if proposal is not None:
             _, logs = _series(equations, residual, height)
             # Coefficients that have stopped falling show the proposal's own error, not the panel's.
-            level = logs[-degree // 4 :].max() < logs[-TAIL:].max() + 5
-            _screen(logs, max(proposal.max() - 20, logs[-TAIL:].max() + 5 if level else 0), 1.02)
+            _screen(logs, max(proposal.max() - 20, _plateau(logs)), 1.02)
         left, passes = polish(equations, residual, proposal)
         coefficients, logs = _series(equations, residual, height)
     budget.spend_on_panel(degree, len(equations.moving), len(plan.exact), passes, plan.digits)
-    spectrum = Spectrum.of(logs, -5)
+    plateau = _plateau(logs)
+    spectrum = Spectrum.of(logs, max(plateau, -5))
     # The last coefficients may be small by chance, so earlier ones count too, at the usual fall.
-    tail = float((logs[-TAIL - 2 :] - min(spectrum.rate, 3) * np.array([3, 2, 1, 0, 0])).max())
-    if not tail < 0:
-        raise Unresolved(spectrum)
+    fall = min(spectrum.rate, 3) if plateau == -math.inf else 0
+    tail = float((logs[-TAIL - 2 :] - fall * np.array([3, 2, 1, 0, 0])).max())
+    if not tail < math.log(max(1, left + plan.error)):
+        # A plateau comes from a jump or a corner, which only a much shorter panel can resolve.
+        raise Unresolved(spectrum) if plateau == -math.inf else Rejected(0.2)
     arc = Arc(frame, end, length, coefficients, matrix(frame.basis.directions[equations.moving]))
     # A jump of a at the left end, which collocation smooths over, shows as a tail of a/degree.
     error = math.sqrt(len(equations.moving)) * (2 * degree * math.exp(tail) + left + 0.1)
@@ -225,6 +227,12 @@ def _require_no_hidden_rows(equations: Equations, reaches: Floats) -> None:
     bumps = (2 * middle - before - after) / 4
     if (peaks & (bumps > 2) & (influences[1:-1] + bumps > 0)).any():
         raise Rejected(0.5)
+
+
+def _plateau(logs: Floats) -> float:
+    """A level just above that at which the coefficients stop falling, or −∞ if they do not."""
+    level = float(logs[-max(len(logs) // 4, 2 * TAIL) :].max())
+    return level + 1 if level < logs[-TAIL:].max() + 2.5 else -math.inf
 
 
 def _screen(logs: Floats, noise: float, optimism: float) -> None:
