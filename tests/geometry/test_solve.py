@@ -139,6 +139,13 @@ def test_a_rare_feature_is_the_separable_part_of_noise():
     assert all(dot(result.gordan, column) == 0 for column in zip(*rows, strict=True))
 
 
+@pytest.mark.parametrize(
+    ("rows", "core"), [("0; 1; -1", (0, 1, 2)), ("0,0; 0,1; 0,-1; 1,0", (0, 1, 2))]
+)
+def test_the_core_grows_from_a_row_of_zeros(rows, core):
+    assert solved(rows).core == core
+
+
 def test_projectors_margins_and_the_part_off_the_data():
     geometry = solved("1,1,0,0; 1,-2,0,0; 1,3,2,0")
     assert geometry.projector(2).tolist()[2] == [0, 0, 1, 0]

@@ -123,7 +123,7 @@ def _shift(rows: IntegerRows, weights: Weights, basis: list[int], entering: Weig
     if not entering:
         return weights
     costs = linear.coordinates(rows.take(basis).matrix(), combination(rows, entering)).entries()
-    strain = max(cost / weights[n] for n, cost in zip(basis, costs, strict=True))
+    strain = max((cost / weights[n] for n, cost in zip(basis, costs, strict=True)), default=fmpq(0))
     # A power of two keeps the numbers short, and this one leaves over half of every weight.
     size = fmpq(2) ** (strain.q.bit_length() - strain.p.bit_length() - 2) if strain > 0 else fmpq(1)
     paid = {n: weights[n] - size * cost for n, cost in zip(basis, costs, strict=True)}

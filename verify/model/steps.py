@@ -17,17 +17,17 @@ def smoothness(data: Dataset, loss: Loss) -> Fraction | None:
     return Fraction(1, 2) if data.group_size > 1 and loss != EXPONENTIAL else loss.smoothness
 
 
-def largest_eigenvalue(matrix: fmpq_mat) -> Ball:
+def largest_eigenvalue(matrix: fmpq_mat | arb_mat) -> Ball:
     """Enclose the top eigenvalue λ of a positive semi-definite matrix A to about 12 digits.
 
     Floats propose eigenvectors V. Then λ is the largest ratio of the forms VᵀAV and VᵀV, which
     are nearly diagonal, so Gershgorin's discs bound it above and one ratio bounds it below.
     """
     size = matrix.nrows()
-    trace = sum(matrix[i, i] for i in range(size))
-    if trace == 0:
-        return arb(0)
     with precision(30):
+        trace = arb_mat(matrix).trace()
+        if trace.is_zero():
+            return arb(0)
         scaled = arb_mat(matrix) / trace
         floats = np.array([float(x) for x in scaled.entries()]).reshape(size, size)
         vectors = arb_mat(np.linalg.eigh(floats)[1].tolist())
@@ -38,6 +38,14 @@ def largest_eigenvalue(matrix: fmpq_mat) -> Ball:
         )
         high = most / least if least > 0 else arb(1)
         return high.union(form[size - 1, size - 1] / unit[size - 1, size - 1]) * trace
+
+
+def _top_curvature(data: Dataset) -> Ball:
+    """σ_max(X)². Exact sums over rows with many different denominators would grow very long."""
+    if data.integers.shared or data.size < data.dimension:
+        return largest_eigenvalue(data.integers.gram)
+    rows = arb_mat(data.matrix)
+    return largest_eigenvalue(rows.transpose() * rows)
 
 
 def _margins(data: Dataset, w: Vector) -> list[Fraction | int]:
@@ -62,7 +70,7 @@ def step_bound(data: Dataset, loss: Loss, init: Vector) -> Ball | None:
         return None
     else:
         with precision(60):
-            curvature = ball(beta) * largest_eigenvalue(data.integers.gram)
+            curvature = ball(beta) * _top_curvature(data)
     with precision(60):
         return arb("inf") if curvature.is_zero() else 2 / curvature
 
@@ -109,7 +117,7 @@ def default_step(data: Dataset, loss: Loss, init: Vector) -> Fraction:
     bound = step_bound(data, loss, init)
     with precision(60):
         if bound is None:
-            bound = 2 / largest_eigenvalue(data.integers.gram)
+            bound = 2 / _top_curvature(data)
         elif loss == EXPONENTIAL and any(init):
             bound = bound.min(step_bound(data, loss, (Fraction(0),) * data.dimension))
         # The nudge keeps a round half, such as 1/2, from being lost to the ball's radius.
