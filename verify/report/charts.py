@@ -101,7 +101,7 @@ def _look(curve: Curve, alike: int, colour: str) -> dict[str, Any]:
         return {"color": colour, "linestyle": "", "marker": marker, "markersize": 4.5, "zorder": 4}
     if curve.style == "dashed":
         dashes = _DASHES[alike % len(_DASHES)]
-        return {"color": colour, "linewidth": 1.6, "dashes": dashes, "zorder": 3}
+        return {"color": colour, "linewidth": 1.6, "dashes": dashes, "zorder": 5}
     return {"color": colour, "linewidth": 1.4 if alike else 2.2}
 
 

@@ -241,7 +241,8 @@ def _main_theorem(results: Results) -> list[str]:
     if not theorem.verdict.holds:
         return []
     graph = Dependencies(results)
-    sentence = f"{subject} is {theorem.verdict}{_where(results)}"
+    tried = "" if theorem.verdict is Verdict.PROVED else " on the datasets tried"
+    sentence = f"{subject} is {theorem.verdict}{_where(results) or tried}"
     weakest = graph.weakest_beneath(theorem.id)
     idle = graph.idle_beneath(theorem.id)
     checked = len(graph.beneath(theorem.id)) - idle
@@ -255,7 +256,8 @@ def _main_theorem(results: Results) -> list[str]:
 
 def _slips(results: Results) -> list[str]:
     errata, notes = (
-        [slip for slip in slips(results, kind) if slip.confirmed] for kind in ("erratum", "note")
+        [slip for slip in slips(results, kind) if slip.confirmed and slip.claim.mark != "user"]
+        for kind in ("erratum", "note")
     )
     sentences = []
     if errata:
