@@ -182,7 +182,7 @@ def test_the_part_off_the_data_keeps_its_start():
 def test_a_combination_that_misses_the_deep_levels_sees_past_them():
     data = load("rotated-depth-3")
     along = "+".join(f"({x})*w[{i}]" for i, x in enumerate(solve(data).w_hat))
-    assert expanded(data, f"{along} - log(t)", 1, step=1) == [((0, -1), 1)]
+    assert expanded(data, f"-log(t) + {along}", 1, step=1) == [((0, -1), 1)]
 
 
 def test_tail_constants_and_effective_steps():

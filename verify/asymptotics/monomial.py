@@ -89,8 +89,8 @@ def short_exponent_text(x: Exponent) -> str:
     """An exponent for display. One that is next to a whole number never looks like that number."""
     if not isinstance(x, Irrational) and len(text := rational_text(x)) <= 12:
         return text
-    whole = round(approximation(x))
-    close = whole != 0 and abs(approximation(x) - whole) < Fraction(1, 1000)
+    whole = round(Fraction(approximation(x)))
+    close = whole != 0 and abs(Fraction(approximation(x)) - whole) < Fraction(1, 1000)
     rest = x + -whole if close else x
     text = significant(
         enclosure(as_coefficient(rest)) if isinstance(rest, Irrational) else Fraction(rest),

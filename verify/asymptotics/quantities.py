@@ -12,6 +12,8 @@ from verify.asymptotics.path import Path, Solver
 from verify.asymptotics.series import Series, binomials
 from verify.numbers import to_fmpq
 
+_UNIT = Expression("number", value=Fraction(1))
+
 
 class Quantities:
     """Each quantity of the language, derived from the path with ``limit`` terms at a time.
@@ -31,14 +33,11 @@ class Quantities:
         return self._known[expression]
 
     def _derive(self, expression: Expression) -> Series:
-        if (weights := _linear_form(expression)) is not None:
+        weights = _linear_form(expression)
+        if expression.operator in ("w", "number") or weights != {expression: 1}:
             return self._linear(weights)
         operands = list(map(self.series, expression.operands))
-        if expression.operator == "-" and expression.operands[0] == expression.operands[1]:
-            return Series()
         operations: dict[str, Callable[..., Series]] = {
-            "+": Series.__add__,
-            "-": Series.__sub__,
             "*": Series.__mul__,
             "/": Series.__truediv__,
             "^": _power,
@@ -52,14 +51,19 @@ class Quantities:
         named: Series = getattr(self, expression.operator)
         return named
 
-    def _linear(self, weights: dict[int | None, Fraction]) -> Series:
+    def _linear(self, weights: dict[Expression, Fraction]) -> Series:
         """Combine the axes first, so that a level which cancels leaves no remainder behind."""
+        of_w = {int(x.value): to_fmpq(k) for x, k in weights.items() if x.operator == "w"}
         scales = [
-            sum(to_fmpq(x) * axis[j] for j, x in weights.items() if j is not None) * self._per_unit
-            for axis in self._frame.axes
+            sum(k * axis[j] for j, k in of_w.items()) * self._per_unit for axis in self._frame.axes
         ]
         moving = zip(scales, self._path.coordinates, strict=True) if any(scales) else ()
-        return Series.combination(moving) + weights.get(None, 0)
+        others = [
+            (k, Series.of(1) if x == _UNIT else self.series(x))
+            for x, k in weights.items()
+            if k and x.operator != "w"
+        ]
+        return Series.combination([*moving, *others])
 
     @property
     def _path(self) -> Path:
@@ -177,25 +181,20 @@ def _power(base: Series, exponent: Series) -> Series:
     return (exponent * base.log()).exp()
 
 
-def _linear_form(expression: Expression) -> dict[int | None, Fraction] | None:
-    """The weight of each w[i], and under None the constant, if the expression is only that."""
+def _linear_form(expression: Expression) -> dict[Expression, Fraction]:
+    """The expression as a rational combination of parts, among which equal ones have merged."""
     operator = expression.operator
-    if operator in ("number", "w"):
-        return (
-            {None: expression.value}
-            if operator == "number"
-            else {int(expression.value): Fraction(1)}
-        )
-    if operator not in ("+", "-", "*", "/"):
-        return None
-    left, right = map(_linear_form, expression.operands)
-    if left is None or right is None:
-        return None
-    if operator in "+-":
+    if operator == "number":
+        return {_UNIT: expression.value}
+    if operator in ("+", "-"):
+        left, right = map(_linear_form, expression.operands)
         sign = 1 if operator == "+" else -1
-        return {j: left.get(j, Fraction(0)) + sign * right.get(j, 0) for j in left | right}
-    if operator == "*" and set(left) == {None}:
-        left, right = right, left
-    if set(right) != {None} or not right[None]:
-        return None
-    return {j: x * right[None] if operator == "*" else x / right[None] for j, x in left.items()}
+        return {x: left.get(x, Fraction(0)) + sign * right.get(x, 0) for x in left | right}
+    if operator in ("*", "/"):
+        scaled, factor = expression.operands
+        if operator == "*" and scaled.operator == "number":
+            scaled, factor = factor, scaled
+        if factor.operator == "number":
+            scale = factor.value if operator == "*" else 1 / factor.value
+            return {x: k * scale for x, k in _linear_form(scaled).items()}
+    return {expression: Fraction(1)}

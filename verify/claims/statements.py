@@ -266,8 +266,8 @@ class _Witness:
         try:
             found = list(map(self.confirmed, tested))
         except Inconclusive as error:
-            side = "holds" if answer.true else "fails"
-            return inconclusive(f"by the expansion alone, {statement} {side}, but {error}")
+            fate = "holds" if answer.true else "fails"
+            return inconclusive(f"by the expansion alone, {statement} {fate}, but {error}")
         told = {x.expansion.expression: x for x in found}
         for side in explained:
             if side.uses_iterate and not (side in told and told[side].expansion.terms):
