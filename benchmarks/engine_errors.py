@@ -13,11 +13,11 @@ import time
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import mpmath
-from hypothesis import HealthCheck, Phase, given, seed, settings
 
 from verify import Inconclusive, Problem
 from verify.datasets.strategies import problems
 from verify.dynamics import Trajectory
+from verify.runner.drawing import sample
 
 HORIZONS = (
     "100",
@@ -31,29 +31,6 @@ HORIZONS = (
     "10^10^20",
     "10^10^100",
 )
-
-
-def draw(count: int, number: int) -> list[Problem]:
-    """Distinct problems. Hypothesis repeats itself, so it is asked again until there are enough."""
-    found: dict[Problem, None] = {}
-    for attempt in range(100):
-
-        @seed(100 * number + attempt)
-        @settings(
-            max_examples=count - len(found) + 20,
-            database=None,
-            deadline=None,
-            phases=[Phase.generate],
-            suppress_health_check=list(HealthCheck),
-        )
-        @given(problems())
-        def collect(problem: Problem) -> None:
-            found[problem] = None
-
-        collect()
-        if len(found) >= count:
-            break
-    return list(found)[-count:]
 
 
 def worst_ratio(problem: Problem, digits: int) -> float:
@@ -74,7 +51,7 @@ def main() -> int:
     parser.add_argument("--digits", type=int, default=30)
     options = parser.parse_args()
     ratios, refused, slowest = [], 0, 0.0
-    for problem in draw(options.examples, options.seed):
+    for problem in sample(problems(), options.examples, options.seed):
         described = f"{problem.data.rows_text()} ({problem})"
         start = time.process_time()
         try:

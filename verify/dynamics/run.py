@@ -77,11 +77,11 @@ class Run:
         with np.errstate(all="ignore"), precision(20):
             while not self.pieces[-1].reaches(moment):
                 last = self.pieces[-1]
+                remaining = None if moment.count is None else moment.count - (last.end.count or 0)
                 if isinstance(last, Arc) or not self._owed:
-                    if not self._add_panel():
+                    if self._only_steps(remaining) or not self._add_panel():
                         self._plan_steps()
                     continue
-                remaining = None if moment.count is None else moment.count - last.count
                 weary = not patient and last.ticks and last.ticks % _PATIENCE == 0
                 if weary and (remaining or math.inf) > _PATIENCE and last.period() > 1:
                     raise Oscillates(last.period())
@@ -90,6 +90,16 @@ class Run:
                 self._owed -= CHUNK
                 if not last.error < self._allowed:
                     self._require_accuracy(last.last_state().w, last.error)
+
+    def _only_steps(self, remaining: int | None) -> bool:
+        """Whether there are too many digits for panels, which is fine if the horizon is near."""
+        if self._digits <= MAX_PANEL_DIGITS:
+            return False
+        if self._system.clock.continuous or remaining is None or remaining > 100_000:
+            raise Inconclusive(
+                f"long horizons are limited to about {MAX_PANEL_DIGITS - 20} digits."
+            )
+        return True
 
     def _require_accuracy(self, w: Balls, error: Ball) -> None:
         with precision(20):
@@ -123,12 +133,6 @@ class Run:
     def _add_panel(self) -> bool:
         """Try ever shorter panels. Return False if real steps must do instead."""
         continuous = self._system.clock.continuous
-        if self._digits > MAX_PANEL_DIGITS:
-            if continuous or self._walked > 100 * self._digits:
-                raise Inconclusive(
-                    f"long horizons are limited to about {MAX_PANEL_DIGITS - 20} digits."
-                )
-            return False
         frame = self._frame = Frame(self._system, self._state(), self._digits, self._frame)
         if math.isnan(self._length):
             ticks = math.exp(frame.float_s) if frame.float_s < 700 else math.inf

@@ -52,7 +52,7 @@ class Stepper:
         with precision(digits):
             rows, self._unit = system.rows()
             self._stride = self._unit * system.clock.step()
-            pushes = rows * system.counts[:, None] if system.counts.max() > 1 else rows
+            pushes = rows * system.counts[:, None] if (system.counts != 1).any() else rows
             self._batches = [
                 (matrix(rows[n : n + system.batch]), matrix(pushes[n : n + system.batch].T))
                 for n in range(0, system.size, system.batch)
@@ -120,6 +120,11 @@ class Walk:
         return self._counts[-1]
 
     @property
+    def end(self) -> Moment:
+        """Where this walk ends so far."""
+        return Moment(self.count)
+
+    @property
     def ticks(self) -> int:
         """The length of this walk."""
         return self._counts[-1] - self._counts[0]
@@ -167,7 +172,7 @@ class Walk:
         with precision(self._stepper.digits):
             w, before = array(point.w.entries()), array(point.before.entries())
             velocity = (w - before) * (self.count * arb(self.count).log())
-        return State(Moment(self.count), w, velocity, before)
+        return State(self.end, w, velocity, before)
 
     def piece(self) -> Steps:
         """The walk as plain data."""
