@@ -25,7 +25,7 @@ claim = Claim(
     mark="re-derived",
     uses=["relu-linearisation", "main-theorem"],
     assumes=[two_classes, smooth_decreasing_loss, exponential_tail],
-    examples=["generic", "two-scales", "iris"],
+    examples=["generic", "two-scales", "skew-depth-2"],
     search=False,
     on_request=True,
 )

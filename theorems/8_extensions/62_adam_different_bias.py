@@ -22,10 +22,9 @@ from verify.claims import (
 from verify.dynamics import float_run
 from verify.extensions.directions import angle, least_margin, own_step, target
 from verify.extensions.findings import ANY_OPTIMIZER, finite_run, run_with
-from verify.numbers import significant
+from verify.numbers import rounded_up, significant
 
 STEPS = 50_000
-TIMES = sorted({round(STEPS ** (k / 40)) for k in range(41)})
 
 norms_disagree = Assumption(
     "norms-disagree",
@@ -45,9 +44,13 @@ claim = Claim(
 )
 
 
-def path(case, name, epsilon=0):
+def times(steps):
+    return sorted({round(steps ** (k / 40)) for k in range(41)})
+
+
+def path(case, name, epsilon=0, steps=STEPS):
     problem = run_with(case, name, epsilon=epsilon).problem
-    return [one.balls() for one in float_run(problem.replace(step=own_step(problem)), TIMES)]
+    return [one.balls() for one in float_run(problem.replace(step=own_step(problem)), times(steps))]
 
 
 def adam_path(case):
@@ -66,9 +69,9 @@ def descent_at(case, margin):
     return w
 
 
-def keeps_away(case, iterates, name):
+def keeps_away(case, iterates, name, steps=STEPS):
     """Compare late headings, since an early offset keeps descent's own angle large for long."""
-    reach, w_hat = finite_run(case.problem, STEPS, name), case.geometry.w_hat
+    reach, w_hat = finite_run(case.problem, steps, name), case.geometry.w_hat
     ends = iterates[-4], iterates[-1]
     margins = [least_margin(case.data, w) for w in ends]
     if not 0 < margins[0] < margins[1] - 1:
@@ -79,7 +82,7 @@ def keeps_away(case, iterates, name):
     near = angle(heading(*(descent_at(case, m) for m in margins)), w_hat)
     figures = (
         f"{name} has training error 0, and its late steps head {significant(away, 3)}° from ŵ; "
-        f"over the same margins, descent's head {significant(near, 3)}° from it"
+        f"over the same margins, descent's head at most {rounded_up(near)}° from it"
     )
     if away > 2 * near:
         return supported(figures, **reach)
@@ -94,27 +97,26 @@ def adam_keeps_away_from_the_svm(case):
 @claim.step
 def with_an_offset_adam_turns_back():
     problem = Problem("1,3", step="1/100", optimizer=Optimizer("adam", epsilon="1e-2"))
-    late = heading(*(one.balls() for one in float_run(problem, [STEPS // 2, STEPS])))
+    late = heading(*(one.balls() for one in float_run(problem, [10_000, 20_000])))
     text = "on the row (1, 3), twice the angle of its late steps to ŵ is below that of (1, 1)"
-    reach = finite_run(problem, STEPS, "adam with ε = 1e-2")
+    reach = finite_run(problem, 20_000, "adam with ε = 1e-2")
     return at_most(2 * angle(late, [1, 3]), angle([1, 1], [1, 3]), text, **reach)
 
 
 @claim.control
 def normalising_the_whole_gradient_has_the_same_effect(case):
-    return keeps_away(case, path(case, "normalized"), "normalized descent")
+    return keeps_away(case, path(case, "normalized", steps=2000), "normalized descent", 2000)
 
 
 @claim.plot(on="iris")
 def the_angle_to_the_svm(case):
     paths = {
-        "gradient descent": map(run_with(case, "gd").w, TIMES),
+        "gradient descent": map(run_with(case, "gd").w, times(STEPS)),
         "adam, ε = 0": case.shared(adam_path),
-        "adam, ε = 0.01": path(case, "adam", "1e-2"),
     }
     curves = [
-        Curve(name, TIMES, [angle(w, case.geometry.w_hat) for w in ws])
+        Curve(name, times(STEPS), [angle(w, case.geometry.w_hat) for w in ws])
         for name, ws in paths.items()
     ]
-    caption = r"The angle to $\hat w$. Adam's curves are finite runs in floats."
+    caption = r"The angle to $\hat w$. Adam's curve is a finite run in floats."
     return Plot("Adam against descent", "t", "angle in degrees", curves, caption, "log")

@@ -5,9 +5,9 @@ maximum $\gamma_1$.
 
 The paper cites this, for AdaBoost. The explicit form is our extension. On the exponential loss from
 $0$, let $B$ be the largest entry of the $N$ rows, and $e$ the largest partial derivative of
-$\log \mathcal{L}$ in size. Move its coordinate by $\nu e / B^2$. Since $e \ge \gamma_1$, Hoeffding's
-lemma gives $\min_n x_n \cdot w \ge (1 - \nu / 2) \gamma_1 \|w\|_1 - \log N$ at every step. The
-check is a finite run in floats, with $\nu = 1/5$.
+$\log \mathcal{L}$ in size. Move its coordinate by $\nu e / B^2$. Since $e \ge \gamma_1$,
+Hoeffding's lemma gives $\min_n x_n \cdot w \ge (1 - \nu / 2) \gamma_1 \|w\|_1 - \log N$ at every
+step. The check is a finite run in floats, with $\nu = 1/5$.
 """
 
 import numpy as np

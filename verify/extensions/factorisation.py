@@ -60,7 +60,6 @@ def factorised_flow(data: Dataset, log_times: Sequence[float], start: Any = None
     The relative tolerance of the integrator is 1e-9. The measurements must be separable.
     """
     from scipy.integrate import solve_ivp
-    from scipy.special import logsumexp
 
     matrices = measurements(data)
     order = matrices.shape[1]
@@ -69,16 +68,16 @@ def factorised_flow(data: Dataset, log_times: Sequence[float], start: Any = None
         raise InputError(f"the start must be a finite matrix with {order} rows.")
     if not log_times or not all(0 < s <= 1e6 for s in log_times):
         raise InputError("each log(1 + t) must be positive, and at most the limit of 1e6.")
-    budget = iter(range(_MAX_EVALUATIONS))
+    rows, budget = matrices.reshape(data.size, -1), iter(range(_MAX_EVALUATIONS))
 
     def velocity(s: float, flat: Floats) -> Floats:
         if next(budget, None) is None:
             raise Inconclusive(f"the integrator ran out of steps at log t = {s:.3g}.")
         factor = flat.reshape(u.shape)
-        logs = s - np.tensordot(matrices, factor @ factor.T)
+        logs = s - rows @ (factor @ factor.T).ravel()
         # The cap binds only on trial points far from the path, and keeps them finite.
-        pulls = np.exp(logs - max(0.0, logsumexp(logs) - 100))
-        return (2 * np.tensordot(pulls, matrices, 1) @ factor).ravel()
+        pulls = np.exp(logs - max(0.0, logs.max() - 100))
+        return (2 * (pulls @ rows).reshape(order, order) @ factor).ravel()
 
     marks = sorted(set(log_times))
     path = solve_ivp(velocity, (0, marks[-1]), u.ravel(), "LSODA", marks, rtol=1e-9, atol=1e-12)
