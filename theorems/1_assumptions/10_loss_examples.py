@@ -118,6 +118,7 @@ def the_sigmoid_run_stays_in_the_trap(case):
 
     It suffices to add $\limsup_{u \to -\infty} \ell'(u) < 0$, which convex losses satisfy.
     """,
+    source="Section 1",
 )
 def the_four_properties_alone_separate_the_data():
     w_1, w_2, gap = sp.symbols("w_1 w_2 gap", real=True)

@@ -36,6 +36,7 @@ def a_slightly_steeper_line_is_rejected():
     "A strict inequality that fails at 0",
     r"""Appendix C.3 uses $e^x > 1 + x$ for all $x$. The two sides are equal at $x = 0$, so the sign
     should be $\ge$. No result is affected.""",
+    source="Appendix C.3",
 )
 def the_inequality_is_not_strict():
     return positive(sp.exp(x) - 1 - x, sp.Reals, "exp(x) > 1 + x for all x", cuts=[0])

@@ -54,6 +54,7 @@ def a_bound_on_the_weight_bounds_z():
     r"""Where Appendix A.5 bounds this pull for $z = r \cdot x_n < 0$, it splits on the condition
     $\exp(r \cdot x_n) < M$. For $M \ge 1$ that always holds and bounds nothing. It should be
     $\exp(-r \cdot x_n) < M$, as in Appendix C.3. No result is affected.""",
+    source="Appendix A.5",
 )
 def the_printed_condition_bounds_nothing():
     return condition_bounds_z(sp.exp(z))
@@ -104,6 +105,7 @@ def a_bound_that_is_one_percent_smaller_is_rejected():
     r"""Appendix C.3 once writes the lower factor as $\gamma_n = 1 - \exp(-w \cdot x_n)$. By its own
     definition a few lines earlier it is $1 - \exp(-\mu_- w \cdot x_n)$, which is smaller whenever
     $\mu_- < 1$. No result is affected.""",
+    source="Appendix C.3",
 )
 def a_slow_tail_stays_below_the_printed_factor():
     u = sp.Symbol("u", positive=True)

@@ -91,6 +91,7 @@ def the_numerators_stay_non_zero_on_a_subspace():
     coefficients. It should say *zero*. Since $\sum_n \alpha_n = \|\hat w\|^2 > 0$, every dataset
     has one with a non-zero coefficient. No result is affected.""",
     on="generic",
+    source="Appendix C",
 )
 def generic_data_has_no_non_zero_dual(case):
     return exactly(not any(case.geometry.levels[0].alpha), "no support vector has a non-zero dual")

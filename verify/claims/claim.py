@@ -143,10 +143,14 @@ class Claim(Definition):
         title: str,
         text: str,
         *,
+        source: str = "",
         on: Example | Sequence[Example] | None = None,
     ) -> Callable[[Function], Function]:
-        """Add a control whose false variant is a slip in the paper, or a tempting misreading."""
-        return self._controller(on, Note(kind, title, inspect.cleandoc(text)))
+        """Add a control whose false variant is a slip in the paper, or a tempting misreading.
+
+        ``source`` says where it is, if that is not the claim's own place.
+        """
+        return self._controller(on, Note(kind, title, inspect.cleandoc(text), source))
 
     def plot(self, *, on: Example | None = None) -> Callable[[Drawing], Drawing]:
         """Add a plot for the report, drawn on the user's data, or ``on``, or the first example."""

@@ -76,6 +76,8 @@ class Note(Struct, frozen=True):
     kind: Literal["erratum", "note"]
     title: str
     text: str
+    source: str = ""
+    """Where it is in the paper, if that is not the place of its claim."""
 
 
 class CheckResult(Struct, frozen=True):
