@@ -85,9 +85,11 @@ class Run:
                 weary = not patient and last.ticks and last.ticks % _PATIENCE == 0
                 if weary and (remaining or math.inf) > _PATIENCE and last.period() > 1:
                     raise Oscillates(last.period())
-                self._budget.spend_on_steps(CHUNK, self._stepper.digits, remaining)
-                last.extend(CHUNK)
-                self._owed -= CHUNK
+                # Stop at the horizon itself: the very next step might diverge.
+                ticks = min(CHUNK - last.ticks % CHUNK, remaining or CHUNK)
+                self._budget.spend_on_steps(ticks, self._stepper.digits, remaining)
+                last.extend(ticks)
+                self._owed -= ticks
                 if not last.error < self._allowed:
                     self._require_accuracy(last.last_state().w, last.error)
 
@@ -103,12 +105,11 @@ class Run:
 
     def _require_accuracy(self, w: Balls, error: Ball) -> None:
         with precision(20):
-            size = arb(10) ** max(0, size_digits(w) - 1) if self._system.loss.tail is None else 1
-            if not error < self._allowed * size:
+            if not error < self._allowed * self._unit(w):
                 raise TooCoarse
 
     def _plan_steps(self) -> None:
-        """Owe a burst of real steps, twice as long as the last if no panel has come between."""
+        """Owe a burst of real steps. Bursts grow until a panel comes between them."""
         last = self.pieces[-1]
         if isinstance(last, Arc):
             count = last.end.count
@@ -184,8 +185,11 @@ class Run:
             return bool(norm(smooth - state.before) < 100 * self._tolerance(state.w))
 
     def _tolerance(self, w: Balls) -> Ball:
-        relative = max(0, size_digits(w) - 1) if self._system.loss.tail is None else 0
-        return arb(10) ** (relative - self._digits)
+        return self._unit(w) * arb(10) ** -self._digits
+
+    def _unit(self, w: Balls) -> Ball:
+        """What digits are counted against: 1, or without an exponential tail the size of w."""
+        return arb(10) ** (0 if self._system.loss.tail else max(0, size_digits(w) - 1))
 
     def _accept(self, frame: Frame, solved: Solved, length: float, after_failure: bool) -> None:
         added = solved.error + (
