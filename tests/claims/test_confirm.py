@@ -111,3 +111,4 @@ def test_a_level_that_has_not_set_in_is_undecided():
     found = confirmed(Problem([[1, 0, 0], [1, 1, 0], [1, 1 + Fraction(1, 10**40), 1]]), "w[2]", 1)
     assert found.outcome is Outcome.UNDECIDED
     assert "not settled" in found.reason
+    assert found.measured == {}

@@ -80,7 +80,7 @@ class Confirmation:
     coefficients: tuple[Ball, ...] = ()
     """Of the terms, with measured values for the constants that depend on the path."""
     measured: dict[str, Ball] = field(default_factory=dict)
-    """Those constants by name. Their radii are estimates."""
+    """Those constants by name, if the test passed with no allowance. The radii are estimates."""
     measured_at: Horizon | None = None
 
     @property
@@ -274,12 +274,13 @@ class _Attempt:
         return arb(0) if last is None else sample.tolerance / last
 
     def confirmation(self) -> Confirmation:
-        samples = self._samples()
+        first = samples = self._samples()
         outcome, reason = Outcome.UNDECIDED, self._obstacle(samples)
         if not reason:
             outcome, reason, samples = self._judged(samples)
             self.sharp = not self.short_of_digits or bool(self._share(samples[-1]) < _SHARP)
-        shown = {x.data: self._symbols[x] for x in symbols_in(self._shown)}
+        trusted = outcome is Outcome.AGREES and samples is first
+        shown = {x.data: self._symbols[x] for x in symbols_in(self._shown) if trusted}
         return Confirmation(
             outcome,
             reason,
@@ -329,6 +330,8 @@ class _Attempt:
         reason = f"at t = {t} the later terms are not yet small beside the last one"
         if level is not None:
             reason = f"level {level} has not settled by t = {t}, so its asymptotics have not set in"
+        if self.short_of_digits:
+            reason += f", and {self._digits} digits do not resolve the last term farther out"
         return Outcome.UNDECIDED, reason, samples
 
     def _tests(self, sample: Sample) -> bool:

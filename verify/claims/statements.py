@@ -286,6 +286,6 @@ class _Witness:
 
 def _in_words(found: Confirmation) -> str:
     expansion, measured = found.expansion, ""
-    if expansion.terms and expansion.terms[0].coefficient is None:
+    if found.measured_at is not None:
         measured = f" with the coefficient measured as {significant(found.coefficients[0], 6)}"
     return f"{expansion.in_words()}{measured}, and {found.reason}"

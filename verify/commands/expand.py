@@ -65,7 +65,7 @@ class Expanded:
 
     def _measured(self, index: int) -> str | None:
         found = self.confirmation
-        if found is None or not found.coefficients or self.terms[index].coefficient is not None:
+        if found is None or found.measured_at is None or self.terms[index].coefficient is not None:
             return None
         value = found.coefficients[index]
         return significant(value, _MEASURED_DIGITS) if value.is_finite() else None
