@@ -7,6 +7,7 @@ The paper only observes this. The sharper form is our extension: at depth $1$, t
 span of the support vectors ends where that of gradient descent with step $\eta / (1 - \beta)$ does.
 """
 
+from dataclasses import replace
 from fractions import Fraction
 
 from verify import Optimizer, Problem
@@ -36,15 +37,21 @@ claim = Claim(
 )
 
 
+def heavy_ball(case):
+    """Each digit costs real steps while the momentum rings, and twelve are enough here."""
+    return run_with(case, "heavy-ball").variant(digits=12)
+
+
 def settles_with(case, factor):
     step = factor * case.problem.step / (1 - case.problem.optimizer.momentum)
-    return settles_as_descent(case, run_with(case, "heavy-ball"), step)
+    return settles_as_descent(case, heavy_ball(case), step)
 
 
 @claim.check
 def the_direction_is_that_of_the_svm(case):
-    run = run_with(case, "heavy-ball")
-    return points_along(run.w, case.geometry.w_hat, "ŵ", str(run.problem.optimizer))
+    run = heavy_ball(case)
+    found = points_along(run.w, case.geometry.w_hat, "ŵ", str(run.problem.optimizer))
+    return replace(found, digits=run.digits)
 
 
 @claim.step
@@ -59,14 +66,14 @@ def a_step_longer_by_one_part_in_a_million_is_rejected(case):
 
 @claim.control
 def a_direction_turned_by_a_thousandth_is_rejected(case):
-    return points_along(run_with(case, "heavy-ball").w, [1000, 1], "a turned ŵ")
+    return points_along(heavy_ball(case).w, [1000, 1], "a turned ŵ")
 
 
 @claim.plot(on="iris")
 def both_turn_to_the_svm(case):
     paths = {
         "gradient descent": run_with(case, "gd").w,
-        "heavy ball": run_with(case, "heavy-ball").w,
+        "heavy ball": heavy_ball(case).w,
     }
     caption = r"Momentum gains a constant factor in $t$, which is little on a scale of $\log t$."
     return plot_angles("With and without momentum", case.geometry.w_hat, paths, caption)

@@ -101,7 +101,7 @@ class Comparison:
         def pair(key: str) -> tuple[Plot, Plot]:
             return (
                 plot(f"degrees from the {NORMS[key]} direction", lambda s: s.angles[key]),
-                plot(f"share of the {NORMS[key]} margin, if positive", lambda s: _plus(s, key)),
+                plot(f"share of the {NORMS[key]} margin (≥ 0)", lambda s: _plus(s, key)),
             )
 
         return [one for row in zip(*map(pair, NORMS), strict=True) for one in row]
@@ -248,7 +248,7 @@ def compare(
     maximisers = targets(problem.data)
     marks = {Horizon.near(end.log10 * k / _PLOT_POINTS) for k in range(_PLOT_POINTS)}
     times = [*sorted(t for t in marks if t < end), end]
-    entries = []
+    entries: list[Entry] = []
     for one, rule in runs:
         if progress is not None:
             progress(len(entries), len(runs), name_of(one, rule))

@@ -142,7 +142,7 @@ def train(
                     speed -= step * (slope + weight_decay * weight)
                     weight += speed
             if epoch in marks:
-                norm = float(np.hypot(*map(np.linalg.norm, weights)))
+                norm = float(sum((weight * weight).sum() for weight in weights) ** 0.5)
                 if not np.isfinite(norm):
                     raise Diverged(f"the network diverges by epoch {epoch}. Use a smaller step.")
                 figures = loss_and_error(weights, *parts[0]) + loss_and_error(weights, *parts[1])

@@ -85,6 +85,7 @@ def settles_as_descent(case: Case, run: Case, step: Fraction) -> Evidence:
             dot(balls(x), w_tilde),
             f"the support vectors' margins end where those of descent with step {step} do",
             span=f"t = {FAR[0]} to {FAR[1]}",
+            digits=run.digits,
             dynamics=str(run.problem.optimizer),
         )
 

@@ -34,4 +34,4 @@ def regularised(data: Dataset, strength: object, p: float = 2) -> Floats:
     penalty = cvxpy.sum_squares(v) if p == 2 else cvxpy.sum(cvxpy.power(cvxpy.abs(v), p))
     if not solve(loss + penalty, []):
         raise Inconclusive("the float solver found no minimiser. Put the columns on one scale.")
-    return unit * np.asarray(v.value, dtype=float)
+    return np.asarray(unit * v.value, dtype=np.float64)

@@ -160,6 +160,8 @@ class Training:
         """Which hypothesis of the paper's corollary this run fails, or nothing if it meets all."""
         if 0 < self.steps < 2 * self.last_switch:
             return f"the activations still switch at step {self.last_switch} of {self.steps}"
+        if self.layer < len(self.network.layers) and min(self.network.margins(self.data)) <= 0:
+            return f"the training error is not 0 after {self.steps} steps"
         if isinstance(self.solution, NotSeparable):
             return "the frozen features are not separable"
         if self.later_switch is not None:
@@ -176,6 +178,8 @@ class Training:
 
         Weights grow like log t, so a unit may switch long after any run of real steps has ended.
         """
+        if self.layer == len(self.network.layers) or self.network.leak == 1:
+            return None
         values, slopes = self.network.forward(examples_of(self.data)[0])
         for t in horizons(0, LAST_HORIZON, 40)[1:]:
             with precision(50 + t.extra_digits):
@@ -183,7 +187,7 @@ class Training:
                 value = _balls(values[self.layer - 1])
                 for k in range(self.layer - 1, len(slopes)):
                     drive = value @ _balls(moved.layers[k]).T
-                    if np.where(slopes[k] == 1, drive < 0, drive > 0).any() and moved.leak != 1:
+                    if np.where(slopes[k] == 1, drive < 0, drive > 0).any():
                         return t
                     value = drive * _balls(slopes[k])
         return None
