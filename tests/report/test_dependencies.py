@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from verify.records.results import DefinitionRecord, Results
 from verify.report import layout, render
 from verify.report.dependencies import Dependencies
+from verify.report.layers import layered
 
 
 def test_the_weakest_verdict_is_found_at_any_distance_and_through_definitions(claim):
@@ -36,6 +37,7 @@ def test_the_weakest_verdict_is_found_at_any_distance_and_through_definitions(cl
 
 def test_a_stored_file_with_a_cycle_still_gives_pages(claim):
     claims = [claim("a", uses=["b", "a"]), claim("b", uses=["c"]), claim("c", uses=["a"])]
+    claims += [claim("d", uses=["e"]), claim("e", uses=["d"])]
     assert "claims/c.html" in render(Results(claims=claims))
 
 
@@ -50,3 +52,13 @@ def test_arrows_point_right_and_boxes_keep_apart(arrows):
         assert all(0 <= node.y <= part.height - layout.NODE_HEIGHT for node in part.nodes)
         for one, other in itertools.combinations(part.nodes, 2):
             assert one.x != other.x or abs(one.y - other.y) >= layout.NODE_HEIGHT
+
+
+@settings(max_examples=40)
+@given(
+    st.sets(st.sampled_from(list(itertools.combinations(range(30), 2))), min_size=1, max_size=50)
+)
+def test_every_wire_joins_neighbouring_columns_so_none_runs_through_a_box(arrows):
+    columns, wires = layered(sorted(arrows))
+    column = {node: k for k, nodes in enumerate(columns) for node in nodes}
+    assert {column[target] - column[source] for source, target in wires} == {1}

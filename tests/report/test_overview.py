@@ -15,7 +15,7 @@ def erratum(verdict):
 
 def words(results):
     found = overview(results)
-    return " ".join([found.headline, *found.sentences])
+    return " ".join([found.headline, *found.paragraphs])
 
 
 def test_a_whole_run_speaks_for_the_paper(claim):

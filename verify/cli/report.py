@@ -12,7 +12,7 @@ from verify.cli.output import json_option, show
 @click.option(
     "--out",
     type=click.Path(file_okay=False, path_type=Path),
-    help="Where to write the pages; by default beside the results.",
+    help="Where to write the pages; by default beside a results.json, or else reports.",
 )
 @json_option
 def command(results: Path, out: Path | None, as_json: bool) -> None:
@@ -20,7 +20,8 @@ def command(results: Path, out: Path | None, as_json: bool) -> None:
     from verify.commands.report import read_results, write_report
 
     found = read_results(results)
-    folder = out or (results if results.is_dir() else results.parent)
+    beside = results.parent if results.name == "results.json" else Path("reports")
+    folder = out or (results if results.is_dir() else beside)
     write_report(found, folder)
     index = str(folder / "index.html")
     answer = {"schema": 1, "index": index, "counts": found.counts()}

@@ -50,7 +50,7 @@ def _cell(text: str) -> str:
 def markdown_summary(results: Results) -> str:
     """A summary for a pull request: the first words, the trouble, and a folded table."""
     words = overview(results)
-    blocks = [f"## {markdown_text(words.headline)}", markdown_text(" ".join(words.sentences))]
+    blocks = [f"## {markdown_text(words.headline)}", *map(markdown_text, words.paragraphs)]
     if counts := results.counts():
         blocks.append(markdown_table([list(counts), list(map(str, counts.values()))]))
     trouble = [

@@ -4,6 +4,9 @@ import itertools
 import textwrap
 from collections import defaultdict
 from dataclasses import dataclass
+from statistics import fmean
+
+from verify.report.layers import layered
 
 NODE_WIDTH, NODE_HEIGHT = 132, 46
 _COLUMN, _ROW, _WIRE, _PAD = NODE_WIDTH + 30, NODE_HEIGHT + 8, 8, 4
@@ -16,6 +19,8 @@ class Node:
     name: str
     x: float
     y: float
+    arrows: str
+    """The SVG path of the arrows into and out of it."""
 
     @property
     def lines(self) -> list[str]:
@@ -34,43 +39,36 @@ class Layout:
 
 
 def layouts(arrows: list[tuple[str, str]]) -> list[Layout]:
-    """Lay out each connected part of an acyclic graph, the largest first."""
-    from fast_sugiyama import from_edges
+    """Lay out each connected part of a graph, the largest first."""
+    parts: list[set[str]] = []
+    for arrow in arrows:
+        joined = set(arrow).union(*(part for part in parts if not part.isdisjoint(arrow)))
+        parts = [part for part in parts if part.isdisjoint(arrow)] + [joined]
+    parts.sort(key=len, reverse=True)
+    return [_place([a for a in dict.fromkeys(arrows) if a[0] in part]) for part in parts]
 
+
+def _place(arrows: list[tuple[str, str]]) -> Layout:
     names = list(dict.fromkeys(itertools.chain.from_iterable(arrows)))
-    number = {name: index for index, name in enumerate(names)}
-    edges = [(number[used], number[user]) for used, user in dict.fromkeys(arrows)]
-    parts = from_edges(edges, vertex_spacing=_ROW, dummy_vertices=True) if edges else []
-    placed = [
-        _place(
-            names, {int(node): at for node, at in positions}, [(int(a), int(b)) for a, b in wires]
-        )
-        for positions, _, _, wires in parts
-        if wires
-    ]
-    return sorted(placed, key=lambda part: (-len(part.nodes), part.nodes[0].name))
-
-
-def _place(
-    names: list[str], positions: dict[int, tuple[float, float]], wires: list[tuple[int, int]]
-) -> Layout:
-    """Keep the library's layers and order, but pack them: a passing arrow needs little room."""
-    layers: dict[float, list[int]] = defaultdict(list)
-    for node, (_, level) in sorted(positions.items(), key=lambda item: (-item[1][1], item[1][0])):
-        layers[level].append(node)
-    columns = list(layers.values())
-    room = {node: _ROW if node < len(names) else _WIRE for node in positions}
+    columns, wires = layered([(names.index(used), names.index(user)) for used, user in arrows])
+    room = {node: _ROW if node < len(names) else _WIRE for column in columns for node in column}
     height = max(sum(room[node] for node in column) for column in columns)
     middle = _settle(columns, room, wires, height)
     left = {node: _PAD + k * _COLUMN for k, column in enumerate(columns) for node in column}
-    paths = []
+    paths, traced = [], dict.fromkeys(room, "")
+    before, after = {b: a for a, b in wires}, dict(wires)
     for source, target in sorted(wires):
         start, end = left[source] + NODE_WIDTH, left[target]
         bend, y0, y1 = (start + end) / 2, round(middle[source], 1), round(middle[target], 1)
         path = f"M{start} {y0}C{bend} {y0} {bend} {y1} {end} {y1}"
         paths.append(path + ("m-5 -3l5 3l-5 3" if target < len(names) else f"h{NODE_WIDTH}"))
+        # A long arrow is a chain of wires, through nodes that have no name.
+        for node, onward in ((source, before), (target, after)):
+            while node >= len(names):
+                node = onward[node]
+            traced[node] += paths[-1]
     nodes = [
-        Node(names[node], left[node], round(middle[node] - NODE_HEIGHT / 2, 1))
+        Node(names[node], left[node], round(middle[node] - NODE_HEIGHT / 2, 1), traced[node])
         for column in columns
         for node in column
         if node < len(names)
@@ -94,13 +92,9 @@ def _settle(
         pools: list[list[float]] = []
         for node, place in zip(column, packed, strict=True):
             near = [middle[other] for other in neighbours[node]]
-            pools.append([sum(near) / len(near) - place])
-            while len(pools) > 1 and _mean(pools[-2]) > _mean(pools[-1]):
+            pools.append([fmean(near) - place])
+            while len(pools) > 1 and fmean(pools[-2]) > fmean(pools[-1]):
                 pools[-2:] = [pools[-2] + pools[-1]]
-        shifts = [min(max(_mean(pool), 0), height - ends[-1]) for pool in pools for _ in pool]
+        shifts = [min(max(fmean(pool), 0), height - ends[-1]) for pool in pools for _ in pool]
         middle |= {n: place + s for n, place, s in zip(column, packed, shifts, strict=True)}
     return middle
-
-
-def _mean(values: list[float]) -> float:
-    return sum(values) / len(values)

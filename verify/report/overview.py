@@ -1,5 +1,6 @@
 """The report's first words: what a run shows, and no more than that."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
@@ -29,11 +30,11 @@ class Slip:
 
 @dataclass(frozen=True)
 class Overview:
-    """A headline and the plain sentences under it."""
+    """A headline and the plain words under it."""
 
     headline: str
     tone: Tone
-    sentences: list[str]
+    paragraphs: list[str]
     attention: list[ClaimResult]
     """The claims that failed, crashed or stayed open, the worst first."""
 
@@ -65,14 +66,13 @@ def overview(results: Results) -> Overview:
         headline, tone = _success(results, holding)
     else:
         headline = _nothing_applies(results)
-    sentences = [
-        *_scope(results),
-        *_trouble(failing, crashed, undecided),
-        *_strength(results, holding),
-        *_main_theorem(results),
-        *_slips(results),
+    groups = [
+        _scope(results) + _trouble(failing, crashed, undecided),
+        _main_theorem(results) + _strength(results, holding),
+        _slips(results),
     ]
-    return Overview(headline, tone, sentences, failing + unsettled)
+    paragraphs = [" ".join(sentences) for sentences in groups if sentences]
+    return Overview(headline, tone, paragraphs, failing + unsettled)
 
 
 def _of_the_paper(claim: ClaimResult) -> bool:
@@ -221,10 +221,18 @@ def _strength(results: Results, holding: list[ClaimResult]) -> list[str]:
     if dataless := len(idle) - unmet:
         why = ", as they take no dataset" if results.data and dataless > 1 else ""
         sentences.append(f"{dataless} had nothing to check in this run{why}.")
-    if ours := sum(claim.mark == "extension" for claim in results.claims):
-        what = "is our own extension" if ours == 1 else "are our own extensions"
-        sentences.append(f"{ours} of the {total} {what}, not the paper's.")
-    return sentences
+    marks = Counter(claim.mark for claim in results.claims)
+    origins = []
+    if ours := marks["extension"]:
+        origins.append(
+            f"{ours} {'is our own extension' if ours == 1 else 'are our own extensions'}"
+        )
+    if rebuilt := marks["partial"] + marks["re-derived"]:
+        origins.append(
+            f"{rebuilt} {'is' if rebuilt == 1 else 'are'} re-derived, wholly or in part, since our "
+            "copy of the paper lacks its displayed equations"
+        )
+    return sentences + ([f"Among the {total}, {', and '.join(origins)}."] if origins else [])
 
 
 def _theorem(results: Results) -> ClaimResult | None:
@@ -270,7 +278,7 @@ def _slips(results: Results) -> list[str]:
     if notes:
         verb = "shows" if len(notes) == 1 else "show"
         sentences.append(
-            f"{counted(len(notes), 'note')} {verb} where a hypothesis or a careful reading is "
-            "needed; a note alleges no error."
+            f"On the errata page, {counted(len(notes), 'note')} {verb} where a hypothesis or "
+            "a careful reading is needed; a note alleges no error."
         )
     return sentences

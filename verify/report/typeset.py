@@ -5,6 +5,7 @@ Raw HTML, links and images are not honoured: whatever a claim's author writes st
 
 import functools
 import re
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from xml.etree import ElementTree
@@ -128,7 +129,10 @@ def _pieces(latex: str) -> Iterator[str]:
 
 @functools.lru_cache(maxsize=4096)
 def _outline(latex: str, display: bool) -> _Outline | None:
-    import ziamath
+    with warnings.catch_warnings():
+        # It finds its font by a call that Python deprecates, which is no concern of our users.
+        warnings.simplefilter("ignore", DeprecationWarning)
+        import ziamath
 
     if len(latex) > _LONGEST:
         return None
