@@ -7,7 +7,6 @@ The paper only observes this. The sharper form is our extension: at depth $1$, t
 span of the support vectors ends where that of gradient descent with step $\eta / (1 - \beta)$ does.
 """
 
-from dataclasses import replace
 from fractions import Fraction
 
 from verify import Optimizer, Problem
@@ -50,8 +49,8 @@ def settles_with(case, factor):
 @claim.check
 def the_direction_is_that_of_the_svm(case):
     run = heavy_ball(case)
-    found = points_along(run.w, case.geometry.w_hat, "ŵ", str(run.problem.optimizer))
-    return replace(found, digits=run.digits)
+    rule = str(run.problem.optimizer)
+    return points_along(run.w, case.geometry.w_hat, "ŵ", dynamics=rule, digits=run.digits)
 
 
 @claim.step

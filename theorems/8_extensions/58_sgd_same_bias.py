@@ -66,7 +66,9 @@ def follow_descent(case, step):
 
 @claim.check
 def in_order_the_direction_is_that_of_the_svm(case):
-    return points_along(run_with(case, "cyclic-sgd").w, case.geometry.w_hat, "ŵ", "cyclic-sgd")
+    return points_along(
+        run_with(case, "cyclic-sgd").w, case.geometry.w_hat, "ŵ", dynamics="cyclic-sgd"
+    )
 
 
 @claim.step

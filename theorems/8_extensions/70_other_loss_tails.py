@@ -19,6 +19,7 @@ from verify.numbers import ball, balls, dot
 
 POWERS = Horizon.parse("1e100"), Horizon.parse("1e200")
 STRETCHES = Horizon.parse("10^10^6"), Horizon.parse("10^10^8")
+FLOW = {"dynamics": "gradient flow", "digits": 12}
 
 claim = Claim(
     "other-loss-tails",
@@ -33,7 +34,7 @@ claim = Claim(
 
 
 def flow(case, loss):
-    return case.variant(loss=loss, step=1, optimizer="flow").w
+    return case.variant(loss=loss, step=1, optimizer="flow", digits=12).w
 
 
 def balances(case, p, power):
@@ -42,14 +43,14 @@ def balances(case, p, power):
         pulls = [dot(x, w) ** ball(-power - 1) for x in rows]
         return direction_gap(w, [dot(column, pulls) for column in zip(*rows, strict=True)])
 
-    return vanishes(gap, POWERS, f"with p = {p}, the distance from that direction", "gradient flow")
+    return vanishes(gap, POWERS, f"with p = {p}, the distance from that direction", **FLOW)
 
 
 def keeps_the_svm(case, loss, times):
     def gap(t):
         return direction_gap(flow(case, loss)(t), case.geometry.w_hat)
 
-    return vanishes(gap, times, f"with {loss}, the distance from ŵ's direction", "gradient flow")
+    return vanishes(gap, times, f"with {loss}, the distance from ŵ's direction", **FLOW)
 
 
 @claim.check
@@ -70,9 +71,7 @@ def the_margins_have_their_ratio():
         ratio = (2 * early[1] / early[0]).union(2 * late[1] / late[0])
         text = f"the ratio of the margins is 4^(1/{p + 2})"
         span = f"t = {POWERS[0]} to {POWERS[1]}"
-        findings.append(
-            agree(ratio, ball(4).root(p + 2), text, span=span, dynamics="gradient flow")
-        )
+        findings.append(agree(ratio, ball(4).root(p + 2), text, span=span, **FLOW))
     return all_of(*findings)
 
 

@@ -1,6 +1,7 @@
 """The one place where the extensions call cvxpy's solver. Its answers are floats."""
 
 import warnings
+from contextlib import suppress
 from typing import Any
 
 from verify.errors import Inconclusive
@@ -13,10 +14,9 @@ def solve(objective: Any, constraints: list[Any]) -> bool:
     problem = cvxpy.Problem(cvxpy.Minimize(objective), constraints)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
-        try:
-            problem.solve(solver=cvxpy.CLARABEL)
-        except cvxpy.SolverError:
-            raise Inconclusive(
-                "the float solver did not converge. Put the columns on one scale."
-            ) from None
-    return problem.status in (cvxpy.OPTIMAL, cvxpy.OPTIMAL_INACCURATE)
+        # Shorter interior-point steps are slower, but stall less often on exponential cones.
+        for fraction in (0.99, 0.9, 0.7):
+            with suppress(cvxpy.SolverError):
+                problem.solve(solver=cvxpy.CLARABEL, max_step_fraction=fraction)
+                return problem.status in (cvxpy.OPTIMAL, cvxpy.OPTIMAL_INACCURATE)
+    raise Inconclusive("the float solver did not converge. Put the columns on one scale.")

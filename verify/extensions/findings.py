@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, Unpack
 
 from verify.claims import (
     Case,
@@ -48,7 +48,7 @@ def finite_run(problem: Problem, steps: int, name: str = "") -> Reach:
 
 
 def vanishes(
-    gap: Callable[[Horizon], Ball], times: tuple[Horizon, Horizon], name: str, dynamics: str = ""
+    gap: Callable[[Horizon], Ball], times: tuple[Horizon, Horizon], name: str, **run: Unpack[Reach]
 ) -> Evidence:
     """Whether a distance is on its way to 0 between two horizons, or has come to rest short of it.
 
@@ -57,7 +57,7 @@ def vanishes(
     """
     with precision(60 + times[1].extra_digits):
         early, late = map(gap, times)
-        reach: Reach = {"span": f"t = {times[0]} to {times[1]}", "dynamics": dynamics}
+        reach: Reach = {"span": f"t = {times[0]} to {times[1]}", **run}
         if 1000 * late < 1 and not 2 * late > early:
             return supported(f"{name} falls to at most {rounded_up(late, 2)}", **reach)
         figure = significant(late, 6)
@@ -66,10 +66,10 @@ def vanishes(
         return inconclusive(f"{name} is {figure}, and the horizon is too short to tell", **reach)
 
 
-def points_along(path: Path, direction: Sequence[Any], name: str, dynamics: str = "") -> Evidence:
+def points_along(path: Path, direction: Sequence[Any], name: str, **run: Unpack[Reach]) -> Evidence:
     """Whether the path's direction tends to ``direction``, which is that of ``name``."""
     gap = f"the distance from the direction of {name}"
-    return vanishes(lambda t: direction_gap(path(t), direction), FAR, gap, dynamics)
+    return vanishes(lambda t: direction_gap(path(t), direction), FAR, gap, **run)
 
 
 def settles_as_descent(case: Case, run: Case, step: Fraction) -> Evidence:
