@@ -48,6 +48,19 @@ def test_a_balance_that_forms_long_after_another(distance):
     assert distance(found.w, expected) <= found.error < 1e-30
 
 
+def test_a_stiff_turn_is_not_mistaken_for_a_balance(distance):
+    # At t = 1e30 the row turns within a few steps, as stiffly as rows that balance each other.
+    found = Trajectory(Problem("1", step=1, init="-1e30"), 8).at(FAR)
+    with precision(200):
+        assert distance(found.w, [log_t()]) <= found.error < 1e-8
+
+
+def test_margins_beyond_the_range_of_floats(distance):
+    found = Trajectory(Problem("1;1e20", "exp", "1e-41", init="1")).at("10^10^300")
+    with precision(400):
+        assert distance(found.w, [log_t(10**300 - 41)]) <= found.error < 1e-30
+
+
 def test_a_margin_of_1e_minus_30(distance):
     # Both rows hold w, with duals α = (2/3, 1/3)·1e60, and η·exp(−x·w̃) = α fixes the offset.
     found = Trajectory(Problem("1,1e-30;-2,1e-30", step="1/2")).at(FAR)
@@ -73,6 +86,15 @@ def test_a_margin_of_1e_minus_30(distance):
 )
 def test_two_settings_agree(problem, settings_agree):
     settings_agree(problem, "1e7", "1e45", "10^10^41", FAR)
+
+
+def test_the_iterative_solver_keeps_apart_forces_of_very_different_size(monkeypatch, distance):
+    problem = Problem("1/3,2/3,2/3,0;1,1,0,1;1,1,0,-2;5/3,1/3,1/3,0;1/3,2/3,2/3,1")
+    dense = Trajectory(problem).at(FAR)
+    monkeypatch.setattr("verify.dynamics.linear._MIN_ITERATIVE", 0)
+    monkeypatch.setattr("verify.dynamics.linear.MAX_DENSE", 0)
+    iterative = Trajectory(problem).at(FAR)
+    assert distance(dense.w, iterative.w) <= dense.error + iterative.error
 
 
 def test_a_sharp_turn_matches_the_plain_loop(matches_loop):
@@ -124,6 +146,7 @@ def test_a_run_that_blows_up_says_so():
     ("problem", "digits", "limit"),
     [
         (Problem("1,1e-200;-1,1e-200"), 30, "1e-120"),
+        (Problem("1;-1", step=4, init="0.1"), 30, "edge of stability"),
         (Problem("1,0;1,1"), 500, "300 digits"),
         (Problem("1,2;3,-1", "poly-1"), 10, "1e120"),
         (Problem("1,2;3,-1", "stretched-2"), 10, r"10\^\(10\^9\)"),

@@ -9,6 +9,7 @@ from verify.errors import Inconclusive
 
 _STEP_WORK = 4e6
 _PANEL_WORK = 1e8
+_ILL_CONDITIONED_PANELS = 40
 
 
 def _slowdown(digits: int) -> float:
@@ -19,14 +20,17 @@ class Budget:
     """Raises ``Inconclusive`` once the real steps or the panels have used their share."""
 
     def __init__(self, system: System, digits: int) -> None:
-        self._size = system.size
+        self._system = system
         self._step = 10 * system.clock.updates + system.size * (2 + system.dimension / 10)
         self._walkers = 1 if system.contracts else 2.5
-        self._step_limit = max(_STEP_WORK, 4000 * self._step) * max(1, digits / 40) ** 2
+        # Heavy ball rings like β^(t/2) however large the data is, so it gets the steps for that.
+        ringing = 10 * (digits + 10) * min(100, float(system.momentum / (1 - system.momentum)))
+        least = (4000 + ringing * self._walkers) * self._step
+        self._step_limit = max(_STEP_WORK, least) * max(1, digits / 40) ** 2
         self._panel_limit = max(_PANEL_WORK, 40_000 * self._step)
         self._attempt_limit = 1000 + 10 * digits + 20 * min(system.size, system.dimension)
         self._step_work = self._panel_work = 0.0
-        self._steps = self._attempts = 0
+        self._steps = self._attempts = self._ill_conditioned = 0
 
     def spend_on_steps(self, count: int, digits: int, remaining: int | None) -> None:
         """Pay for real steps. A horizon that is ``remaining`` steps away may stretch the limit."""
@@ -56,9 +60,31 @@ class Budget:
             )
         self._attempts += 1
 
+    def spend_on_ill_conditioning(self) -> None:
+        """Pay for a panel that floats could not correct. Shorter ones only put off the end."""
+        self._ill_conditioned += 1
+        if self._ill_conditioned > _ILL_CONDITIONED_PANELS:
+            raise Inconclusive(
+                "the forces on w cancel to more digits than the limit of about 12, as they do "
+                "when the step is at the very edge of stability. Use another step or an earlier "
+                "horizon."
+            )
+
+    def spend_on_basis(self) -> None:
+        """Pay for an exact basis, whose integers grow with the rank. It must leave room for more."""
+        system, rank = self._system, self._system.rank
+        words = rank * (system.bits + 3) / 64
+        cost = rank**2 * (rank + system.dimension) * (0.03 + words**1.5 / 500)
+        if 10 * cost > self._panel_limit:
+            raise Inconclusive(
+                f"the rows span {rank} dimensions, past the limit on work for long horizons. "
+                "Use fewer columns, or numbers with fewer digits."
+            )
+        self._panel_work += cost
+
     def spend_on_floats(self, degree: int, directions: int) -> None:
         """Pay for a panel's float solution."""
-        jacobians = self._size * degree * (0.2 + directions**2 / 2000)
+        jacobians = self._system.size * degree * (0.2 + directions**2 / 2000)
         self._panel_work += jacobians + (degree * directions) ** 3 / 30_000
 
     def spend_on_panel(

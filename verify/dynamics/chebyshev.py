@@ -31,7 +31,7 @@ class FloatGrid:
         self._gaps = 2 * np.sin(half[1:, None] + half) * np.sin(half[1:, None] - half)
         np.fill_diagonal(self._gaps[:, 1:], 4)
         self._weights = _barycentric_weights(degree)
-        self.own_weights: Floats = (-1.0) ** np.arange(1, degree + 1)
+        self.own_weights: Floats = np.resize([-1.0, 1.0], degree)
         self.own_weights[-1] /= 2
         self.derivative = self.differences(np.zeros(degree))
         transform = chebyshev_values(2 * self.positions - 1, degree).T * (2 / degree)
@@ -79,7 +79,8 @@ class Grid:
     @cached_property
     def _weights(self) -> Balls:
         shared = array(arb(k / 2) for k in range(-2, 3))
-        return shared[(2 * _barycentric_weights(self.degree) + 2).astype(int)]
+        weights: Balls = shared[(2 * _barycentric_weights(self.degree) + 2).astype(int)]
+        return weights
 
     def differences(self, shifts: Balls | None) -> tuple[arb_mat, Balls]:
         """A matrix, and a factor for each of its rows, that give the divided differences."""

@@ -15,11 +15,8 @@ from verify.dynamics.frame import Frame
 from verify.dynamics.newton import Equations, Rejected
 from verify.dynamics.plan import ROUNDING, plan_residual
 from verify.dynamics.polish import Residual, polish, propose
-from verify.errors import Inconclusive
 from verify.numbers import precision
 
-MAX_DIRECTIONS = 400
-"""The most dimensions in which w may move within one panel."""
 TAIL = 3
 """How many of the last Chebyshev coefficients are too near the end to show the rate of fall."""
 
@@ -150,11 +147,6 @@ def _solve_in_floats(frame: Frame, length: float, degree: int, budget: Budget) -
         if len(_pushed(fine, logs, 7)):
             raise Rejected
         return None
-    if len(moving) > MAX_DIRECTIONS:
-        raise Inconclusive(
-            f"w moves in {len(moving)} dimensions, and the limit for long horizons is "
-            f"{MAX_DIRECTIONS}."
-        )
     budget.spend_on_floats(degree, len(moving))
     coarse.restrict(moving)
     coarse.solve(guess[:, moving], 1e-3)

@@ -9,6 +9,7 @@ from flint import arb
 
 from verify.dynamics.arrays import Balls, Floats, floats
 from verify.dynamics.basis import SCALE_DIGITS, Basis, Drift, choose_pivots
+from verify.dynamics.budget import Budget
 from verify.dynamics.clock import LN10, Moment
 from verify.dynamics.system import System
 from verify.dynamics.weights import Weights, weigh
@@ -47,7 +48,9 @@ class Frame:
     longer shift the balance by the tolerance, its directions leave the equations.
     """
 
-    def __init__(self, system: System, state: State, digits: int, last: "Frame | None") -> None:
+    def __init__(
+        self, system: System, state: State, digits: int, last: "Frame | None", budget: Budget
+    ) -> None:
         self.system, self.state, self.digits = system, state, digits
         self.frozen: int = last.frozen if last else 0
         self.log_tolerance = -digits * LN10
@@ -62,12 +65,13 @@ class Frame:
         self._base_digits = digits + 20 + size + len(str(state.moment.exponent))
         with precision(self._base_digits + 2 * math.ceil(spread / LN10)):
             self._weigh()
-            self.basis: Basis = self._graded(last.basis if last else None)
+            self.basis: Basis = self._graded(last.basis if last else None, budget)
         self.full_digits = self._base_digits + 2 * math.ceil(self.basis.log_spread / LN10)
         with precision(self.full_digits):
             if self.basis.log_spread > spread:
                 self._weigh()
-            self._freeze()
+            if last and self.s - last.s > 5:
+                self._freeze(state.w - last.state.w)
             self.live = self.basis.nonzero[:, self.frozen :].any(axis=1) & (system.counts > 0)
             """The rows that still pull on a direction that can move."""
             stiff = np.flatnonzero(self._log_stiffness() + math.log(self.float_s) > math.log(4))
@@ -104,7 +108,7 @@ class Frame:
         self.log_weights = weights.logs[0] + np.log(system.counts)
         self._log_curvatures = self.log_weights + np.log(np.abs(self._own_slopes))
 
-    def _graded(self, basis: Basis | None) -> Basis:
+    def _graded(self, basis: Basis | None, budget: Budget) -> Basis:
         system = self.system
         # A saturated row has no curvature, but its force does change over a move of its margin.
         keys = np.fmax(self._log_curvatures, self.log_weights - np.log1p(abs(self.float_margins)))
@@ -112,17 +116,22 @@ class Frame:
         keys = np.clip(np.nan_to_num(keys, nan=floor), floor, 1e4)
         if basis and basis.suits(keys, self.frozen):
             return basis
+        budget.spend_on_basis()
         pivots = choose_pivots(system, keys, basis.pivots[: self.frozen] if basis else [])
         return Basis(system, pivots, self.digits + 10)
 
     def _log_stiffness(self) -> Floats:
-        return self._log_curvatures[self.basis.pivots] + 2 * self.basis.log_diagonal
+        logs: Floats = self._log_curvatures[self.basis.pivots] + 2 * self.basis.log_diagonal
+        return logs
 
-    def _freeze(self) -> None:
+    def _freeze(self, moved: Balls) -> None:
+        """Freeze the stiffest directions, if the last panel has ``moved`` w by nothing in them."""
         basis, first = self.basis, self.frozen
         needed = self.digits * LN10 + 2 * basis.log_spread + math.log(self.system.size) + 25
         weakest = np.minimum.accumulate(self._log_stiffness()[first:])
         for k in np.flatnonzero(weakest > needed) + first:
+            if not abs(basis.directions[k] @ moved) < arb(self.log_tolerance + 3).exp():
+                break
             others = self.log_weights[basis.nonzero[:, k + 1 :].any(axis=1)]
             if weakest[k - first] > needed + others.max(initial=0):
                 self.frozen = int(k) + 1
@@ -185,7 +194,6 @@ class Frame:
 
 def _slopes(system: System, weights: Weights) -> Floats:
     """Each row's curvature over its weight, counting a softmax's denominator."""
-    if system.group > 1 and weights.log_pulls is not None:
-        return -np.expm1(weights.log_pulls[0])
-    result: Floats = weights.slopes[0]
-    return result
+    softmax = weights.log_pulls if system.group > 1 else None
+    slopes: Floats = weights.slopes[0] if softmax is None else -np.expm1(softmax[0])
+    return slopes

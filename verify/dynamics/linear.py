@@ -15,6 +15,7 @@ MAX_DENSE = 6000
 """The most unknowns for which the whole matrix is formed. It then takes 300 MB."""
 _MIN_ITERATIVE = 450
 _MAX_ITERATIONS = 80
+_TIER_DECADES = 11
 
 
 class Singular(Exception):
@@ -47,7 +48,7 @@ class Linearised:
         """The δ that cancels ``residual``, to about this relative accuracy."""
         if self._iterative:
             try:
-                return self._iterate(residual, accuracy)
+                return self._confirmed(self._iterate(residual, accuracy), residual, accuracy)
             except (Singular, np.linalg.LinAlgError):
                 if residual.size > MAX_DENSE:
                     raise Singular from None
@@ -58,6 +59,14 @@ class Linearised:
         # Sweeps with the current blocks make up for the age of the factors.
         for _ in range(int(math.log(accuracy) / math.log(self._age + 1e-20))):
             step += self._substitute(residual - self._apply(step))
+        return step
+
+    def _confirmed(self, step: Floats, residual: Floats, accuracy: float) -> Floats:
+        """A poor preconditioner can hide part of the residual, so look at it without one."""
+        weights = self.scales() ** 2 * self._units
+        left, whole = (np.abs(r * weights).max() for r in (residual - self._apply(step), residual))
+        if not left <= max(1e-8, 1e3 * accuracy) * whole:
+            raise Singular
         return step
 
     def _factorise(self) -> None:
@@ -80,8 +89,14 @@ class Linearised:
 
     def _decouple(self) -> None:
         """Invert the equations as if every block had the eigenvectors of the middle one."""
-        middle = self.blocks[len(self.blocks) // 2]
-        self._axes = np.linalg.eigh(middle + middle.T)[1]
+        node = len(self.blocks) // 2
+        middle, decades = self.blocks[node], np.log10(self.scales()[node]) * 2
+        # Floats find eigenvectors only among directions of like stiffness, so take them by tiers.
+        tiers = (decades - decades.min()) // _TIER_DECADES
+        self._axes = np.zeros_like(middle)
+        for tier in np.unique(tiers):
+            among = np.ix_(tiers == tier, tiers == tier)
+            self._axes[among] = np.linalg.eigh((middle + middle.T)[among])[1]
         along = np.einsum("jkl,kl->lj", self.blocks @ self._axes, self._axes)
         separate = np.tile(self.operator, (len(along), 1, 1))
         np.einsum("kjj->kj", separate)[...] += along

@@ -23,6 +23,10 @@ class Rejected(Exception):
         self.factor = factor
 
 
+class IllConditioned(Rejected):
+    """Floats are too coarse to correct this panel."""
+
+
 class Equations:
     """The equations for the values of P along the ``moving`` directions of the basis."""
 
@@ -149,5 +153,5 @@ class Equations:
         tails = np.abs(frame.float_exponents) + np.abs(frame.growth) * self.spans[-1]
         plain = np.abs(self.weights.slopes * self.weights.margins) + np.abs(self._log_times)
         terms = np.where(self.weights.far, tails + self._rate * moved, plain + moved).max(axis=0)
-        result: Floats = 100 + terms + np.abs(self.log_kappa).max()
+        result: Floats = 100 + np.fmin(terms, 1e306) + np.abs(self.log_kappa).max()
         return result

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from verify.dynamics.arrays import Floats, Indices
 from verify.dynamics.clock import LN10
@@ -37,7 +38,9 @@ def plan_residual(equations: Equations, influence: Floats, costs: Floats, ceilin
     exact, light, error = _split_rows(equations, influence, costs)
     digits, rounding = _working_digits(ceiling)
     margins = equations.weights.margins[:, exact]
-    pure = margins.min() > equations.frame.system.tail_start(digits + 2)
+    system = equations.frame.system
+    # The tail of a user's loss was only sampled, so its own formula serves while that is cheap.
+    pure = margins.min() > max(system.tail_start(digits + 2), -math.inf if system.built_in else 1e6)
     pure = pure and _updates_commute(equations, exact, digits)
     if not pure:
         # A weight that is not taken from its tail needs the margin itself, however large.
@@ -67,7 +70,7 @@ def _split_rows(
     return np.flatnonzero(exact), light, float(np.exp(errors[~exact]).sum())
 
 
-def _at_rest(equations: Equations) -> np.ndarray:
+def _at_rest(equations: Equations) -> NDArray[np.bool_]:
     """The rows that balance one another for good. Within a tick they still move w to and fro."""
     return ~equations.frame.live & (equations.frame.system.log_norms > -np.inf)
 

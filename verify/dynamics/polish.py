@@ -12,7 +12,7 @@ from flint import arb, arb_mat
 from verify.dynamics import twofold
 from verify.dynamics.arrays import Balls, Floats, array, entries, floats, matrix
 from verify.dynamics.chebyshev import grid
-from verify.dynamics.newton import Equations, Rejected
+from verify.dynamics.newton import Equations, IllConditioned
 from verify.dynamics.plan import Plan
 from verify.model import LOGISTIC
 from verify.numbers import Ball, ball
@@ -163,7 +163,7 @@ def _rounding(equations: Equations, residual: Balls) -> float:
     radii = floats(array(x.rad() * unit for x in residual.ravel())).reshape(residual.shape)
     moves = np.abs(equations.correction(radii, 0.1)) * np.exp(log_units - log_units.min())
     if not moves.max() < 300:
-        raise Rejected
+        raise IllConditioned
     return float(moves.max())
 
 
@@ -212,4 +212,4 @@ def polish(equations: Equations, residual: Residual, previous: Floats | None) ->
         if frame.digits > 60:
             power -= math.frexp(largest.max())[1]
         previous = sizes
-    raise Rejected
+    raise IllConditioned

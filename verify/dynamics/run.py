@@ -12,7 +12,7 @@ from verify.dynamics.budget import Budget
 from verify.dynamics.clock import LN10, Moment
 from verify.dynamics.collocation import TAIL, Solved, Spectrum, Unresolved, solve_panel
 from verify.dynamics.frame import Frame, State, size_digits
-from verify.dynamics.newton import Rejected
+from verify.dynamics.newton import IllConditioned, Rejected
 from verify.dynamics.system import System
 from verify.dynamics.walk import CHUNK, Point, Stepper, Walk
 from verify.errors import Inconclusive
@@ -129,12 +129,14 @@ class Run:
         w, count = self._stepper.start, system.clock.start
         with precision(self._stepper.digits):
             scale = -system.clock.step() * count * arb(count).log()
-            return State(Moment(count), w, array(gradient(system.problem, w)) * scale, None)
+            return State(Moment(count), w, array(gradient(system.problem, list(w))) * scale, None)
 
     def _add_panel(self) -> bool:
         """Try ever shorter panels. Return False if real steps must do instead."""
         continuous = self._system.clock.continuous
-        frame = self._frame = Frame(self._system, self._state(), self._digits, self._frame)
+        frame = self._frame = Frame(
+            self._system, self._state(), self._digits, self._frame, self._budget
+        )
         if math.isnan(self._length):
             ticks = math.exp(frame.float_s) if frame.float_s < 700 else math.inf
             self._length = math.log1p(math.log1p(12 * self._walked / ticks) / frame.float_s)
@@ -160,6 +162,8 @@ class Run:
                 factor = min(max(self._factor(frame, rejection.spectrum), least), 0.7)
                 failed, length = length, length * factor
             except Rejected as rejection:
+                if isinstance(rejection, IllConditioned):
+                    self._budget.spend_on_ill_conditioning()
                 failed, length = length, length * rejection.factor
             else:
                 self._accept(frame, solved, length, failed < math.inf)

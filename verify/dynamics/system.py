@@ -47,6 +47,7 @@ class System:
         self.counts = np.array([count for _, count in tally], dtype=np.float64)
         self.size = len(tally)
         self.integers = fmpz_mat(self.numerators)
+        self.bits = max(map(abs, whole.entries)).bit_length()
         self._exact = arb_mat(self.integers)
         self._bottoms = array(map(arb, self.denominators))
 
