@@ -6,7 +6,7 @@ from fractions import Fraction
 import pytest
 from flint import arb, fmpq_mat
 
-from verify.model import Dataset
+from verify.model import Dataset, Problem
 from verify.model.steps import largest_eigenvalue
 from verify.numbers import precision, to_fmpq
 
@@ -50,3 +50,11 @@ def test_integer_rows_are_the_same_numbers(denominators, shared):
     assert integers.matrix() == matrix
     assert integers.gram == matrix.transpose() * matrix
     assert integers.longest_squared == max(sum(x * x for x in row) for row in rows)
+
+
+def test_rows_with_many_denominators_get_the_same_bound():
+    data = Dataset.from_rows(random_rows(40, 3, range(1, 10**6)))
+    bound = Problem(data).step_bound
+    assert not data.integers.shared
+    assert bound.overlaps(8 / largest_eigenvalue(data.integers.gram))
+    assert bound.rad() < bound * 1e-12
