@@ -1,3 +1,4 @@
+import itertools
 from dataclasses import replace
 from fractions import Fraction
 
@@ -53,6 +54,14 @@ def test_true_leading_terms_never_disagree(problem):
     case = Case(problem)
     for quantity in ("loss", "direction_gap", "margin_gap"):
         assert confirm(case.prediction, case.trajectory, quantity, 1).outcome != Outcome.DISAGREES
+
+
+def test_the_path_picks_the_least_margin_among_many_tied_rows():
+    corners = [[1, *signs] for signs in itertools.product((1, -1), repeat=4)]
+    found = confirmed(Problem(corners, init=[0, 1, -2, 3, 5]), "margin_gap", 1)
+    (term,) = found.expansion.terms
+    assert (term.exponents, term.coefficient, found.outcome) == ((-1, -1), None, Outcome.AGREES)
+    assert len(str(found.expansion.to_sympy())) < 1000
 
 
 def test_a_constant_is_measured_beyond_the_horizons_that_test_it():

@@ -17,6 +17,7 @@ from verify.asymptotics.formula import Coefficient, enclosure
 from verify.asymptotics.frame import Frame
 from verify.asymptotics.identity import as_rational
 from verify.geometry import Constants, Geometry, linear
+from verify.model.integers import IntegerRows
 from verify.numbers import Real, to_fmpq
 
 _MOST_BITS = 1500
@@ -29,16 +30,19 @@ class Offsets:
     def __init__(self, geometry: Geometry, frame: Frame, given: Constants, step: Fraction) -> None:
         self._geometry, self._frame, self._given = geometry, frame, given
         self._step = to_fmpq(step)
-        self._spanning: list[int] = []
         self.a: dict[int, Coefficient] = {}
         for level, axes in zip(geometry.levels, frame.levels, strict=True):
             self.a |= self._duals(level.positive, axes)
-        rows = linear.as_matrix([frame.rows[n] for n in self._spanning], geometry.data.dimension)
+        supports = IntegerRows.of([frame.rows[n] for n in self.a])
+        spanning = linear.independent(supports)
+        rows, weights = supports.take(spanning).matrix(), list(self.a.values())
         self._dual_basis = (rows * rows.transpose()).solve(rows).transpose()
-        self._logs, self._log_step = [c.log(self.a[n]) for n in self._spanning], c.log(self._step)
+        self._logs, self._log_step = [c.log(weights[k]) for k in spanning], c.log(self._step)
 
     def _duals(self, rows: Sequence[int], axes: list[int]) -> dict[int, Coefficient]:
         """Write the a_n of spanning rows in terms of the others, by Σ a_n Q_m x_n = ŵ_m."""
+        if not any(isinstance(self._given.a[n], arb) for n in rows):
+            return {n: c.coefficient(self._given.a[n]) for n in rows}
         frame = self._frame
         copies: dict[tuple[str, ...], list[int]] = {}
         for n in rows:
@@ -51,7 +55,6 @@ class Offsets:
         ]
         reduced = fmpq_mat(equations).rref()[0].tolist()
         pivots = [next(j for j, x in enumerate(row) if x) for row in reduced]
-        self._spanning += [kinds[j][0] for j in pivots]
         values = [c.coefficient(self._given.a[kind[0]]) for kind in kinds]
         for j, row in zip(pivots, reduced, strict=True):
             others = [(-row[k], x) for k, x in enumerate(values) if k not in pivots]

@@ -1,7 +1,6 @@
 """Series as text, LaTeX and sympy. Only digits that are right are printed."""
 
 import re
-from itertools import islice
 from typing import Any
 
 from verify.asymptotics.formula import Coefficient, Formula, Kind, in_order, is_symbolic
@@ -23,7 +22,7 @@ _LONGEST_RATIONAL = 32
 """In bits. A longer one is shown as a decimal."""
 _LONGEST_FORMULA = 120
 """In characters. A longer path-dependent coefficient is shown as K1, K2, … by its position."""
-_MOST_OPERATIONS = 80
+_MOST_OPERATIONS = 200
 
 
 def number_text(x: Coefficient, digits: int = SHOWN_DIGITS) -> str:
@@ -70,8 +69,13 @@ def _to_sympy(x: Coefficient, digits: int | None) -> Any:
 
 
 def _is_short(x: Coefficient, only_symbolic: bool) -> bool:
-    """Whether the formula for x has few enough operations to be worth writing out."""
-    return not list(islice(in_order([x], only_symbolic), _MOST_OPERATIONS, _MOST_OPERATIONS + 1))
+    """Whether x is worth writing out. A part that is shared counts each time that it is used."""
+    sizes: dict[Coefficient, int] = {}
+    for y in in_order([x], only_symbolic):
+        sizes[y] = 1 + sum(sizes.get(part, 0) for part in y.parts)
+        if sizes[y] > _MOST_OPERATIONS:
+            return False
+    return True
 
 
 def _symbolic_form(x: Coefficient, position: int) -> Any:
@@ -87,6 +91,12 @@ def _symbolic_form(x: Coefficient, position: int) -> Any:
         form = form.xreplace({y: sympy.Float(y, 6) for y in long})
         if len(str(form)) <= _LONGEST_FORMULA:
             return form
+    return _name(position)
+
+
+def _name(position: int) -> Any:
+    import sympy
+
     return sympy.Symbol(f"K{position + 1}", real=True)
 
 
@@ -107,7 +117,11 @@ def series_to_sympy(series: Series) -> Any:
     """The sum of the terms, with coefficients in closed form where that is short."""
     import sympy
 
-    return sympy.Add(*(_closed_form(x) * _monomial_to_sympy(m) for m, x in series.terms))
+    def coefficient(x: Coefficient, position: int) -> Any:
+        return _closed_form(x) if _is_short(x, only_symbolic=True) else _name(position)
+
+    terms = enumerate(series.terms)
+    return sympy.Add(*(coefficient(x, k) * _monomial_to_sympy(m) for k, (m, x) in terms))
 
 
 def _closed_form(x: Coefficient) -> Any:

@@ -12,6 +12,7 @@ from verify.asymptotics.path import Path, Solver
 from verify.asymptotics.series import Series, binomials
 from verify.numbers import to_fmpq
 
+_MOST_TIES = 8
 _UNIT = Expression("number", value=Fraction(1))
 
 
@@ -120,11 +121,8 @@ class Quantities:
         rows = {
             str(row): row for row in map(self._frame.row, self._solver.geometry.levels[0].positive)
         }
-        least, *others = (
-            Series.combination(zip(row[1:], rest, strict=True)) for row in rows.values()
-        )
-        for other in others:
-            least = _least(least, other)
+        margins = [Series.combination(zip(row[1:], rest, strict=True)) for row in rows.values()]
+        least = _least(margins)
         return self.gamma * (self.angle_gap - (1 - self.angle_gap) * least * self._per_length)
 
     @property
@@ -167,10 +165,16 @@ class Bounds(Quantities):
         return self.loss
 
 
-def _least(left: Series, right: Series) -> Series:
+def _least(candidates: list[Series]) -> Series:
+    """The eventual minimum. If the path picks it from many, only its first such term is kept."""
+    if len(candidates) == 1:
+        return candidates[0]
+    left, right = (_least(candidates[start::2]) for start in (0, 1))
     gap = left - right
     if gap.has_leading_term and (sign := c.sign(gap.terms[0].coefficient)) is not None:
         return right if sign > 0 else left
+    if len(candidates) > _MOST_TIES:
+        gap = gap.truncated(1)
     return (left + right - abs(gap)).scaled(c.HALF)
 
 
