@@ -31,7 +31,7 @@ def matches_the_joint_solution(case, candidate):
     return all_of(*findings)
 
 
-@claim.check
+@claim.step
 def the_system_is_triangular_with_definite_blocks(case):
     system = Corrections(case)
     bases, levels = system.projectors.bases, range(1, system.depth + 1)

@@ -32,7 +32,7 @@ def largest_eigenvalue(matrix: fmpq_mat | arb_mat) -> Ball:
         floats = np.array([float(x) for x in scaled.entries()]).reshape(size, size)
         vectors = arb_mat(np.linalg.eigh(floats)[1].tolist())
         form, unit = vectors.transpose() * scaled * vectors, vectors.transpose() * vectors
-        most = max(sum(map(abs, row)).upper() for row in form.tolist())
+        most = max(sum(map(abs, row), arb(0)).upper() for row in form.tolist())
         least = min(
             (2 * row[i] - sum(map(abs, row))).lower() for i, row in enumerate(unit.tolist())
         )
