@@ -24,7 +24,7 @@ def _measure(problem, certificate, digits=45, last=100):
     horizons = [start, *(t for x in sizes if x < 10**last and (t := Horizon.near(x)) > start)]
     worst = {}
     for t in horizons:
-        with precision(digits + 20 + 3 * t.extra_digits):
+        with precision(3 * (digits + 20 + t.extra_digits)):
             w, w_hat, log = balls(trajectory.at(t).w), balls(geometry.w_hat), t.log()
             scale = t.log(2) if geometry.depth > 1 else 1
             predicted = balls(certificate.centre)

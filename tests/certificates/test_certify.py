@@ -93,6 +93,8 @@ DEPTH_SEVEN = [[int(j <= i) for j in range(7)] for i in range(7)]
         (Problem(load("depth-6")), "1e100", Inconclusive, r"--from 10\^10\^7"),
         (Problem(DEPTH_SEVEN), "1e100", Inconclusive, "depth 7"),
         (Problem("1,1;1,-2;3,1", "exp"), 2, Inconclusive, "later --from"),
+        (Problem("1e5000,1"), "1e100", Inconclusive, "longest row"),
+        (Problem("1e-200,0"), "1e100", Inconclusive, "longest row"),
         (Problem("1,0", "sigmoid"), "1e6", Inconclusive, "logistic and exp"),
         (Problem(THREE_CLASSES), "1e6", Inconclusive, "softmax"),
         (Problem("1,0", optimizer="heavy-ball"), "1e6", Inapplicable, "gradient descent"),

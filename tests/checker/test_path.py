@@ -76,6 +76,8 @@ def test_a_bent_path_gets_an_enclosure_wide_enough_to_hold_the_truth(rows, t, co
     problem = Problem(rows)
     truth, pieces = Trajectory(problem, 40).at(t).w, guess(problem, t, 30)
     # Adding ε(1 + x) leaves the panel's start in place, so only its defect can show the change.
+    for line in pieces[-1].coefficients:
+        line.append(fmpq(0))  # a settled panel has only a constant term
     for k in (0, 1):
         pieces[-1].coefficients[coordinate][k] += fmpq(1, 10**18)
     point, error = path.enclose(read(problem), pieces, reading.time(t, "t"), 30)

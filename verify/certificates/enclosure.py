@@ -43,7 +43,7 @@ def lost_digits(geometry: Geometry | NotSeparable, horizon: Horizon) -> int:
     if isinstance(geometry, NotSeparable):
         return math.ceil(min(max(1, horizon.log10), 12))
     stiffness = max(dot(x, x) for x in geometry.data.rows) * dot(geometry.w_hat, geometry.w_hat)
-    conditioning = math.floor(max(2, min(math.log10(math.ceil(stiffness)), horizon.log10))) - 2
+    conditioning = math.floor(max(2, min(math.log10(math.ceil(stiffness)), horizon.log10, 80))) - 2
     return 1 + (horizon.extra_digits > 2) + (horizon.extra_digits > 4) + conditioning
 
 

@@ -15,6 +15,9 @@ from verify.numbers import Ball, dot, rational_text
 
 Json = dict[str, Any]
 
+MAX_SCALE = 100
+"""The rows' size, as a power of ten, costs as many digits in the path."""
+
 
 def require_supported(problem: Problem) -> None:
     """Refuse a problem whose recurrence the checker does not know."""
@@ -37,6 +40,12 @@ def require_supported(problem: Problem) -> None:
 def least_digits(problem: Problem) -> int:
     """Enough places to hold every margin well inside the checker's tube."""
     square = max(dot(row, row) for row in problem.data.rows)
+    if square and not Fraction(1, 100**MAX_SCALE) <= square <= 100**MAX_SCALE:
+        raise Inconclusive(
+            f"proved bounds need the longest row to have a length between 1e-{MAX_SCALE} and "
+            f"1e{MAX_SCALE}. Multiply the rows by some c, the step by 1/c² and the start by 1/c, "
+            "which divides every iterate by c."
+        )
     return 8 + math.ceil(math.log10(math.ceil(square) + 1) / 2)
 
 
