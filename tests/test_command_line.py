@@ -89,7 +89,7 @@ def test_no_claim_applies_to_data_that_is_not_separable(answer):
 
 def test_dropping_depth_one_shrinks_to_two_rows(answer, tmp_path):
     status, printed = answer("fuzz", "bounded-residual", "--drop", "depth-one")
-    assert status == 1
+    assert (status, printed["claims"][0]["verdict"]) == (1, "refuted")
     assert printed["claims"][0]["counterexample"]["rows"] == [["1", "0"], ["1", "1"]]
     saved = tmp_path / "reports" / "counterexamples" / printed["coverage"]["saved"][-1]
     status, replayed = answer("replay", saved)

@@ -16,7 +16,7 @@ from verify.claims import Case, Claim, inconclusive
 from verify.errors import InputError
 from verify.model import Problem
 from verify.records.coverage import Coverage, CoverageRow, Settings
-from verify.records.results import ClaimResult
+from verify.records.results import ClaimResult, Origin
 from verify.records.verdicts import weakest
 from verify.runner import batches, discovery, trials
 from verify.runner.batches import Drawn, Source
@@ -161,11 +161,11 @@ class Campaign:
             yield drawn, {claim.id: found[claim.id] for claim in self._open(drawn.source)}
 
     def _submit(
-        self, pool: Pool, claims: Sequence[Claim], problem: Problem
+        self, pool: Pool, claims: Sequence[Claim], problem: Problem, origin: Origin = "search"
     ) -> "Future[list[trials.Trial]]":
         names = [(claim.path, claim.id) for claim in claims]
         limit = self.budget.case_seconds
-        return pool.submit(_run_case, names, problem, self.settings.dropped, seconds=limit)
+        return pool.submit(_run_case, names, problem, origin, self.settings.dropped, seconds=limit)
 
     def _trials(
         self, claims: Sequence[Claim], future: "Future[list[trials.Trial]]"
@@ -209,7 +209,8 @@ class Campaign:
         path = save_counterexample(
             self.out, ledger.claim, problem, found.verdict, found.summary, ledger.dropped
         )
-        self._saved.append(path.name)
+        if path.name not in self._saved:
+            self._saved.append(path.name)
 
     def _shrink(self, pool: Pool, ledger: Ledger, drawn: Drawn) -> None:
         claim, seen = ledger.claim, {}
@@ -223,8 +224,13 @@ class Campaign:
         free = drawn.source.path is None and self.settings.where == "all"
         try:
             batches.shrink(drawn, self.settings, shrinker, edit=free)
+            # A named case also gets the claim's certificates, which can make the failure rigorous.
+            best = shrinker.best
+            strict = self._trials([claim], self._submit(pool, [claim], best, "example"))[claim.id]
+            if strict.evidence.verdict.fails:
+                seen[best] = strict
         finally:
-            if shrinker.best != drawn.problem:
+            if shrinker.best in seen:
                 ledger.lead_with(seen[shrinker.best], shrinker.best)
                 self._save(ledger, shrinker.best, seen[shrinker.best])
 
@@ -253,7 +259,7 @@ def _stopping_on_signals(stop: threading.Event) -> Iterator[None]:
 
 
 def _run_case(
-    names: Sequence[tuple[Path, str]], problem: Problem, dropped: Collection[str]
+    names: Sequence[tuple[Path, str]], problem: Problem, origin: Origin, dropped: Collection[str]
 ) -> list[trials.Trial]:
     case = Case(problem)
-    return [trials.run_trial(discovery.find(*name), case, "search", dropped) for name in names]
+    return [trials.run_trial(discovery.find(*name), case, origin, dropped) for name in names]
