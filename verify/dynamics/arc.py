@@ -16,9 +16,6 @@ from verify.numbers import Ball, precision
 class Arc:
     """w = origin + drift·(s − s_a) + Σ_k T_k(x)·coefficients[k]·directions."""
 
-    error: Ball
-    """The error of the whole path up to the end of this arc."""
-
     def __init__(
         self,
         frame: Frame,
@@ -30,6 +27,8 @@ class Arc:
         self.start, self.end, self._origin = frame.state.moment, end, frame.state.w
         self._coefficients = arb_mat(3, 1) if coefficients is None else coefficients
         self._directions = arb_mat(1, len(self._origin)) if directions is None else directions
+        self.error: Ball = arb(0)
+        """The error of the whole path up to the end of this arc, once a run has accepted it."""
         with precision(20):
             gains = (abs(x) for x in self._coefficients.entries()[: 3 * self._directions.nrows()])
             height = float((1 + sum(gains, arb(0))).log()) / math.log(10)

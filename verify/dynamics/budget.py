@@ -71,7 +71,7 @@ class Budget:
             )
 
     def spend_on_basis(self) -> None:
-        """Pay for an exact basis, whose integers grow with the rank. It must leave room for more."""
+        """Pay for an exact basis, whose integers grow with the rank. Several will be needed."""
         system, rank = self._system, self._system.rank
         words = rank * (system.bits + 3) / 64
         cost = rank**2 * (rank + system.dimension) * (0.03 + words**1.5 / 500)

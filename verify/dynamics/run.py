@@ -24,7 +24,11 @@ MAX_PANEL_DIGITS = 320
 _FIRST_BURST = 128
 _PATIENCE = 4096
 _DEGREES_PER_DIGIT = 1.7
+_LEAST_DEGREE = 24
 _MAX_DEGREE = 256
+_LOW_RANK = 8
+_JOIN = 100
+"""By how many tolerances heavy ball's velocity may jump where a panel follows real steps."""
 
 
 class TooCoarse(Exception):
@@ -139,10 +143,12 @@ class Run:
         )
         if math.isnan(self._length):
             ticks = math.exp(frame.float_s) if frame.float_s < 700 else math.inf
-            self._length = math.log1p(math.log1p(12 * self._walked / ticks) / frame.float_s)
+            ahead = self._walked * (40 if frame.basis.rank <= _LOW_RANK else 8)
+            self._length = math.log1p(math.log1p(ahead / ticks) / frame.float_s)
         length, failed = min(self._length, frame.longest()), math.inf
+        quiet = self._height <= 0 and length == self._length
         while True:
-            degree = self._degree(frame)
+            degree = _LEAST_DEGREE if quiet and failed == math.inf else self._degree(frame)
             # A polynomial must not bend within a single tick.
             ticks = 4.0 if continuous else degree**2 / 12 * self._memory
             shortest = max(ticks * math.exp(-frame.float_s) / frame.float_s, 1e-302)
@@ -171,7 +177,8 @@ class Run:
 
     def _degree(self, frame: Frame) -> int:
         """Enough degrees for long panels. With many directions, a quiet path gets fewer."""
-        digits = max(self._height / LN10, self._digits * (1 if frame.basis.rank <= 8 else 0.6), 12)
+        least = self._digits * (1 if frame.basis.rank <= _LOW_RANK else 0.6)
+        digits = max(self._height / LN10, least, 12)
         return min(8 * round(_DEGREES_PER_DIGIT * digits / 8), _MAX_DEGREE)
 
     def _factor(self, frame: Frame, spectrum: Spectrum) -> float:
@@ -183,10 +190,9 @@ class Run:
         """Whether heavy ball's real velocity has settled on that of the smooth path."""
         if not self._system.momentum or state.before is None or state.moment.count is None:
             return True
-        arc.error = arb(0)
         smooth, _ = arc.at(Moment(state.moment.count - 1))
         with precision(arc.digits):
-            return bool(norm(smooth - state.before) < 100 * self._tolerance(state.w))
+            return bool(norm(smooth - state.before) < _JOIN * self._tolerance(state.w))
 
     def _tolerance(self, w: Balls) -> Ball:
         return self._unit(w) * arb(10) ** -self._digits
@@ -196,17 +202,18 @@ class Run:
         return arb(10) ** (0 if self._system.loss.tail else max(0, size_digits(w) - 1))
 
     def _accept(self, frame: Frame, solved: Solved, length: float, after_failure: bool) -> None:
-        added = solved.error + (
-            100 if self._system.momentum and frame.state.before is not None else 0
-        )
+        joined = self._system.momentum and frame.state.before is not None
+        added = solved.error + (_JOIN if joined else 0)
         error = self.pieces[-1].error + self._tolerance(frame.state.w) * added * self._memory
         solved.arc.error = (error * ball(solved.log_growth).exp()).upper()
         self.pieces.append(solved.arc)
         self.has_panels = True
         self._height = solved.spectrum.height
-        ideal = length * self._factor(frame, solved.spectrum)
+        ideal = length * max(self._factor(frame, solved.spectrum), 0.2)
         # The best length has a trend: it grows away from a turn and shrinks towards one.
         trend = min(max(ideal / self._ideal, 0.4), 2.5) if self._ideal < math.inf else 1.0
         most = 1.5 if after_failure else 6 if solved.spectrum.height > 0 else max(30, 1e-3 / length)
         self._ideal = ideal if ideal < 6 * length else math.inf
-        self._length = min(ideal * trend**0.7, most * length)
+        # Growth is an extrapolation, so it is taken with some reserve.
+        cautious = min(ideal, length * (ideal / length) ** 0.85)
+        self._length = min(cautious * trend**0.7, most * length)
