@@ -150,7 +150,7 @@ class Analysis:
 
     def _level_json(self, level: Level) -> dict[str, Any]:
         data = self.problem.data
-        answer = {
+        answer: dict[str, Any] = {
             "w_hat": self._texts(level.w_hat),
             "positive": list(level.positive),
             "zero": list(level.zero),

@@ -23,7 +23,9 @@ _SLACK_MARGINS = st.sampled_from(vector("2, 3, 3/2, 4, 5/4, 5/2, 11/10"))
 _INDEX = st.integers(0, 7)
 _SIGN = st.sampled_from([1, -1])
 NOISE = st.lists(st.integers(-3, 3), max_size=5)
-_ROTATION = st.just([]) | st.lists(st.integers(-2, 2), min_size=1, max_size=5)
+_ROTATION: st.SearchStrategy[list[int]] = st.just([]) | st.lists(
+    st.integers(-2, 2), min_size=1, max_size=5
+)
 
 
 @st.composite

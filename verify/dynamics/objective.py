@@ -109,4 +109,5 @@ class Objective:
         if self.group == 1:
             return self.problem.loss.log_weight(margins)
         totals = np.logaddexp(0.0, self._log_odds(margins))
-        return -margins - np.repeat(totals[..., 0], self.group, axis=-1)
+        shared: Floats = np.repeat(totals[..., 0], self.group, axis=-1)
+        return -margins - shared

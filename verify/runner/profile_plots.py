@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal
 
 from verify.asymptotics import ExpandedTerm, Expansion, Monomial
+from verify.asymptotics.formula import enclosure
 from verify.asymptotics.monomial import as_coefficient, exponent_text
 from verify.dynamics import total_loss
 from verify.errors import Inapplicable
@@ -95,7 +96,7 @@ def rate_plots(path: SampledPath, expansions: dict[str, Expansion], settled: flo
         if name in expansions and expansions[name].terms
     ]
     errors = [
-        _next_term(path, name, *expansions[name].terms[:2], reach)
+        _next_term(path, name, expansions[name].terms[0], expansions[name].terms[1], reach)
         for name in ("margin_gap", "direction_gap", "norm", "residual", "loss")
         if name in expansions and len(expansions[name].terms) > 1
     ]
@@ -237,7 +238,9 @@ def _times(name: str, monomial: Monomial) -> str:
         if exponent != 0:
             power = exponent_text(exponent, 4)
             size, base = power.removeprefix("-"), "log " * times + "t"
-            size = size if len(size) < 10 else significant(abs(as_coefficient(exponent)), 4)
+            size = (
+                size if len(size) < 10 else significant(abs(enclosure(as_coefficient(exponent))), 4)
+            )
             raised = {"1": "", "2": "²", "3": "³"}.get(size, f"^({size})")
             base = f"({base})" if times and raised else base
             label += f" {'×' if power.startswith('-') else '/'} {base}{raised}"
