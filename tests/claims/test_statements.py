@@ -93,11 +93,18 @@ def test_a_certificate_is_used_only_where_it_settles_the_statement(data, stateme
         ("generic", "loss = O(2^(-t))", "inconclusive", "not a fixed power"),
         ("generic", "eventually angle_gap <= direction_gap^2/2", "inconclusive", "no leading term"),
         ("depth-6", "w[5] = O(1)", "inconclusive", "by the expansion alone"),
+        ("depth-6", f"w[5]/log(log(log({LOGLOGLOG}))) -> 0", "inconclusive", "expansion alone"),
     ],
 )
 def test_no_verdict_without_grounds(data, statement, verdict, cause):
     found = holds(case(data), statement)
     assert (found.verdict, cause in found.summary) == (verdict, True)
+
+
+def test_a_leading_term_that_a_huge_constant_hides_is_confirmed_level_by_level():
+    # w̃ is about 4e7 long, so the residual looks constant at every horizon.
+    found = holds(case("1e-6,0;1e-6,1"), f"residual = Theta({LOGLOG})")
+    assert (found.verdict, "does not yet lead" in found.summary) == ("supported", True)
 
 
 def test_a_wrong_engine_is_a_fault_and_not_a_counterexample():

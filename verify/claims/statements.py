@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from verify.asymptotics import (
@@ -28,7 +28,7 @@ from verify.claims.evidence import (
     supported,
 )
 from verify.errors import Inapplicable, Inconclusive, InternalFault
-from verify.numbers import Ball, Real, ball, precision, rational, rounded_up, significant
+from verify.numbers import Ball, Real, Vector, ball, precision, rational, rounded_up, significant
 from verify.records.verdicts import Verdict
 
 
@@ -232,8 +232,7 @@ class _Witness:
     def expand(self, question: _Question) -> Expansion:
         return self._case.prediction.expand(question.expression, 1, question.floor)
 
-    def confirmed(self, question: _Question) -> Confirmation:
-        """Raises unless the trajectory agrees."""
+    def _compared(self, question: _Question) -> Confirmation:
         case = self._case
         if question not in self._confirmed:
             self._confirmed[question] = confirm(
@@ -248,9 +247,41 @@ class _Witness:
         found = self._confirmed[question]
         if found.outcome is Outcome.DISAGREES:
             raise InternalFault(f"the trajectory disagrees with {found.expansion}: {found.reason}")
+        return found
+
+    def confirmed(self, question: _Question) -> Confirmation:
+        """Raises unless the trajectory agrees."""
+        found = self._compared(question)
+        if found.outcome is Outcome.UNDECIDED:
+            found = self._through_levels(question) or found
         if found.outcome is Outcome.UNDECIDED:
             raise Inconclusive(f"the trajectory cannot confirm {found.expansion}: {found.reason}")
         return found
+
+    def _through_levels(self, question: _Question) -> Confirmation | None:
+        """Test the growth of the levels instead, if the leading term follows from that alone.
+
+        A huge constant can hide the leading term of a quantity at every horizon within reach.
+        """
+        try:
+            bound = self._case.prediction.bound(question.expression, question.floor)
+        except Inconclusive:
+            return None
+        if not bound.terms or bound.cancelled:
+            return None
+        # The deepest logarithm in the term, or in its remainder, names the last level involved.
+        scales = (bound.terms[0].monomial, bound.remainder or ONE)
+        needed = max(1, *(len(monomial.exponents) - 1 for monomial in scales))
+        levels = self._case.geometry.levels[:needed]
+        for level in levels:
+            found = self._compared(_Question(_along(level.w_hat)))
+            if found.outcome is not Outcome.AGREES:
+                return None
+        reason = (
+            "although that term does not yet lead at any horizon within reach, it follows from "
+            f"the growth of w along each ŵ_m up to m = {len(levels)}, and there {found.reason}"
+        )
+        return replace(found, expansion=self.expand(question), reason=reason)
 
     def leading_coefficient(self, question: _Question) -> Ball:
         term = self.expand(question).terms[0]
@@ -282,6 +313,18 @@ class _Witness:
             span=found[0].span if found else "",
             digits=max((x.digits for x in found if x.digits != self._case.digits), default=None),
         )
+
+
+def _along(direction: Vector) -> Expression:
+    """The inner product of w with a vector."""
+    parts = [
+        Expression("*", (Expression("number", value=x), Expression("w", value=Fraction(i))))
+        for i, x in enumerate(direction)
+        if x
+    ]
+    while len(parts) > 1:
+        parts = [*parts[2:], Expression("+", (parts[0], parts[1]))]
+    return replace(parts[0], text="w along a level")
 
 
 def _in_words(found: Confirmation) -> str:
