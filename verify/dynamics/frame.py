@@ -19,6 +19,8 @@ from verify.numbers import ball, precision
 MAX_PLAIN_LOG_TIME = 2.4e9
 """Up to this log t, floats can add log t to a log weight and still resolve the sum."""
 _HUGE = 1e306
+_SPARE = math.log(1000)
+"""Margins may be this much coarser than w, which the guard digits cover."""
 _NEARLY = 1 - 1e-10
 
 
@@ -83,7 +85,7 @@ class Frame:
         self.tangent[: self.frozen] = 0
         self.growth = floats(self.drift.growth)
         reach = self.basis.logs.max(axis=0) if system.loss.tail else np.zeros(self.basis.rank)
-        self.log_scales: Floats = np.maximum(reach, 0)
+        self.log_scales: Floats = np.maximum(reach - _SPARE, 0)
         """How much finer than the tolerance each direction is resolved, to keep margins right."""
 
     @property

@@ -95,21 +95,16 @@ class Residual:
         if not system.built_in or system.cyclic or len(self._exact) < _MANY_ROWS:
             return None
         rows = twofold.of(self._basis_rows)
-        high, low = self._twofold_weights(rows)
-        # Powers of two move from the weights to the rows, so that light rows keep their digits.
-        scales = np.ldexp(1.0, np.frexp(high.max(axis=0))[1])
-        rows = twofold.multiply(rows, ((scales * system.counts[self._exact])[:, None], np.zeros(1)))
-        high, low = twofold.product((high / scales, low / scales), rows)
+        counted = twofold.multiply(rows, (system.counts[self._exact, None], np.zeros(1)))
+        high, low = twofold.product(self._twofold_weights(rows), counted)
         if not np.isfinite(high + low).all():
             return None
         return self._less_motion(entries(matrix(high) + matrix(low)) * self._kappa[:, None])
 
     def _twofold_weights(self, rows: twofold.Pair) -> twofold.Pair:
         frame, values, group = self._equations.frame, self._equations.values, self._system.group
-        span = self._times[-1, 1]
-        times = twofold.of(self._times / array([arb(1), span]))
-        starts, rises = frame.exponents[self._exact], frame.drift.growth[self._exact] * span
-        lines = twofold.of(np.stack([starts, rises]))
+        times = twofold.of(self._times)
+        lines = twofold.of(np.stack([frame.exponents, frame.drift.growth])[:, self._exact])
         left = np.hstack([values, times[0]]), np.hstack([0 * values, times[1]])
         right = np.vstack([-rows[0].T, lines[0]]), np.vstack([-rows[1].T, lines[1]])
         tails = twofold.exp(twofold.product(left, right))

@@ -15,7 +15,7 @@ from verify.dynamics.arrays import Balls, Floats, array, floats
 from verify.numbers import precision
 
 Pair: TypeAlias = tuple[Floats, Floats]
-_TABLE = 256
+_TABLE = 1024
 
 
 def of(values: Balls) -> Pair:
@@ -66,7 +66,10 @@ def _slices(a: Pair, axis: int) -> tuple[Floats, Floats, Floats]:
 
 
 def product(a: Pair, b: Pair) -> Pair:
-    """The matrix product, accurate against the largest entries of each row and column."""
+    """The matrix product, accurate against the largest terms of its sums."""
+    # Powers of two move from a's columns to b's rows, so that small ones keep their digits.
+    scales = np.ldexp(1.0, np.frexp(np.abs(a[0]).max(axis=0))[1])
+    a, b = (a[0] / scales, a[1] / scales), (b[0] * scales[:, None], b[1] * scales[:, None])
     (a1, a2, a3), (b1, b2, b3) = _slices(a, 1), _slices(b, 0)
     high, low = add(_sum(a1 @ b2, a2 @ b1), (a1 @ b1, a1 @ b3 + a2 @ (b2 + b3) + a3 @ b[0]))
     return _sum(high, low)
@@ -74,7 +77,7 @@ def product(a: Pair, b: Pair) -> Pair:
 
 @cache
 def _powers_of_two() -> tuple[Pair, Pair]:
-    """2^(k/256) for each k, and the logarithm of their ratio."""
+    """2^(k/1024) for each k, and the logarithm of their ratio."""
     with precision(40):
         gap = arb.const_log2() / _TABLE
         return of(array((gap * k).exp() for k in range(_TABLE))), of(array([gap]))
