@@ -39,6 +39,8 @@ class _Question:
     expression: Expression
     floor: Monomial | None = None
     as_bound: bool = False
+    upper: bool = False
+    """Whether only an upper bound rests on the term, so that ``as_bound`` will do if need be."""
 
 
 @dataclass(frozen=True)
@@ -187,7 +189,7 @@ def _bounded(small: Expression, large: Expression, expand: _Expand, strictly: bo
     unknown = true and any(
         term.coefficient is None for term in expand(_Question(small, scale)).terms
     )
-    return _Answer(true, (_Question(small, scale, as_bound=unknown), _Question(large)))
+    return _Answer(true, (_Question(small, scale, as_bound=unknown, upper=true), _Question(large)))
 
 
 def _order(expansion: Expansion) -> Monomial | None:
@@ -253,7 +255,7 @@ class _Witness:
         """Raises unless the trajectory agrees."""
         found = self._compared(question)
         if found.outcome is Outcome.UNDECIDED:
-            found = self._through_levels(question) or found
+            found = self._through_levels(question) or self._as_upper_bound(question) or found
         if found.outcome is Outcome.UNDECIDED:
             raise Inconclusive(f"the trajectory cannot confirm {found.expansion}: {found.reason}")
         return found
@@ -282,6 +284,16 @@ class _Witness:
             f"the growth of w along each ŵ_m up to m = {len(levels)}, and there {found.reason}"
         )
         return replace(found, expansion=self.expand(question), reason=reason)
+
+    def _as_upper_bound(self, question: _Question) -> Confirmation | None:
+        """Test only that the iterates grow no faster than the expansion and its remainder."""
+        if not question.upper:
+            return None
+        found = self._compared(replace(question, as_bound=True))
+        if found.outcome is not Outcome.AGREES:
+            return None
+        reason = f"as an upper bound only, since later terms still hide that one, {found.reason}"
+        return replace(found, reason=reason)
 
     def leading_coefficient(self, question: _Question) -> Ball:
         term = self.expand(question).terms[0]

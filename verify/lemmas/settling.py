@@ -10,7 +10,8 @@ levels' distance from their own prediction. If φ is the total size of those for
 Integrating this from an earlier horizon gives the tolerance at a later one. Nothing is fitted, and
 a wrong ŵ_m, w̃ or w̌ leaves a u that does not shrink with it. It is an estimate, not a bound, since
 φ is known only at the horizons. Between them it is taken to be log-linear, which overstates a sum
-of decaying exponentials, and the result is doubled for what that misses.
+of decaying exponentials; a force that can vanish abruptly is held at its earlier size. The result
+is doubled for what that misses.
 """
 
 import math
@@ -185,8 +186,8 @@ class _Setting:
         inverse = (seen.transpose() * seen).solve(basis * basis.transpose(), algorithm="approx")
         return (1 / (inverse.mid() ** 8).trace().root(8)).mid()
 
-    def force(self, state: _State, m: int, lengths: list[Ball]) -> Ball:
-        """φ: the size of all that acts on level m and that the path does not account for."""
+    def force(self, state: _State, m: int, lengths: list[Ball]) -> tuple[Ball, Ball]:
+        """φ, and the part of it that can vanish abruptly, since it runs on a faster clock."""
         weights = [pull / state.speed(m) for pull in state.pulls]
         own = self.correction(state, m)
         shifts = self.margins(own)
@@ -198,8 +199,15 @@ class _Setting:
             shifts = self.margins(self.correction(state, j))
             for n in self.levels[j - 1].positive:
                 weights[n] -= self.a[n] * state.speed(j, m) * (1 - shifts[n])
+        sizes = [abs(x) * y for x, y in zip(weights, lengths, strict=True)]
         drift = norm(own.entries()) * len(self.levels) / state.logs[m]
-        return (drift + sum(abs(x) * y for x, y in zip(weights, lengths, strict=True))).abs_upper()
+        abrupt = sum((sizes[n] for level in self.levels[: m - 1] for n in level.slack), arb(0))
+        if m > 1:
+            left = [self.offset(state, k) - self.correction(state, k) for k in range(1, m)]
+            unsettled = self.margins(sum(left[1:], left[0]))
+            for n in self.levels[m - 1].positive:
+                abrupt += state.pulls[n] / state.speed(m) * abs(unsettled[n].expm1()) * lengths[n]
+        return (drift + sum(sizes)).abs_upper(), abrupt.abs_upper()
 
 
 def _integral(length: Ball, left: Ball, right: Ball) -> Ball:
@@ -213,12 +221,14 @@ def _integral(length: Ball, left: Ball, right: Ball) -> Ball:
 def _level_settles(setting: _Setting, states: list[_State], m: int) -> Evidence | None:
     """Test level m at each horizon by which its error must have shrunk; None if there is none."""
     lengths, rate = setting.lengths(setting.projectors[m - 1]), setting.slowest_rate(m)
-    sizes, forces, reaches = [], [], []
+    sizes, forces, abrupt, reaches = [], [], [], []
     for state in states:
         u = setting.offset(state, m) - setting.correction(state, m)
         moved = setting.margins(u)
         sizes.append(norm(u.entries()) + state.error)
-        forces.append(setting.force(state, m, lengths))
+        force, part = setting.force(state, m, lengths)
+        forces.append(force)
+        abrupt.append(part)
         reaches.append(max(moved[n].abs_upper() for n in setting.levels[m - 1].positive))
     # Each pair is an estimate of ‖u‖ carried forward from one horizon, and its total contraction.
     carried: list[tuple[Ball, Ball]] = []
@@ -229,6 +239,7 @@ def _level_settles(setting: _Setting, states: list[_State], m: int) -> Evidence 
         # 1/(1 + Z) is at most c, and is finite at Z = 0.
         decay = (-(rate * length / (1 + reach)).lower()).exp().upper()
         added = _integral(length, decay * max(forces[k - 1], forces[k]), forces[k])
+        added += abrupt[k - 1] * length.min((1 + reach) / rate)
         carried.append((sizes[k - 1].abs_upper(), arb(1)))
         carried = [((size * decay + added).abs_upper(), shrunk * decay) for size, shrunk in carried]
         usable = [2 * size for size, shrunk in carried if shrunk < 0.25]
