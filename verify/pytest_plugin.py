@@ -146,8 +146,11 @@ class _Findings:
         counts = ", ".join(f"{count} {name}" for name, count in results.counts().items())
         terminalreporter.write_line(f"claims: {counts}")
         if folder := self.config.option.verify_report:
+            from verify.commands.check import built_in_profiles
             from verify.commands.report import write_report
 
+            if not results.left_out:
+                results = msgspec.structs.replace(results, datasets=built_in_profiles())
             try:
                 write_report(results, Path(folder))
             except VerifyError as error:

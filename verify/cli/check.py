@@ -8,6 +8,7 @@ import click
 
 from verify.cli.options import problem_options
 from verify.cli.output import json_option, progress, show
+from verify.cli.searching import out_option, seed_option
 from verify.cli.typed import typed_problem
 
 if TYPE_CHECKING:
@@ -17,15 +18,9 @@ if TYPE_CHECKING:
 @click.command("check", short_help="Do the claims hold?")
 @click.argument("claims", nargs=-1, metavar="[CLAIM or FILE.py]...")
 @problem_options(positional=False, required=False)
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="reports",
-    show_default=True,
-    help="Where to write results.json and the pages.",
-)
+@out_option
 @click.option("--examples", type=click.IntRange(0), help="How many problems to generate.")
-@click.option("--seed", type=click.IntRange(0), default=0, help="The seed that generates them.")
+@seed_option
 @click.option("--jobs", type=click.IntRange(1), help="Processes to use; by default one per core.")
 @json_option
 def command(

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from verify.cli.output import json_option, progress, show
-from verify.cli.searching import seed_option, where_option
+from verify.cli.searching import out_option, seed_option, where_option
 
 _POSITIVE = click.FloatRange(0, min_open=True)
 
@@ -18,13 +18,7 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 @seed_option
 @click.option("--jobs", type=click.IntRange(1, 256), default=1, help="Processes to use.")
 @click.option("--drop", multiple=True, metavar="ASSUMPTION", help="Is this hypothesis needed?")
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="reports",
-    show_default=True,
-    help="Where to write the results, the pages and any counterexamples.",
-)
+@out_option
 @where_option
 @click.option("--max-rows", type=click.IntRange(1), help="Keep to datasets of so many rows.")
 @click.option("--timeout", type=_POSITIVE, default=120, help="Seconds before a case is cut off.")

@@ -1,7 +1,16 @@
 """The options of the commands that generate problems."""
 
+from pathlib import Path
+
 import click
 
+out_option = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="reports",
+    show_default=True,
+    help="Where to write results.json, the pages and any counterexamples.",
+)
 seed_option = click.option(
     "--seed", type=click.IntRange(0), default=0, help="Fixes the generated problems."
 )

@@ -79,6 +79,11 @@ def check(
     return replace(results, claims=rerun, data=str(problem))
 
 
+def built_in_profiles() -> list[DatasetRecord]:
+    """The dataset pages of a report on all the claims."""
+    return [_profile(as_problem(name), [name]) for name in PROFILED]
+
+
 def _profile(problem: Problem, options: Sequence[str]) -> DatasetRecord:
     return profile(Case(problem), options)
 

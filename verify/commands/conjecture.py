@@ -12,6 +12,7 @@ from verify.claims import Case, Claim, Evidence, inconclusive
 from verify.errors import InputError, InternalFault
 from verify.model import Problem
 from verify.records.coverage import Settings
+from verify.records.text import markdown_text
 from verify.records.verdicts import Verdict
 from verify.runner import batches, conjectures, trials
 from verify.runner.checking import Progress
@@ -74,6 +75,10 @@ class Conjecture:
         if self.counterexample is not None:
             lines += [f"counterexample: {record_of(self.counterexample)}", self._repair()]
         return "\n".join(lines + ([f"saved to {self.saved}"] if self.saved else []))
+
+    def _repr_markdown_(self) -> str:
+        statement, *rest = map(markdown_text, str(self).splitlines())
+        return "\n\n".join([f"**{statement}**", *rest])
 
     def _repair(self) -> str:
         if self.survives_perturbation is None:

@@ -17,8 +17,6 @@ from numpy.typing import NDArray
 from verify.errors import Diverged, InputError
 from verify.model.loss import Floats
 
-CREDIT = "E. Alpaydin, UCI Machine Learning Repository; the copy in scikit-learn"
-
 Labels: TypeAlias = NDArray[np.intp]
 Weights: TypeAlias = tuple[Floats, Floats]
 """The filters and the dense layer. The last row of each is its bias."""
