@@ -9,6 +9,8 @@ import pytest
 from flint import ctx
 from hypothesis import HealthCheck, settings
 
+from verify.runner.drawing import without_local_constants
+
 settings.register_profile(
     "seeded",
     derandomize=True,
@@ -24,3 +26,9 @@ def precision_is_left_alone():
     before = mpmath.mp.prec, ctx.prec
     yield
     assert (mpmath.mp.prec, ctx.prec) == before
+
+
+@pytest.fixture(autouse=True, scope="session")
+def examples_do_not_depend_on_what_is_imported():
+    with without_local_constants():
+        yield

@@ -17,21 +17,21 @@ Value = TypeVar("Value")
 
 
 @contextlib.contextmanager
-def _without_local_constants() -> Iterator[None]:
+def without_local_constants() -> Iterator[None]:
     """Keep Hypothesis from mixing in the constants of whichever modules happen to be imported.
 
     With them, one seed would give different examples under pytest, the command line and a worker.
     There is no setting for this, so a test watches that the internal names still have the effect.
     """
     try:
-        none = providers.Constants()  # type: ignore[attr-defined]
+        empty = providers.Constants  # type: ignore[attr-defined]
         cache = providers.CONSTANTS_CACHE.cache
     except AttributeError:
         yield
         return
     cache.clear()
     try:
-        with mock.patch.object(providers, "_get_local_constants", return_value=none, create=True):
+        with mock.patch.object(providers, "_get_local_constants", empty, create=True):
             yield
     finally:
         cache.clear()
@@ -61,7 +61,7 @@ def explore(
     def run(value: Value) -> None:
         visit(value)
 
-    with _without_local_constants():
+    with without_local_constants():
         run()
 
 
