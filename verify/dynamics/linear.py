@@ -14,7 +14,7 @@ from verify.dynamics.arrays import Floats
 MAX_DENSE = 6000
 """The most unknowns for which the whole matrix is formed. It then takes 300 MB."""
 _MIN_ITERATIVE = 450
-_MAX_ITERATIONS = 80
+_MAX_ITERATIONS = 130
 _TIER_DECADES = 11
 
 
