@@ -102,9 +102,11 @@ class Basis:
         tops, bottom = amounts.numer_denom()
         rate = system.rate
         wholes = array(system.denominators) * (bottom * rate.denominator)
-        gains = array((self._products * tops.transpose()).entries()) * rate.numerator
+        velocity = tops * self._integers
+        # The rows are short integers, and their products with the basis are long ones.
+        gains = array((system.integers * velocity.transpose()).entries()) * rate.numerator
         return Drift(
-            array(map(arb, (tops * self._integers).entries())),
+            array(map(arb, velocity.entries())),
             arb(bottom),
             array(tops.entries()) * self._lengths / bottom,
             array(map(arb, wholes - gains)) / wholes,

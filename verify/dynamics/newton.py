@@ -79,6 +79,8 @@ class Equations:
         self.moving, self.rows = moving, np.ascontiguousarray(frame.basis.floats[:, moving])
         self.log_units: Floats = frame.log_scales[moving] - frame.log_tolerance
         """The logarithm of how many tolerances make one unit of each direction."""
+        # The operator is at least of size 1/κ, so all the rows below this are lost in its rounding.
+        self._floor = np.exp(-2 * system.log_norms - self.log_kappa) * (1e-17 / system.size)
         beta = float(system.momentum)
         if system.clock.continuous or frame.float_s > 60:
             operator, self._pace = (
@@ -110,7 +112,7 @@ class Equations:
         self.weights, self.logs = self.weigh(values @ self.rows.T)
         self.sizes = np.exp(self.logs)
         system = self.frame.system
-        blocks = jacobians(system, self.weights, self.sizes, self.rows, self.per_tick)
+        blocks = jacobians(system, self.weights, self.sizes, self.rows, self.per_tick, self._floor)
         if not np.isfinite(blocks).all():
             raise Rejected
         self.linear.move_to(blocks, change)

@@ -78,17 +78,21 @@ def _cyclic_offsets(system: System, margins: Floats) -> Floats:
 
 
 def jacobians(
-    system: System, weights: Weights, sizes: Floats, rows: Floats, per_tick: Floats
+    system: System, weights: Weights, sizes: Floats, rows: Floats, per_tick: Floats, floor: Floats
 ) -> Floats:
     """Minus the derivative of the force Σ sizes·rows, at each node.
 
-    ``per_tick`` is the factor that turns a node's force into the move of one tick.
+    ``per_tick`` is the factor that turns a node's force into the move of one tick. A row may be
+    left out if its curvature is below ``floor`` at every node.
     """
     shares = np.exp(weights.log_pulls) if weights.log_pulls is not None else sizes
     curvatures = sizes * weights.slopes
     total = np.zeros((len(sizes), rows.shape[1], rows.shape[1]))
     batch = system.batch if system.cyclic else max(1, 1000 // system.group) * system.group
-    for first in range(0, system.size, batch):
+    if system.group == 1 and not system.cyclic:
+        kept = ~(np.abs(curvatures) < floor).all(axis=0)
+        curvatures, rows = curvatures[:, kept], rows[kept]
+    for first in range(0, len(rows), batch):
         turn = slice(first, first + batch)
         part = rows[turn]
         pulled = curvatures[:, turn, None] * part
