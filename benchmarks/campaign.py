@@ -1,5 +1,7 @@
 """What a fuzzing campaign costs beyond its trajectories, how it scales, and its memory.
 
+It runs the 13 headline claims on problems of up to 4 rows.
+
 Usage: python benchmarks/campaign.py [PROBLEMS]. Run it on an idle machine with two cores or more.
 """
 
@@ -9,6 +11,7 @@ import sys
 import tempfile
 import threading
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -65,18 +68,27 @@ def campaign(count: int, jobs: int) -> tuple[float, list[float]]:
     return results.coverage.seconds, memory
 
 
-def main() -> None:
-    count = int(sys.argv[1]) if len(sys.argv) > 1 else 400
-    chosen, started = problems(count), time.perf_counter()
+def trajectories(chosen: list[Problem]) -> float:
+    """Seconds to take each problem to 10^(10^100)."""
+    started = time.perf_counter()
     for problem in chosen:
         Trajectory(problem).at(Horizon(1, 10**100))
-    alone = time.perf_counter() - started
+    return time.perf_counter() - started
+
+
+def main() -> None:
+    count = int(sys.argv[1]) if len(sys.argv) > 1 else 800
+    chosen = problems(count)
+    with ProcessPoolExecutor(1) as single:
+        alone = single.submit(trajectories, chosen).result()
+    with ProcessPoolExecutor(2) as pair:
+        halved = max(pair.map(trajectories, [chosen[::2], chosen[1::2]]))
     (one, memory), (two, _) = campaign(count, 1), campaign(count, 2)
-    print(f"{count} problems of up to 4 rows, 13 claims")
-    print(f"trajectories alone  {alone:6.1f} s  {60 * count / alone:5.0f} a minute")
-    print("The last column is the cost over the trajectories', and then the speed-up.")
-    print(f"campaign, one job   {one:6.1f} s  {60 * count / one:5.0f} a minute  {one / alone:.2f}")
-    print(f"campaign, two jobs  {two:6.1f} s  {60 * count / two:5.0f} a minute  {one / two:.2f}x")
+    print(
+        f"| {count} problems | A minute, one process | A minute, two | Speed-up |\n|---|---|---|---|"
+    )
+    for name, slow, fast in (("Trajectories alone", alone, halved), ("Campaign", one, two)):
+        print(f"| {name} | {60 * count / slow:.0f} | {60 * count / fast:.0f} | {slow / fast:.2f} |")
     thirds = (max(memory[: len(memory) * k // 3]) for k in (1, 2, 3))
     print("peak memory by the end of each third:", ", ".join(f"{mb:.0f} MB" for mb in thirds))
 

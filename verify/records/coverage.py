@@ -43,7 +43,7 @@ class Coverage(Struct, frozen=True):
         """A table of problems by family and verdict, and one by depth and verdict."""
         verdicts = [v for v in (*Verdict, "error") if any(row.verdict == v for row in self.rows)]
         lines = [f"{self.problems} problems in {self.seconds:.0f} s"]
-        for heading in ("family", "depth"):
+        for heading in ("family", "depth") if self.rows else ():
             lines += ["", f"{heading:20}" + "".join(f"{verdict:>14}" for verdict in verdicts)]
             for key in sorted({getattr(row, heading) for row in self.rows}):
                 own = [row for row in self.rows if getattr(row, heading) == key]
