@@ -84,9 +84,7 @@ def main() -> None:
     with ProcessPoolExecutor(2) as pair:
         halved = max(pair.map(trajectories, [chosen[::2], chosen[1::2]]))
     (one, memory), (two, _) = campaign(count, 1), campaign(count, 2)
-    print(
-        f"| {count} problems | A minute, one process | A minute, two | Speed-up |\n|---|---|---|---|"
-    )
+    print(f"| {count} problems | A minute, one process | A minute, two | Speed-up |\n|-|-|-|-|")
     for name, slow, fast in (("Trajectories alone", alone, halved), ("Campaign", one, two)):
         print(f"| {name} | {60 * count / slow:.0f} | {60 * count / fast:.0f} | {slow / fast:.2f} |")
     thirds = (max(memory[: len(memory) * k // 3]) for k in (1, 2, 3))
