@@ -6,6 +6,8 @@ $O(1 / \log t)$ at depth $1$.
 The constants are our extension. At depth $1$, $\log t$ times the gap tends to
 $\|\rho_\perp(\infty)\| / \|\hat w\|$, where $\rho_\perp$ is the residual's part across $\hat w$.
 At any greater depth, $\log t / \log \log t$ times the gap tends to $\|\hat w_2\| / \|\hat w\|$.
+
+A certificate proves the order, with an explicit bound. The limit itself is only supported.
 """
 
 from verify.claims import Claim, holds

@@ -5,6 +5,8 @@ every dataset, and $O(1 / \log^2 t)$ at depth $1$.
 
 It is half the square of the gap between the directions, so its constant (our extension) is half the
 square of that rate's.
+
+A certificate proves the order, with an explicit bound. The limit itself is only supported.
 """
 
 from verify.claims import Claim, holds

@@ -7,6 +7,8 @@ The constant is our extension: $\log t$ times the gap tends to
 $$\|\hat w\|^{-3} \sum_{n \in S_1} a_n \log(a_{\max} / a_n),$$
 
 which is $0$ exactly when the weights $a_n$ of the first level are all equal.
+
+A certificate proves the order, with an explicit bound. The limit itself is only supported.
 """
 
 from fractions import Fraction

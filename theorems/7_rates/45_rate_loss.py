@@ -4,6 +4,8 @@ For every dataset, $\mathcal{L}(w(t)) = O(1 / t)$. So the direction's error shri
 $1 / \log(1 / \mathcal{L})$, and a tiny loss says little about it.
 
 The constant is our extension: $t \mathcal{L}(w(t)) \to \|\hat w\|^2 / \eta$.
+
+A certificate proves the order, with an explicit bound. The limit itself is only supported.
 """
 
 from fractions import Fraction

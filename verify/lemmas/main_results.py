@@ -22,6 +22,7 @@ from verify.geometry import constants
 from verify.lemmas.settling import Path, residual, residual_limit, unit_step
 from verify.model import Horizon
 from verify.numbers import Ball, ball, balls, norm, precision, rounded_up
+from verify.records.text import markdown_text
 
 
 def solves_the_recurrence(case: Case, path: Path | None = None) -> Evidence:
@@ -91,7 +92,7 @@ def plot_against(
             return [shown] * len(times)
         return [case.value(shown, t) for t in times]
 
-    return _plot(times, values(expression), values(predicted), expression, title, caption)
+    return _plot(case, times, values(expression), values(predicted), expression, title, caption)
 
 
 def plot_residual(case: Case, levels: int, title: str, caption: str) -> Plot:
@@ -106,10 +107,11 @@ def plot_residual(case: Case, levels: int, title: str, caption: str) -> Plot:
                 levels:
             ]
             predicted.append(norm(map(sum, zip(offset, *deeper, strict=True))))
-    return _plot(times, measured, predicted, "length", title, caption)
+    return _plot(case, times, measured, predicted, "length", title, caption)
 
 
 def _plot(
+    case: Case,
     times: Sequence[Horizon],
     measured: Sequence[Ball],
     predicted: Sequence[Ball],
@@ -127,7 +129,7 @@ def _plot(
         Curve("gradient descent", *curve(measured), "points"),
         Curve("prediction", *curve(predicted), "dashed"),
     ]
-    reach = f" The axis runs from t = {times[0]} to {times[-1]}."
+    reach = f" On {markdown_text(str(case.problem))}, from t = {times[0]} to {times[-1]}."
     return Plot(title, "log log log t", label, curves, (caption + reach).strip())
 
 
@@ -141,4 +143,4 @@ def plot_correction(case: Case) -> Plot:
         measured.append(norm((onto * arb_mat(offset)).entries()) * t.log())
     predicted = [norm(path.w_check.get((1, 2), [0]))] * len(times)
     caption = r"$\|Q_1 (w - \hat w \log t - \tilde w)\| \log t$ tends to $\|\check w_{1,2}\|$."
-    return _plot(times, measured, predicted, "length", "The first correction", caption)
+    return _plot(case, times, measured, predicted, "length", "The first correction", caption)
