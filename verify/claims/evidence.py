@@ -2,11 +2,11 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TypedDict, Unpack
 
 from verify.numbers import Order, Real, compare, significant
-from verify.records.verdicts import Verdict, weakest
+from verify.records.verdicts import Basis, Verdict, weakest, weakest_basis
 
 
 class Reach(TypedDict, total=False):
@@ -35,7 +35,9 @@ class Evidence:
     tally: Mapping[str, int] = field(default_factory=dict)
     """How often each branch of a case analysis was reached."""
     trusts: tuple[str, ...] = ()
-    """Lemmas that the argument takes on trust."""
+    """Lemmas that the argument takes on trust. One that is a claim's id limits the verdict."""
+    basis: Basis | None = None
+    """What the verdict rests on. The tool that reached it says so; a claim file cannot."""
 
     def __bool__(self) -> bool:
         raise TypeError("evidence is neither true nor false; look at its verdict")
@@ -45,18 +47,18 @@ class Evidence:
 
 
 def proved(summary: str, **reach: Unpack[Reach]) -> Evidence:
-    """An argument ran that covers every input which meets the assumptions."""
-    return Evidence(Verdict.PROVED, summary, **reach)
+    """Your word that an argument covers every input which meets the assumptions."""
+    return Evidence(Verdict.PROVED, summary, basis=Basis.ASSERTED, **reach)
 
 
 def certified(summary: str, **reach: Unpack[Reach]) -> Evidence:
-    """Rigorous, on this case and this range of t."""
-    return Evidence(Verdict.CERTIFIED, summary, **reach)
+    """Your word that it holds rigorously, on this case and this range of t."""
+    return Evidence(Verdict.CERTIFIED, summary, basis=Basis.ASSERTED, **reach)
 
 
 def supported(summary: str, **reach: Unpack[Reach]) -> Evidence:
     """The computation agrees with the statement. Not a proof."""
-    return Evidence(Verdict.SUPPORTED, summary, **reach)
+    return Evidence(Verdict.SUPPORTED, summary, basis=Basis.COMPUTED, **reach)
 
 
 def inconclusive(summary: str, **reach: Unpack[Reach]) -> Evidence:
@@ -66,12 +68,12 @@ def inconclusive(summary: str, **reach: Unpack[Reach]) -> Evidence:
 
 def contradicted(summary: str, **reach: Unpack[Reach]) -> Evidence:
     """The computation disagrees with the statement, without a rigorous witness."""
-    return Evidence(Verdict.CONTRADICTED, summary, **reach)
+    return Evidence(Verdict.CONTRADICTED, summary, basis=Basis.COMPUTED, **reach)
 
 
 def refuted(summary: str, **reach: Unpack[Reach]) -> Evidence:
-    """A rigorous counterexample."""
-    return Evidence(Verdict.REFUTED, summary, **reach)
+    """Your word that this is a rigorous counterexample."""
+    return Evidence(Verdict.REFUTED, summary, basis=Basis.ASSERTED, **reach)
 
 
 def inapplicable(summary: str) -> Evidence:
@@ -79,11 +81,17 @@ def inapplicable(summary: str) -> Evidence:
     return Evidence(Verdict.INAPPLICABLE, summary)
 
 
+def earned(evidence: Evidence, basis: Basis) -> Evidence:
+    """Name what a finding rests on. This is for the workbench's tools, and not for claim files."""
+    decided = evidence.verdict.holds or evidence.verdict.fails
+    return replace(evidence, basis=basis if decided else None)
+
+
 def exactly(holds: bool, statement: str) -> Evidence:
     """The evidence of a fact about this case that exact arithmetic decided."""
     if holds:
-        return certified(f"{statement}, exactly")
-    return refuted(f"it is false that {statement}")
+        return earned(certified(f"{statement}, exactly"), Basis.EXACT)
+    return earned(refuted(f"it is false that {statement}"), Basis.EXACT)
 
 
 def at_most(
@@ -98,11 +106,13 @@ def at_most(
     certified
     """
     figures = f"{significant(left, 6)} against {significant(right, 6)}"
+    basis = Basis.EXACT if rigorous else Basis.COMPUTED
     if compare(left, right) is Order.ABOVE:
         failed = refuted if rigorous else contradicted
-        return failed(f"it is false that {statement}: {figures}", **reach)
+        return earned(failed(f"it is false that {statement}: {figures}", **reach), basis)
     if compare(left, right) is Order.BELOW or left == right:
-        return (certified if rigorous else supported)(f"{statement}: {figures}", **reach)
+        held = certified if rigorous else supported
+        return earned(held(f"{statement}: {figures}", **reach), basis)
     return inconclusive(f"too close to tell whether {statement}: {figures}", **reach)
 
 
@@ -125,4 +135,5 @@ def all_of(*parts: Evidence) -> Evidence:
         dynamics=", ".join(dict.fromkeys(part.dynamics for part in told if part.dynamics)),
         tally=dict(tally),
         trusts=tuple(dict.fromkeys(name for part in parts for name in part.trusts)),
+        basis=weakest_basis(part.basis for part in told),
     )
