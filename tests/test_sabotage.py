@@ -2,13 +2,21 @@
 
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
+from itertools import chain, islice, repeat
 
 import mpmath
 import pytest
 from flint import arb_mat
 
-from verify import Problem, check, dynamics, geometry, load
+from verify import Dataset, Optimizer, Problem, check, dynamics, geometry, iterate, load
 from verify.asymptotics import Prediction
+from verify.dynamics import rules, trajectory
+from verify.dynamics.arc import Arc
+from verify.dynamics.run import Run
+from verify.dynamics.system import System
+from verify.errors import InternalFault
+from verify.model.problem import LONG_HORIZON
 from verify.numbers import ball, precision, to_mpf
 
 CLAIMS = ["main-theorem", "w-tilde-equations", "w-check-equations"]
@@ -33,33 +41,123 @@ def assert_engine_is_caught():
     assert all("breaks the recurrence" in claim.summary for claim in results.claims)
 
 
-def test_an_engine_that_follows_the_flow(monkeypatch):
-    real = dynamics.Trajectory
+def follow_instead(monkeypatch, **changes):
+    """Have the engine solve another problem than the one that it was given."""
     monkeypatch.setattr(
-        dynamics,
-        "Trajectory",
-        lambda problem, digits: real(problem.replace(optimizer="flow"), digits),
+        trajectory, "System", lambda problem, period: System(problem.replace(**changes), period)
     )
+
+
+def test_an_engine_that_follows_the_flow(monkeypatch):
+    follow_instead(monkeypatch, optimizer="flow")
     assert_engine_is_caught()
 
 
 def test_an_engine_that_returns_the_prediction(monkeypatch):
-    class Impostor(dynamics.Trajectory):
+    class Impostor(trajectory._Follower):
         """It even takes the first hundred steps honestly."""
 
         def __init__(self, problem, digits):
             super().__init__(problem, digits)
             self.path = Prediction(problem, geometry.solve(problem.data)).ansatz()
 
-        def at(self, t):
+        def _read(self, t, places=0):
             if t.log10 < 2:
-                return super().at(t)
+                return super()._read(t)
             with precision(60 + t.extra_digits):
                 w = tuple(to_mpf(ball(x.at(t))) for x in self.path)
             return dynamics.Iterate(t, w, mpmath.mpf("1e-31"))
 
-    monkeypatch.setattr(dynamics, "Trajectory", Impostor)
+    monkeypatch.setattr(trajectory, "_Follower", Impostor)
     assert_engine_is_caught()
+
+
+ROWS = "1,1;1,-2;3,1"
+RUNS = {
+    **{name: Problem(ROWS, step="1/20", optimizer=name) for name in LONG_HORIZON},
+    "softmax": Problem(Dataset.multiclass([(1, 0), (1, 1), (-1, 1)], [0, 0, 1], "abc")),
+    "custom": Problem(ROWS, "log(1+exp(-u))+exp(-u^2)/4"),
+}
+
+
+@pytest.mark.parametrize(
+    ("name", "changes"),
+    [
+        ("gd", {"init": "0,1e-20"}),
+        ("gd", {"optimizer": "heavy-ball"}),
+        ("flow", {"step": "0.0501"}),
+        ("heavy-ball", {"optimizer": "gd"}),
+        ("heavy-ball", {"optimizer": Optimizer("heavy-ball", "0.9000000001")}),
+        ("cyclic-sgd", {"optimizer": "gd"}),
+        ("cyclic-sgd", {"data": "1,1;3,1;1,-2"}),
+        ("softmax", {"loss": "exp"}),
+        ("custom", {"loss": "logistic"}),
+    ],
+    ids=str,
+)
+def test_an_engine_that_solves_another_problem(name, changes, monkeypatch):
+    iterate(RUNS[name], 50)
+    follow_instead(monkeypatch, **changes)
+    with pytest.raises(InternalFault, match="breaks the recurrence"):
+        iterate(RUNS[name], 50)
+
+
+@pytest.mark.parametrize("name", RUNS)
+@pytest.mark.parametrize("t", ["1e60", "10^10^20"])
+def test_panels_that_go_astray_only_far_out(name, t, monkeypatch):
+    """No single step shows there, and the path is off by a mere 1e-9."""
+    real = Arc.at
+
+    def astray(arc, moment):
+        w, error = real(arc, moment)
+        with precision(arc.digits):
+            w[0] += 1e-9 if moment.log() > 100 else 0
+        return w, error
+
+    monkeypatch.setattr(Arc, "at", astray)
+    path = dynamics.Trajectory(RUNS[name])
+    path.at("1e6")
+    with pytest.raises(InternalFault, match="breaks the recurrence"):
+        path.at(t)
+
+
+@pytest.mark.parametrize("command", [iterate, partial(iterate, rigorous=True)])
+def test_no_command_gets_an_unaudited_path(command, monkeypatch):
+    follow_instead(monkeypatch, step="0.0501")
+    with pytest.raises(InternalFault, match="breaks the recurrence"):
+        command(RUNS["gd"], "1e6")
+
+
+def test_a_short_run_is_not_made_longer_for_its_audit(monkeypatch):
+    monkeypatch.setattr(Run, "_add_panel", lambda run: pytest.fail("a panel was tried"))
+    assert dynamics.Trajectory(Problem("1", step=1)).at(1).w == (0.5,)
+
+
+@pytest.mark.parametrize("name", rules.RULES)
+def test_a_float_rule_whose_step_is_off_by_a_millionth(name, monkeypatch):
+    problem, real = Problem(ROWS, step="1/20", optimizer=name), rules.RULES[name]
+    dynamics.float_run(problem, [100])
+    monkeypatch.setitem(
+        rules.RULES, name, lambda w, objective: real(w, replace(objective, step=0.05000005))
+    )
+    with pytest.raises(InternalFault, match="breaks the recurrence"):
+        dynamics.float_run(problem, [100])
+
+
+def test_an_adam_that_forgets_too_fast(monkeypatch):
+    monkeypatch.setattr(rules, "ADAM_DECAY", 0.99)
+    with pytest.raises(InternalFault, match="breaks the recurrence"):
+        dynamics.float_run(Problem(ROWS, step="1/20", optimizer="adam"), [100])
+
+
+def test_a_float_rule_that_stalls_late(monkeypatch):
+    def stalls(w, objective):
+        early = list(islice(rules.sgd(w, objective), 50))
+        return chain(early, repeat(early[-1]))
+
+    monkeypatch.setitem(rules.RULES, "sgd", stalls)
+    with pytest.raises(InternalFault, match="at t = 100"):
+        dynamics.float_run(Problem(ROWS, step="1/20", optimizer="sgd"), [100])
 
 
 def change_constants(monkeypatch, change):

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from verify import geometry as exact
-from verify.errors import Inapplicable, Inconclusive, InternalFault
+from verify.errors import Inapplicable, Inconclusive
 from verify.model import Dataset, Horizon, Problem
-from verify.numbers import Ball, ball, precision
+from verify.numbers import Ball
 
 if TYPE_CHECKING:
     from verify.asymptotics import Prediction
@@ -15,9 +15,6 @@ if TYPE_CHECKING:
     from verify.dynamics import Trajectory
 
 Value = TypeVar("Value")
-
-AUDITED_STEPS = (0, 10**4, 10**9)
-"""Where each run of gradient descent must satisfy its recurrence before any claim may use it."""
 
 CERTIFIED_ENTRIES = 600
 """Larger data can take minutes to certify, so a claim leaves it to ``verify certify``."""
@@ -65,10 +62,7 @@ class Case:
         """The numeric side, which never sees the geometry."""
         from verify import dynamics
 
-        trajectory = dynamics.Trajectory(self.problem, self.digits)
-        if self.problem.optimizer.name == "gd":
-            _audit(self.problem, trajectory, self.digits)
-        return trajectory
+        return dynamics.Trajectory(self.problem, self.digits)
 
     @property
     def certificate(self) -> "Certificate":
@@ -117,25 +111,3 @@ def _certify(case: Case) -> "Certificate | Inconclusive | Inapplicable":
         return certify(case.problem, None, case.trajectory)
     except (Inconclusive, Inapplicable) as error:
         return error
-
-
-def _audit(problem: Problem, trajectory: "Trajectory", digits: int) -> None:
-    """Raise unless the run starts at w(0) and takes true steps.
-
-    Far out, the flow and the theorem's own formula can both pass for gradient descent. Single
-    steps tell them apart, since both miss the recurrence by about 1/t².
-    """
-    from verify.dynamics import gradient
-
-    for t in AUDITED_STEPS:
-        here, after = (trajectory.at(Horizon(t + k)).balls() for k in (0, 1))
-        with precision(digits + 40):
-            stepped = [
-                w - ball(problem.step) * slope
-                for w, slope in zip(here, gradient(problem, here), strict=True)
-            ]
-            pairs = list(zip(stepped, after, strict=True))
-            if t == 0:
-                pairs += zip(map(ball, problem.init), here, strict=True)
-            if not all(expected.overlaps(found) for expected, found in pairs):
-                raise InternalFault(f"the engine's path breaks the recurrence at t = {t}")

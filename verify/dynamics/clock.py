@@ -62,10 +62,13 @@ class Clock:
         self.start = 1000 if self.continuous else 0
         self.last = Moment(1, MAX_EXPONENT + self._shift + self.continuous)
 
-    def moment(self, horizon: Horizon) -> tuple[Moment, int]:
-        """The whole ticks up to ``horizon``, and the updates that are left over."""
+    def moment(self, horizon: Horizon, places: int = 0) -> tuple[Moment, int]:
+        """The whole ticks up to ``horizon``, and the updates that are left over.
+
+        For the flow, the horizon may first be divided by 10^``places``, up to 10^4.
+        """
         left = horizon.mantissa * pow(10, horizon.exponent, self.updates) % self.updates
-        exponent = horizon.exponent + self._shift if horizon.mantissa else 0
+        exponent = horizon.exponent + self._shift - places if horizon.mantissa else 0
         return Moment(horizon.mantissa, exponent, self.start - left, self.updates), left
 
     def step(self) -> Ball:
@@ -89,6 +92,6 @@ def _flow_shift(problem: Problem) -> int:
     size = max(abs(int(dot(row, problem.init))) for row in rows) if any(problem.init) else 0
     with precision(30 + size.bit_length() // 3):
         # Without a smoothness constant the loss stands in for the curvature, and it only falls.
-        curvature = 1 + (total_loss(problem, problem.init) if beta is None else ball(beta))
+        curvature = 1 + (abs(total_loss(problem, problem.init)) if beta is None else ball(beta))
         rate = 1 + ball(problem.step * sum(dot(row, row) for row in rows)) * curvature
         return 4 + int((rate.log() / arb.const_log10()).upper().ceil().unique_fmpz())

@@ -58,6 +58,8 @@ class Run:
         )
         self.pieces: list[Walk | Arc] = [first]
         self.has_panels = False
+        self.last_read = 0
+        """The index of the piece that gave the latest answer."""
         # Heavy ball forgets its velocity only after many times 1/(1 − β) steps.
         self._memory = float(1 / (1 - system.momentum))
         self._burst = _FIRST_BURST * (2 if system.size * system.dimension < 100 else 1)
@@ -69,8 +71,8 @@ class Run:
     def at(self, moment: Moment, updates: int = 0) -> tuple[Balls, Ball]:
         """w and its error at ``moment``, or that many ``updates`` later."""
         self.extend(moment, patient=self._system.clock.period > 1 or self._system.momentum > 0)
-        index = bisect_left(self.pieces, True, key=lambda piece: piece.reaches(moment))
-        w, error = self.pieces[index].at(moment)
+        self.last_read = bisect_left(self.pieces, True, key=lambda piece: piece.reaches(moment))
+        w, error = self.pieces[self.last_read].at(moment)
         if updates:
             w, error = Walk(self._stepper, 0, Point.of(w, w), error).part_way(updates)
         self._require_accuracy(w, error)

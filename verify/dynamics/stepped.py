@@ -13,6 +13,7 @@ from dataclasses import replace
 import numpy as np
 
 from verify.dynamics.objective import Objective, as_float
+from verify.dynamics.replay import OPENING, audit_steps
 from verify.dynamics.rules import RULES, Rule
 from verify.dynamics.trajectory import Iterate
 from verify.errors import Diverged, InputError
@@ -79,8 +80,12 @@ def float_run(
     name, wanted = name_of(problem, rule), set(counts)
     found: dict[int, tuple[Floats, float]] = {}
     spread = size = 0.0
+    ends = sorted(wanted)[-1:]
+    audited, points = {*range(OPENING + 1), *ends, *(t - 1 for t in ends)}, {}
     with np.errstate(all="ignore"):
         for t, w in zip(range(max(counts, default=0) + 1), _paths(problem, rule), strict=False):
+            if t in audited:
+                points[t] = w[0].copy()
             if t % _WATCH and t not in wanted:
                 continue
             if not np.abs(w).max() < _BLOW_UP:
@@ -91,6 +96,8 @@ def float_run(
             if t in wanted:
                 # The shadows share the rounding of the sums, which may all lean one way.
                 found[t] = w[0].copy(), _SAFETY * (spread + (t + 1) * _ROUNDING * size)
+    if rule is None:  # A user's rule is the only statement of its own recurrence.
+        audit_steps(problem, points)
     return tuple(
         Iterate(horizon, tuple(to_mpf(ball(x)) for x in w.tolist()), to_mpf(ball(error)))
         for horizon, (w, error) in zip(horizons, map(found.__getitem__, counts), strict=True)

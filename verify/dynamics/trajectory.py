@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from flint import arb
 
+from verify.dynamics.audit import audit
 from verify.dynamics.budget import Budget
 from verify.dynamics.pieces import Panel, Steps
 from verify.dynamics.run import Oscillates, Run, TooCoarse
@@ -18,6 +19,9 @@ from verify.numbers import Ball, ball, precision, to_mpf
 
 MAX_GUARD_DIGITS = 1000
 """The most extra digits that the engine spends on a path that magnifies its errors."""
+
+_MILESTONES = (Horizon(0), Horizon(1), Horizon(2), Horizon(1, 4), Horizon(1, 9))
+"""Where every run that gets so far is audited. Far out, a path may have forgotten its errors."""
 
 _Answer = TypeVar("_Answer")
 
@@ -41,6 +45,7 @@ class Trajectory:
 
     The error of an iterate is below 10^−digits. If the loss has no exponential tail, it is below
     10^−digits · max(1, ‖w‖). Raises ``Diverged``, or ``Inconclusive`` with the limit named.
+    No iterate is handed out before the path has passed an audit against its recurrence.
 
     >>> from verify.numbers import fixed
     >>> path = Trajectory(Problem("1,0;1,1", loss="exp", step="1/4"))
@@ -57,7 +62,7 @@ class Trajectory:
         if digits < 1:
             raise InputError("ask for at least one digit.")
         self.problem, self.digits = problem, digits
-        self._plain = _Follower(System(problem), digits)
+        self._plain = _Follower(problem, digits)
         self._periodic: _Follower | None = None
 
     def at(self, horizon: Horizon | int | str) -> Iterate:
@@ -67,7 +72,7 @@ class Trajectory:
             return self._plain.at(horizon)
         except Oscillates as ringing:
             if self._periodic is None:
-                self._periodic = _Follower(System(self.problem, ringing.period), self.digits)
+                self._periodic = _Follower(self.problem, self.digits, ringing.period)
             return self._periodic.at(horizon)
 
     def pieces(self, until: Horizon | int | str) -> list[Steps | Panel]:
@@ -77,6 +82,7 @@ class Trajectory:
             raise InputError(f"the path of {self.problem.optimizer} does not come in pieces.")
         moment, _ = clock.moment(Horizon.parse(until))
         self._plain.ask(lambda run: run.extend(moment, patient=True))
+        self._plain.at(Horizon.parse(until))  # For its audit.
         pieces: list[Steps | Panel] = []
         for piece in self._plain.run.pieces if moment.count != 0 else ():
             pieces.append(piece.piece())
@@ -88,7 +94,8 @@ class Trajectory:
 class _Follower:
     """A run that starts again with more digits whenever its error grows too large."""
 
-    def __init__(self, system: System, digits: int) -> None:
+    def __init__(self, problem: Problem, digits: int, period: int = 1) -> None:
+        self._problem, self._period, system = problem, period, System(problem, period)
         self.system, self._digits, self._budget = system, digits, Budget(system, digits)
         # A measured growth of errors is one random sample of it, so it gets a wide allowance.
         self._caution = 0 if system.contracts else 4
@@ -101,10 +108,28 @@ class _Follower:
             allowed = arb(10) ** -(self._digits + self._caution) / 2
         digits = max(self._digits, 8)
         panels, steps = digits + self._guard, digits + self._step_guard
+        self._milestones = list(_MILESTONES)
+        self._audited: set[int] = set()
         return Run(self.system, self._budget, allowed, panels, steps)
 
     def at(self, horizon: Horizon) -> Iterate:
-        w, error = self.ask(lambda run: run.at(*self.system.clock.moment(horizon)))
+        """The iterate, once the milestones before it and the piece that holds it are audited."""
+        found = self._read(horizon)
+        piece = self.run.last_read
+
+        def read(t: Horizon, places: int) -> tuple[Ball, ...]:
+            return (found if (t, places) == (horizon, 0) else self._read(t, places)).balls()
+
+        due = [t for t in self._milestones if t <= horizon]
+        for t in due + [horizon] * (piece not in self._audited and horizon not in due):
+            audit(self._problem, read, t, max(self._digits, 8), self._period)
+        self._milestones = [t for t in self._milestones if t not in due]
+        if horizon not in _MILESTONES[:3]:
+            self._audited.add(piece)
+        return found
+
+    def _read(self, horizon: Horizon, places: int = 0) -> Iterate:
+        w, error = self.ask(lambda run: run.at(*self.system.clock.moment(horizon, places)))
         with precision(20):
             estimate = to_mpf((error * 10**self._caution).upper())
         return Iterate(horizon, tuple(map(to_mpf, w)), estimate)

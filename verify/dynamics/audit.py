@@ -1,0 +1,88 @@
+"""The audit of a path against its optimiser's recurrence.
+
+It sees only the problem and the iterates that the engine hands out, and none of the engine's
+equations. Over k steps, w must move by k times a value that the update takes on the way. Early on
+k is 1, which tells descent from its flow and from the theorem's formula, since both miss a step by
+about 1/t². Once a step is too short to see, k is a share of t that shows half the digits.
+"""
+
+import math
+from collections.abc import Callable, Sequence
+
+from flint import arb, arb_mat
+
+from verify.errors import InternalFault
+from verify.model import Horizon, Problem
+from verify.model.risk import softmax_size, weights
+from verify.numbers import Ball, ball, balls, norm, precision
+
+Reader = Callable[[Horizon, int], Sequence[Ball]]
+"""Gives w, widened by its error, at a horizon that is divided by the given power of ten."""
+
+FLOW_PLACES = 4
+"""The flow can be read at multiples of 10^−FLOW_PLACES."""
+
+
+def audit(problem: Problem, read: Reader, t: Horizon, digits: int, period: int = 1) -> None:
+    """Raise ``InternalFault`` unless the stretch of path that ends at ``t`` obeys the recurrence.
+
+    Iterates that oscillate are compared a whole ``period`` apart. At t = 0 the start is checked.
+    """
+    name, data = problem.optimizer.name, problem.data
+    examples = data.size // data.group_size if name == "cyclic-sgd" else 1
+    places = FLOW_PLACES if name == "flow" and t.exponent < 1000 else 0
+    end = Horizon(t.mantissa, t.exponent + places)
+    cycles = math.log10(end.mantissa or 1) - math.log10(examples * period)
+    power = end.exponent + math.floor(cycles) - digits // 2 - 2
+    cycle, power = (examples * period, power) if power > 0 else (1, 0)
+    start = _less(end, cycle, power)
+    first, last = read(start, places), read(end, places)
+    with precision(20):
+        size = float(sum((abs(x.mid()) for x in last), arb(1)).log()) / math.log(10)
+    with precision(digits + 30 + int(size) + t.extra_digits):
+        if not t.mantissa:
+            found, expected = list(last), list(balls(problem.init))
+        else:
+            found = [b - a for a, b in zip(first, last, strict=True)]
+            if power or name == "flow":
+                # A path of descent draws ever nearer to where it will be, so this box holds it.
+                length = norm(x.abs_upper() for x in found).upper()
+                first = [x + arb(0, length) for x in last]
+            turn = start.mantissa * pow(10, start.exponent, examples)
+            times = ((power - places) * arb.const_log10()).exp()
+            expected = [x * times for x in _move(problem, first, turn, cycle, examples)]
+            if name == "heavy-ball":
+                beta, late = ball(problem.optimizer.momentum), found
+                # Past this power, a lag of one step changes the stretch by far less than the error.
+                if power < 2 * (digits + size):
+                    early = (read(_less(moment, 1, 0), 0) for moment in (start, end))
+                    late = [b - a for a, b in zip(*early, strict=True)]
+                expected = [x + beta * y for x, y in zip(expected, late, strict=True)]
+        if any(abs(a - b) > 0 for a, b in zip(found, expected, strict=True)):
+            raise InternalFault(
+                f"the engine's path breaks the recurrence of {problem.optimizer} at t = {t}"
+            )
+
+
+def _less(t: Horizon, count: int, power: int) -> Horizon:
+    """t − count·10^power, or 0 if that is negative."""
+    shared = min(t.exponent, power)
+    left = t.mantissa * 10 ** (t.exponent - shared) - count * 10 ** (power - shared)
+    return Horizon(max(left, 0), shared)
+
+
+def _move(
+    problem: Problem, w: Sequence[Ball], turn: int, updates: int, examples: int
+) -> list[Ball]:
+    """Enclose what ``updates`` plain steps add to w, as the rows take turns in equal shares."""
+    data, step = problem.data, ball(problem.step)
+    share = data.size // examples
+    origin, moved = arb_mat([list(w)]), arb_mat(1, len(w))
+    for count in range(turn, turn + updates):
+        first = count % examples * share
+        rows = arb_mat(
+            data.matrix if examples == 1 else list(map(balls, data.rows[first : first + share]))
+        )
+        margins = (rows * (origin + moved).transpose()).entries()
+        moved += arb_mat([weights(problem.loss, margins, softmax_size(problem))]) * rows * step
+    return list(moved.entries())
