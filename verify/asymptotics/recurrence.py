@@ -33,7 +33,7 @@ class Recurrence:
             raise Inapplicable(
                 f"the loss {problem.loss} is not known to have a tight exponential tail"
             )
-        if rule.name not in LONG_HORIZON:
+        if rule.name not in LONG_HORIZON or problem.effective_step is None:
             raise Inapplicable(
                 f"there is no expansion for {rule.name}; there is for {', '.join(LONG_HORIZON)}"
             )
@@ -45,8 +45,7 @@ class Recurrence:
             min(mu for mu in (tail.rate, tail.mu_plus, tail.mu_minus) if mu) / tail.rate
         )
         self._tails: dict[int, tuple[list[tuple[Fraction, Fraction]], Fraction]] = {}
-        batches = problem.data.size // problem.data.group_size if rule.name == "cyclic-sgd" else 1
-        self.step = problem.step * tail.rate * tail.scale / (1 - self._momentum) / batches
+        self.step = problem.effective_step
         """The step of the gradient flow, with tail constants 1, that has the same w̃."""
 
     def _tail_terms(self, order: int) -> tuple[list[tuple[Fraction, Fraction]], Fraction]:

@@ -47,8 +47,12 @@ class Case:
 
     @cached_property
     def constants(self) -> "exact.Constants":
-        """The paper's w̃ and w̌ for this step, for a loss with tail constants a = c = 1."""
-        return exact.constants(self.geometry, self.problem.step, self.digits + 20)
+        """The paper's w̃ and w̌ for this run. For a tail c·exp(−a·u) they describe a·w.
+
+        Where the paper predicts no limit, they are those of plain descent with the same step.
+        """
+        step = self.problem.effective_step or self.problem.step
+        return exact.constants(self.geometry, step, self.digits + 20)
 
     @cached_property
     def prediction(self) -> "Prediction":

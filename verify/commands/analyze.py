@@ -71,13 +71,18 @@ def _predicted(problem: Problem, digits: int) -> Analysis:
 def _with_constants(analysis: Analysis, geometry: Geometry) -> Analysis:
     """Reduce a tail c·exp(−a·u) to a = c = 1: descent on a·w has the step a·c·η."""
     problem, digits = analysis.problem, analysis.digits
-    tail, step = problem.loss.tail, _effective_step(problem)
+    tail, step = problem.loss.tail, problem.effective_step
     if tail is None:
         raise Inapplicable(
             "the loss is not known to have an exponential tail, so the paper predicts nothing "
             "for it. The SVM and its levels depend on the data alone."
         )
-    found = constants(geometry, tail.rate * tail.scale * step, digits + _decades(1 / tail.rate))
+    if step is None:
+        raise Inapplicable(
+            f"the paper predicts no limit for {problem.optimizer}. "
+            "The SVM and its levels depend on the data alone."
+        )
+    found = constants(geometry, step, digits + _decades(1 / tail.rate))
     kept = geometry.off_data(problem.init)
     with precision(2 * digits + 40 + max(map(_decades, (*found.w_tilde, *kept)))):
         on_span = tuple(x / ball(tail.rate) for x in found.w_tilde)
@@ -105,20 +110,6 @@ def _with_offset(analysis: Analysis, split: NotSeparable) -> Analysis:
             "verify.geometry.ray_offset computes it, in minutes."
         )
     return replace(analysis, on_span=ray_offset(split, analysis.problem.loss, analysis.digits))
-
-
-def _effective_step(problem: Problem) -> Fraction:
-    """The step of the gradient descent that has the same limit."""
-    rule, data = problem.optimizer, problem.data
-    if rule.name in ("gd", "flow"):
-        return problem.step
-    if rule.name == "heavy-ball":
-        return problem.step / (1 - rule.momentum)
-    if rule.name in ("sgd", "cyclic-sgd"):
-        return problem.step * data.group_size / data.size
-    raise Inapplicable(
-        f"the paper predicts no limit for {rule}. The SVM and its levels depend on the data alone."
-    )
 
 
 def _caveats(problem: Problem) -> tuple[str, ...]:

@@ -76,7 +76,7 @@ def settles_as_descent(case: Case, run: Case, step: Fraction) -> Evidence:
     """Whether x·(w(t) − ŵ log t) ends, on each support vector, where descent with ``step`` does."""
     if case.geometry.depth > 1:
         return inapplicable("the residual of this data does not converge")
-    w_tilde = balls(case.variant(step=step).constants.w_tilde)
+    w_tilde = balls(case.variant(step=step, optimizer="gd").constants.w_tilde)
 
     def finding(row: int) -> Evidence:
         x = case.data.rows[row]

@@ -98,6 +98,21 @@ class Problem:
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
+    @property
+    def effective_step(self) -> Fraction | None:
+        """The step of plain descent, under a tail exp(−u), whose limit w̃ is that of a·w here.
+
+        The loss's tail is c·exp(−a·u). None if it is not, or if no such descent is known.
+        """
+        rule, tail = self.optimizer, self.loss.tail
+        gains = {"gd": Fraction(1), "flow": Fraction(1), "heavy-ball": 1 / (1 - rule.momentum)}
+        gains |= dict.fromkeys(
+            ("sgd", "cyclic-sgd"), Fraction(self.data.group_size, self.data.size)
+        )
+        if tail is None or rule.name not in gains:
+            return None
+        return tail.rate * tail.scale * gains[rule.name] * self.step
+
     @cached_property
     def step_bound(self) -> Ball | None:
         """The bound that the theorems put on the step, or None if the loss has none."""
