@@ -100,9 +100,9 @@ class ClaimItem(pytest.Item):
                 plots=option.verify_report is not None,
             )
         try:
-            neighbours = (item.claim for item in self.session.items if isinstance(item, ClaimItem))
+            neighbours = [item.claim for item in self.session.items if isinstance(item, ClaimItem)]
             discovery.select([self.claim], neighbours)
-            (result,) = self.config.stash[_RUN].check([self.claim])
+            (result,) = self.config.stash[_RUN].check([self.claim], neighbours=neighbours)
         except VerifyError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
         # The result rides on the test's report, which is what reaches us from xdist's workers.

@@ -39,6 +39,11 @@ class Evidence:
     basis: Basis | None = None
     """What the verdict rests on. The tool that reached it says so; a claim file cannot."""
 
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "verdict", Verdict(self.verdict))
+        decided = self.verdict.holds or self.verdict.fails
+        object.__setattr__(self, "basis", (self.basis or Basis.ASSERTED) if decided else None)
+
     def __bool__(self) -> bool:
         raise TypeError("evidence is neither true nor false; look at its verdict")
 
@@ -83,8 +88,7 @@ def inapplicable(summary: str) -> Evidence:
 
 def earned(evidence: Evidence, basis: Basis) -> Evidence:
     """Name what a finding rests on. This is for the workbench's tools, and not for claim files."""
-    decided = evidence.verdict.holds or evidence.verdict.fails
-    return replace(evidence, basis=basis if decided else None)
+    return replace(evidence, basis=basis)
 
 
 def exactly(holds: bool, statement: str) -> Evidence:

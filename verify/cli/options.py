@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 Command = Callable[..., Any]
 _T = TypeVar("_T")
 
-# Each key is an option's name and an argument of ``verify.datasets.load``.
+# Each key is an option's name and an argument of ``verify.datasets.load``, but for group_size.
 _READING: dict[str, dict[str, Any]] = {
     "signed": {"is_flag": True, "help": "The file has no labels: its rows are already y·x."},
     "label": {"metavar": "NAME", "help": "The label column: its name, its number from 1, or last."},
@@ -22,6 +22,11 @@ _READING: dict[str, dict[str, Any]] = {
     "classes": {"metavar": "NEG,POS", "help": "Keep these classes, in this order."},
     "intercept": {"is_flag": True, "help": "Append a 1 to each row before the labels fold in."},
     "multiclass": {"is_flag": True, "help": "Keep every class, and use the softmax loss."},
+    "group_size": {
+        "type": click.IntRange(1),
+        "metavar": "K",
+        "help": "With --rows: each K rows in turn share one softmax.",
+    },
     "ignore": {"metavar": "NAME", "multiple": True, "help": "Leave out a column. May be repeated."},
     "header": {"type": bool, "metavar": "yes|no", "help": "Whether a row names the columns."},
     "delimiter": {"metavar": "CHAR", "help": "What separates cells: a character, tab or space."},
@@ -104,6 +109,8 @@ def _dataset(data: str | None, rows: str | None, reading: dict[str, Any], where:
     from verify.datasets import load
     from verify.model import Dataset
 
+    if rows is None and "group_size" in reading:
+        raise InputError("--group-size goes with --rows. For labelled data use --multiclass.")
     if rows is None:
         dataset = load(data, **reading)
         for notice in dataset.notices:
@@ -111,12 +118,14 @@ def _dataset(data: str | None, rows: str | None, reading: dict[str, Any], where:
         return dataset
     if data is not None:
         raise InputError(f"give either {where} or --rows, not both.")
-    for name in sorted(reading.keys() - {"signed"}):
+    for name in sorted(reading.keys() - {"signed", "group_size"}):
         raise InputError(
             f"{_flag(name)} does not apply to --rows, which are already y·x. "
             "Leave it out, or put labelled data in a file."
         )
-    return _naming("--rows", Dataset.from_rows, rows)
+    return Dataset(
+        _naming("--rows", Dataset.from_rows, rows).rows, group_size=reading.get("group_size", 1)
+    )
 
 
 def _problem(data: "Dataset", running: dict[str, Any], every_optimizer: bool) -> "Problem":

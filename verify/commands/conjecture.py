@@ -8,13 +8,13 @@ from pathlib import Path
 
 import msgspec
 
-from verify.claims import Case, Claim, Evidence, inconclusive
+from verify.claims import Case, Claim, Evidence
 from verify.errors import InputError, InternalFault
 from verify.model import Problem
 from verify.records.coverage import Settings
 from verify.records.text import markdown_text
-from verify.records.verdicts import Verdict
-from verify.runner import batches, conjectures, trials
+from verify.records.verdicts import Basis, Verdict, in_words
+from verify.runner import batches, conjectures, gate, trials
 from verify.runner.checking import Progress
 from verify.runner.problems import record_of
 from verify.runner.saving import save_counterexample
@@ -40,6 +40,12 @@ class Conjecture:
     nearby: dict[str, int] = field(default_factory=dict)
     """Small random perturbations of the counterexample's data, by verdict."""
     saved: Path | None = None
+    basis: Basis | None = None
+    undecided: tuple[Problem, ...] = ()
+    """The problems of a search on which the statement was not decided, or has no value."""
+
+    def __bool__(self) -> bool:
+        return self.verdict.holds
 
     @property
     def cases(self) -> int:
@@ -61,17 +67,20 @@ class Conjecture:
             "schema": 1,
             "statement": self.statement,
             "verdict": self.verdict,
+            "basis": self.basis,
             "summary": self.summary,
             "cases": self.cases,
             "counts": self.counts,
             "counterexample": found and msgspec.to_builtins(record_of(found)),
+            "undecided": [msgspec.to_builtins(record_of(p)) for p in self.undecided],
             "survives_perturbation": self.survives_perturbation,
             "nearby": self.nearby,
             "saved": self.saved and str(self.saved),
         }
 
     def __str__(self) -> str:
-        lines = [self.statement, f"{self.verdict}: {self.summary}"]
+        lines = [self.statement, f"{in_words(self.verdict, self.basis)}: {self.summary}"]
+        lines += [f"undecided: {record_of(problem)}" for problem in self.undecided]
         if self.counterexample is not None:
             lines += [f"counterexample: {record_of(self.counterexample)}", self._repair()]
         return "\n".join(lines + ([f"saved to {self.saved}"] if self.saved else []))
@@ -105,8 +114,8 @@ def conjecture(
 ) -> Conjecture:
     """Decide a statement on one problem, or search ``examples`` problems for a counterexample.
 
-    A search that finds none answers ``supported``, never more. A counterexample is saved under
-    ``out``, if that is given.
+    A search that finds none answers ``supported`` at most, and ``inconclusive`` if a small named
+    dataset is undecided. A counterexample is saved under ``out``, if that is given.
     """
     text = " ".join(statement.split())
     claim, strict = (conjectures.claim_of(text, where, rigorous=r) for r in (False, True))
@@ -120,7 +129,8 @@ def conjecture(
         conjectures.require_coordinates(text, problem)
         found = _decide(strict, problem)
         broken = problem if found.verdict.fails else None
-        answer = Conjecture("", found.verdict, found.summary, {str(found.verdict): 1}, broken)
+        counts = {str(found.verdict): 1}
+        answer = Conjecture("", found.verdict, found.summary, counts, broken, basis=found.basis)
         scope = f"On {problem}"
     answer = replace(answer, statement=f"{scope}, as t → ∞: {text}")
     if (broken := answer.counterexample) is None:
@@ -158,36 +168,31 @@ def _search(
     claim: Claim, strict: Claim, settings: Settings, examples: int, progress: Progress | None
 ) -> Conjecture:
     """Search with ``claim``, and give a counterexample to ``strict``, which tries a certificate."""
-    seen: dict[Problem, Evidence] = {}
-    counts: Counter[str] = Counter()
+    named: dict[Problem, Evidence] = {}
+    generated: dict[Problem, Evidence] = {}
+
+    def answer(ruling: gate.Ruling | Evidence, broken: Problem | None = None) -> Conjecture:
+        seen = named | generated
+        counts = dict(Counter(str(found.verdict) for found in seen.values()))
+        left = tuple(p for p, x in seen.items() if not (x.verdict.holds or x.verdict.fails))
+        verdict = ruling.verdict or Verdict.INCONCLUSIVE
+        return Conjecture(
+            "", verdict, ruling.summary, counts, broken, basis=ruling.basis, undecided=left
+        )
 
     def fails(problem: Problem) -> bool:
-        seen[problem] = _decide(claim, problem)
-        return seen[problem].verdict.fails
+        return problem not in named and _decide(claim, problem).verdict.fails
 
     for problem, drawn in _candidates(settings, batch_count=5 + examples // 10):
-        if problem in seen or trials.obstacle(claim, Case(problem)) is not None:
+        if problem in named | generated or trials.obstacle(claim, Case(problem)) is not None:
             continue
-        broken = fails(problem)
-        counts[str(seen[problem].verdict)] += 1
+        found = (named if drawn is None else generated)[problem] = _decide(claim, problem)
         if progress is not None:
-            progress(counts.total(), examples, "problems")
-        if broken:
+            progress(len(named) + len(generated), examples, "problems")
+        if found.verdict.fails:
             shrinker = Shrinker(problem, fails, SHRINK_SECONDS)
             batches.shrink(drawn, settings, shrinker, edit=True)
-            found = _decide(strict, shrinker.best)
-            return Conjecture("", found.verdict, found.summary, dict(counts), shrinker.best)
-        if counts.total() >= examples:
+            return answer(_decide(strict, shrinker.best), shrinker.best)
+        if len(named) + len(generated) >= examples:
             break
-    held = sum(count for name, count in counts.items() if Verdict(name).holds)
-    others = [found for found in seen.values() if not found.verdict.holds]
-    if not held:
-        found = max(
-            others,
-            key=lambda f: f.verdict.rank,
-            default=inconclusive("no generated dataset has that many coordinates"),
-        )
-        return Conjecture("", found.verdict, found.summary, dict(counts))
-    rest = f" ({len(others)} more were not decided: {others[0].summary})" if others else ""
-    summary = f"no counterexample in {held} problems{rest}. A search is not a proof."
-    return Conjecture("", Verdict.SUPPORTED, summary, dict(counts))
+    return answer(gate.of_search(named.values(), generated.values()))

@@ -51,6 +51,9 @@ class Expanded:
             return 4
         return 0 if self.terms or (self.remainder is None and not self.expansion.cancelled) else 3
 
+    def __bool__(self) -> bool:
+        return self.exit_status == 0
+
     def to_sympy(self) -> Any:
         """The terms in a positive symbol t. Coefficients are in closed form where that is short."""
         return self.expansion.to_sympy()

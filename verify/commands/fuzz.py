@@ -1,5 +1,6 @@
 """``verify fuzz``: can any dataset break these claims?"""
 
+import hashlib
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
@@ -7,12 +8,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from verify.errors import InputError
-from verify.files import require_writable
+from verify.files import require_writable, write_atomically
 from verify.records import storage
 from verify.records.coverage import Settings
 from verify.records.results import SCHEMA, Results
 from verify.runner import campaign, discovery
 from verify.runner.checking import Progress, Run, results_of, target_of
+from verify.runner.fingerprint import fingerprint
+from verify.runner.lemmas import Lemmas
 from verify.runner.pool import Pool
 
 DEFAULT_EXAMPLES = 200
@@ -39,6 +42,7 @@ def fuzz(
 
     ``out`` receives ``results.json`` every few seconds, and each counterexample as it is found.
     With ``resume``, the campaign stored there goes on, and ``examples`` counts its problems too.
+    If other code made it, it is kept under another name, and the campaign begins afresh.
     A problem that takes more than ``timeout`` seconds is counted as inconclusive.
     """
     chosen, glossary = discovery.select(claims)
@@ -52,23 +56,27 @@ def fuzz(
     search = campaign.Campaign(chosen, settings, budget, Path(out))
     stored = Path(out) / "results.json"
 
+    once = Run(examples=0, plots=False, named=False)
+    code, notice = fingerprint(chosen), ""
+
     def results() -> Results:
-        coverage = search.coverage()
+        coverage = replace(search.coverage(), notice=notice)
+        lemmas = Lemmas(search.ledgers.values(), once.in_general)
         options = _options(settings, coverage.problems)
         found = [
-            ledger.result(shlex.join(["verify", "fuzz", target_of(ledger.claim), *options]))
+            lemmas.result(ledger, shlex.join(["verify", "fuzz", target_of(ledger.claim), *options]))
             for ledger in search.ledgers.values()
         ]
-        return replace(results_of(found, glossary, seed), coverage=coverage)
+        return replace(results_of(found, glossary, seed), coverage=coverage, fingerprint=code)
 
     require_writable(Path(out))
     with Pool(jobs, scheduler) as pool:
-        if resume:
-            earlier = _resumable(stored, settings, [claim.id for claim in chosen])
+        earlier = _resumable(stored, settings, [c.id for c in chosen]) if resume else None
+        if earlier is not None and earlier.fingerprint == code:
             search.restore(earlier.claims, earlier.coverage)
         else:
+            notice = "" if earlier is None else _set_aside(stored)
             # Proofs and controls need no search, and run once.
-            once = Run(examples=0, plots=False, named=False)
             search.restore(once.check(chosen, jobs, progress), None)
         search.run(pool, lambda: storage.save(results(), stored), progress)
     final = results()
@@ -85,6 +93,17 @@ def _resumable(path: Path, settings: Settings, ids: list[str]) -> Results:
         options = shlex.join(_options(earlier.coverage.settings, None))
         raise InputError(f"{path} holds another campaign: of {names}, with {options}.")
     return earlier
+
+
+def _set_aside(path: Path) -> str:
+    """Keep results that other code made, and say so."""
+    content = path.read_bytes()
+    kept = path.with_stem(f"results-{hashlib.sha256(content).hexdigest()[:8]}")
+    write_atomically(kept, content)
+    return (
+        "A claim or the workbench has changed since the stored campaign ran, so it began afresh. "
+        f"The earlier results are in {kept.name}."
+    )
 
 
 def _options(settings: Settings, examples: int | None) -> list[str]:

@@ -25,6 +25,7 @@ from verify.records.datasets import DatasetRecord, Fact, Onset
 from verify.records.plots import Plot
 from verify.runner import profile_plots
 from verify.runner.checking import results_of
+from verify.runner.problems import record_of
 from verify.runner.profile_budget import cpu_limit
 from verify.runner.profile_onset import SETTLED, measure_onset
 from verify.runner.profile_path import DIGITS, SampledPath
@@ -230,20 +231,11 @@ class Profiler:
 
 def options_of(problem: Problem) -> list[str]:
     """Command-line words that state a problem, or none if its data has to come from a file."""
-    data, rule = problem.data, problem.optimizer
+    data = problem.data
     if data.name in NAMES and named(data.name) == data:
-        words = [data.name]
-    elif data.group_size == 1 and data.size * data.dimension <= _MOST_TYPED_ENTRIES:
-        words = [f"--rows={data.rows_text()}"]
-    else:
-        return []
-    words += ["--loss", problem.loss.name, "--step", rational_text(problem.step)]
-    words += [f"--init={','.join(map(rational_text, problem.init))}"] if any(problem.init) else []
-    words += ["--optimizer", rule.name] if rule.name != "gd" else []
-    if rule.name not in ("gd", "flow"):
-        words += ["--momentum", rational_text(rule.momentum)]
-        words += ["--epsilon", rational_text(rule.epsilon), "--optimizer-seed", str(rule.seed)]
-    return words
+        return [data.name, *record_of(problem).run_options()]
+    typed = data.group_size == 1 and data.size * data.dimension <= _MOST_TYPED_ENTRIES
+    return [f"--rows={data.rows_text()}", *record_of(problem).run_options()] if typed else []
 
 
 def _coordinates(problem: Problem) -> list[str]:

@@ -10,7 +10,7 @@ from verify.errors import InputError, InternalFault
 from verify.model import Problem
 from verify.records import storage
 from verify.records.counterexamples import SCHEMA, Counterexample
-from verify.records.verdicts import Verdict
+from verify.records.verdicts import Basis, Verdict, in_words
 from verify.runner import discovery, trials
 from verify.runner.conjectures import claim_of
 from verify.runner.problems import problem_of, record_of
@@ -24,6 +24,10 @@ class Replay:
     problem: Problem
     verdict: Verdict
     summary: str
+    basis: Basis | None = None
+
+    def __bool__(self) -> bool:
+        return self.verdict.holds
 
     def to_json(self) -> dict[str, object]:
         """The answer of ``verify replay --json``."""
@@ -31,12 +35,14 @@ class Replay:
             "schema": 1,
             "claim": self.claim,
             "verdict": self.verdict,
+            "basis": self.basis,
             "summary": self.summary,
             "counterexample": msgspec.to_builtins(record_of(self.problem)),
         }
 
     def __str__(self) -> str:
-        return f"{self.claim}\non {self.problem}\n{self.verdict}: {self.summary}"
+        verdict = in_words(self.verdict, self.basis)
+        return f"{self.claim}\non {self.problem}\n{verdict}: {self.summary}"
 
 
 def replay(path: str | Path, claim_file: str | Path | None = None) -> Replay:
@@ -52,7 +58,9 @@ def replay(path: str | Path, claim_file: str | Path | None = None) -> Replay:
     if trial.crash is not None:
         raise (InputError if trial.crash.status == 2 else InternalFault)(trial.crash.message)
     found = trial.evidence
-    return Replay(saved.statement or saved.claim, problem, found.verdict, found.summary)
+    return Replay(
+        saved.statement or saved.claim, problem, found.verdict, found.summary, found.basis
+    )
 
 
 def _claim(saved: Counterexample, path: Path, claim_file: str | Path | None) -> Claim:

@@ -38,11 +38,14 @@ class Coverage(Struct, frozen=True):
     settings: Settings = field(default_factory=Settings)
     saved: list[str] = []
     """The names of the counterexample files, in the folder ``counterexamples``."""
+    notice: str = ""
+    """Why a campaign that was to be resumed began again, if it did."""
 
     def __str__(self) -> str:
         """A table of problems by family and verdict, and one by depth and verdict."""
         verdicts = [v for v in (*Verdict, "error") if any(row.verdict == v for row in self.rows)]
-        lines = [f"{self.problems} problems in {self.seconds:.0f} s"]
+        lines = [self.notice] if self.notice else []
+        lines.append(f"{self.problems} problems in {self.seconds:.0f} s")
         for heading in ("family", "depth") if self.rows else ():
             lines += ["", f"{heading:20}" + "".join(f"{verdict:>14}" for verdict in verdicts)]
             for key in sorted({getattr(row, heading) for row in self.rows}):

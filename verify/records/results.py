@@ -15,7 +15,7 @@ from verify.records.coverage import Coverage
 from verify.records.datasets import DatasetRecord
 from verify.records.plots import Plot
 from verify.records.text import markdown_table, markdown_text
-from verify.records.verdicts import Verdict
+from verify.records.verdicts import Basis, Verdict, in_words
 
 SCHEMA = 1
 
@@ -26,6 +26,8 @@ Kind = Literal["check", "step", "certificate", "control"]
 
 Mark = Literal["visible", "partial", "re-derived", "extension", "cited", "empirical", "user"]
 """How a statement relates to the paper's text."""
+
+_SETTINGS = {"momentum": "--momentum", "epsilon": "--epsilon", "seed": "--optimizer-seed"}
 
 
 class ProblemRecord(Struct, frozen=True, omit_defaults=True):
@@ -44,10 +46,19 @@ class ProblemRecord(Struct, frozen=True, omit_defaults=True):
     def __str__(self) -> str:
         """The command-line options that state this problem."""
         rows = ";".join(map(",".join, self.rows))
-        words = [f"--rows={rows}", "--loss", self.loss, "--step", self.step]
+        groups = ["--group-size", str(self.group_size)] if self.group_size > 1 else []
+        return shlex.join([f"--rows={rows}", *groups, *self.run_options()])
+
+    def run_options(self) -> list[str]:
+        """The options that state everything but the data."""
+        words = ["--loss", self.loss, "--step", self.step]
         words += [f"--init={','.join(self.init)}"] if set(self.init) != {"0"} else []
         words += ["--optimizer", self.optimizer] if self.optimizer != "gd" else []
-        return shlex.join(words)
+        usual = ProblemRecord([], "", "", [])
+        for name, flag in _SETTINGS.items() if self.optimizer not in ("gd", "flow") else ():
+            value = getattr(self, name)
+            words += [flag, str(value)] if value != getattr(usual, name) else []
+        return words
 
 
 class Scope(Struct, frozen=True, omit_defaults=True):
@@ -68,6 +79,7 @@ class Scope(Struct, frozen=True, omit_defaults=True):
     digits: int | None = None
     problem: ProblemRecord | None = None
     """A generated problem that failed, crashed or was not decided, so that it can be run again."""
+    basis: Basis | None = None
 
 
 class Note(Struct, frozen=True):
@@ -91,11 +103,16 @@ class CheckResult(Struct, frozen=True):
     counts: dict[str, int] = {}
     """Cases by verdict, with crashes under "error"."""
     scopes: list[Scope] = []
-    """Every named case, and the first few generated cases of each verdict."""
+    """Every named or undecided case, and the first few generated cases of each other verdict."""
     tally: dict[str, int] = {}
     """How often each branch of a case analysis was reached."""
     trusts: list[str] = []
     note: Note | None = None
+    basis: Basis | None = None
+    """None if nothing was decided, and in files that are older than this key."""
+
+    def __bool__(self) -> bool:
+        return self.verdict is not None and self.verdict.holds
 
 
 class AssumptionRecord(Struct, frozen=True):
@@ -133,14 +150,24 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
     plots: list[Plot] = []
     command: str = ""
     """The command that reproduces this result."""
+    basis: Basis | None = None
+    """None if nothing was decided, and in files that are older than this key."""
+
+    def __bool__(self) -> bool:
+        return self.verdict is not None and self.verdict.holds
+
+    def undecided(self) -> list[ProblemRecord]:
+        """The generated problems that some check could not decide."""
+        scopes = (scope for check in self.checks for scope in check.scopes)
+        left = (s.problem for s in scopes if s.verdict is Verdict.INCONCLUSIVE and s.problem)
+        return list({str(problem): problem for problem in left}.values())
 
     def explanation(self) -> str:
         """The verdict and each check's finding, as lines of text."""
-        lines = [f"{self.id}: {self.verdict or 'error'}: {self.summary}"]
+        lines = [f"{self.id}: {in_words(self.verdict, self.basis)}: {self.summary}"]
         for check in (*self.checks, *self.controls):
-            lines.append(
-                f"  {check.kind} {check.name}: {check.verdict or 'error'}: {check.summary}"
-            )
+            verdict = in_words(check.verdict, check.basis)
+            lines.append(f"  {check.kind} {check.name}: {verdict}: {check.summary}")
         if self.counterexample is not None:
             lines.append(f"  counterexample: {self.counterexample}")
         return "\n".join(lines)
@@ -174,6 +201,11 @@ class Results(Struct, frozen=True, kw_only=True):
     seed: int = 0
     versions: dict[str, str] = {}
     created: str = ""
+    fingerprint: str = ""
+    """For a campaign, a digest of the code that made it."""
+
+    def __bool__(self) -> bool:
+        return self.exit_status == 0
 
     @property
     def exit_status(self) -> int:
@@ -192,10 +224,15 @@ class Results(Struct, frozen=True, kw_only=True):
         width = max((len(claim.id) for claim in self.claims), default=0)
         lines = [f"On {self.data}:"] if self.data else []
         for claim in self.claims:
-            lines.append(f"{claim.id:{width}}  {claim.verdict or 'error':12}  {claim.summary}")
+            basis = f"{claim.basis.words}: " if claim.basis else ""
+            lines.append(
+                f"{claim.id:{width}}  {claim.verdict or 'error':12}  {basis}{claim.summary}"
+            )
             if claim.counterexample is not None and not self.data:
                 lines.append(f"{'':{width}}  counterexample: {claim.counterexample}")
         if self.coverage is not None:
+            left = dict.fromkeys(str(p) for claim in self.claims for p in claim.undecided())
+            lines += [f"undecided: {problem}" for problem in left]
             lines += ["", str(self.coverage), ""]
             lines += [f"saved counterexamples/{name}" for name in self.coverage.saved]
         if self.gordan is not None:
@@ -206,7 +243,7 @@ class Results(Struct, frozen=True, kw_only=True):
 
     def _repr_markdown_(self) -> str:
         """For notebooks: the verdicts, and the typeset statements if there are only a few."""
-        rows = [[claim.id, claim.verdict or "error", claim.summary] for claim in self.claims]
+        rows = [[c.id, in_words(c.verdict, c.basis), c.summary] for c in self.claims]
         blocks = [markdown_text(f"On {self.data}:")] if self.data else []
         blocks.append(markdown_table([["Claim", "Verdict", "Finding"], *rows]))
         for claim in self.claims if len(self.claims) <= 5 else ():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from verify.records.results import Results
+from verify.records.results import ClaimResult, DefinitionRecord, Results
 from verify.records.verdicts import Verdict
 from verify.report.words import DEFINITION, ERROR, UNCHECKED
 
@@ -24,8 +24,13 @@ class Dependencies:
     """The graph of ``uses`` over a run's claims, the glossary, and the claims that it left out."""
 
     def __init__(self, results: Results) -> None:
-        self.uses = {entry.id: entry.uses for entry in results.glossary}
-        self.uses |= {claim.id: claim.uses for claim in results.claims}
+        # A user's claim that borrows one of the paper's ids is not what the paper's claims use.
+        borrowed = {c.id: f"{c.id} (the paper's)" for c in results.claims if c.mark == "user"}
+        entries: list[DefinitionRecord | ClaimResult] = [*results.glossary, *results.claims]
+        self.uses = {
+            entry.id: [u if entry.mark == "user" else borrowed.get(u, u) for u in entry.uses]
+            for entry in entries
+        }
         self._standing = {entry.id: DEFINITION for entry in results.glossary}
         self._standing |= {claim.id: str(claim.verdict or ERROR) for claim in results.claims}
         self._beneath: dict[str, list[str]] = {}

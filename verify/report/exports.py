@@ -7,6 +7,7 @@ import unicodedata
 from verify.records.plots import Plot
 from verify.records.results import Results
 from verify.records.text import markdown_table, markdown_text, printable
+from verify.records.verdicts import in_words
 from verify.report.dependencies import Dependencies
 from verify.report.overview import overview, slips
 
@@ -54,7 +55,7 @@ def markdown_summary(results: Results) -> str:
     if counts := results.counts():
         blocks.append(markdown_table([list(counts), list(map(str, counts.values()))]))
     trouble = [
-        f"- **{markdown_text(c.id)}**: {c.verdict or 'error'}: {markdown_text(c.summary)}"
+        f"- **{markdown_text(c.id)}**: {in_words(c.verdict, c.basis)}: {markdown_text(c.summary)}"
         for c in words.attention
     ]
     errata = [
@@ -85,7 +86,7 @@ def latex_table(results: Results) -> str:
             r"% Needs \usepackage{longtable}.",
             f"% {_latex(provenance(results))}",
             r"\begingroup\footnotesize\setlength{\tabcolsep}{2.5pt}",
-            r"\begin{longtable}{p{0.3\linewidth}p{0.2\linewidth}llr}",
+            r"\begin{longtable}{p{0.28\linewidth}p{0.18\linewidth}p{0.2\linewidth}lr}",
             rf"\caption{{{_latex(caption)}}} \\",
             rf"\hline {lines[0]} \hline \endfirsthead",
             rf"\hline {lines[0]} \hline \endhead",
@@ -110,7 +111,7 @@ def _rows(results: Results) -> list[list[str]]:
         [
             claim.id + {"extension": " (our extension)", "user": " (user's)"}.get(claim.mark, ""),
             claim.source,
-            graph.standing(claim.id),
+            in_words(claim.verdict, claim.basis),
             graph.weakest_beneath(claim.id) or "–",
             str(claim.cases or "–"),
         ]

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from verify.records.results import CheckResult, ClaimResult, Note, Results
-from verify.records.verdicts import Verdict
+from verify.records.verdicts import Basis, Verdict, in_words
 from verify.report.dependencies import Dependencies
-from verify.report.words import UNCHECKED, counted, listed
+from verify.report.words import UNCHECKED, counted, listed, meaning
 
 MAIN_THEOREM = "main-theorem"
 
@@ -79,6 +79,11 @@ def _of_the_paper(claim: ClaimResult) -> bool:
     return claim.mark not in ("user", "extension")
 
 
+def _standing(claim: ClaimResult) -> str:
+    """The verdict, which never goes without saying that it is only asserted."""
+    return in_words(claim.verdict, claim.basis if claim.basis is Basis.ASSERTED else None)
+
+
 def _where(results: Results) -> str:
     return " on this data" if results.data else ""
 
@@ -86,7 +91,7 @@ def _where(results: Results) -> str:
 def _failure(results: Results, failing: list[ClaimResult]) -> str:
     one = len(failing) == 1
     subject = (
-        f"The claim {failing[0].id} is {failing[0].verdict}"
+        f"The claim {failing[0].id} is {_standing(failing[0])}"
         if one
         else f"{len(failing)} of {len(results.claims)} claims fail"
     )
@@ -112,10 +117,10 @@ def _success(results: Results, holding: list[ClaimResult]) -> tuple[str, Tone]:
             return f"{searched}, before the search was interrupted.", "open"
         return f"{searched}.", "holds"
     if total == 1:
-        return f"The claim {holding[0].id} is {holding[0].verdict}{_where(results)}.", "holds"
+        return f"The claim {holding[0].id} is {_standing(holding[0])}{_where(results)}.", "holds"
     if results.gordan is not None:
         return "This data is not separable, so the paper's main theorem does not apply.", "open"
-    if results.data and (theorem := _theorem(results)) and theorem not in holding:
+    if results.data and (theorem := _theorem(results)) is not None and not theorem:
         return "The main theorem does not apply here, but the claims that do hold up.", "open"
     if results.data:
         return "Every claim checked that applies to this data holds up.", "holds"
@@ -183,8 +188,10 @@ def _trouble(
         (Verdict.REFUTED, "Refuted, by a rigorous counterexample"),
         (Verdict.CONTRADICTED, "Contradicted by the computations, without a rigorous witness"),
     ):
-        if found := [claim.id for claim in failing if claim.verdict is verdict]:
+        if found := [claim.id for claim in failing if _standing(claim) == verdict]:
             sentences.append(f"{why}: {listed(found)}.")
+    if asserted := [claim.id for claim in failing if claim.basis is Basis.ASSERTED]:
+        sentences.append(f"False on the claim file's own word: {listed(asserted)}.")
     if ours := [claim.id for claim in failing if claim.mark == "extension"]:
         sentences.append(f"Our own extension, which the paper does not state: {listed(ours)}.")
     if crashed:
@@ -203,8 +210,9 @@ def _strength(results: Results, holding: list[ClaimResult]) -> list[str]:
     """How strong the evidence for the claims that hold is."""
     total = len(results.claims)
     if total == 1:
-        return [claim.verdict.meaning for claim in holding if claim.verdict]
-    counts, parts = results.counts(), []
+        return [meaning(claim) for claim in holding]
+    asserted = sum(claim.basis is Basis.ASSERTED for claim in holding)
+    counts, parts = Counter(c.verdict for c in holding if c.basis is not Basis.ASSERTED), []
     for verdict, phrase in (
         (Verdict.PROVED, "proved for every input"),
         (Verdict.CERTIFIED, "certified on the stated datasets only"),
@@ -212,6 +220,8 @@ def _strength(results: Results, holding: list[ClaimResult]) -> list[str]:
     ):
         if count := counts.get(verdict):
             parts.append(f"{count} {'is' if count == 1 else 'are'} {phrase}")
+    if asserted:
+        parts.append(f"{asserted} {'is' if asserted == 1 else 'are'} only asserted by a claim file")
     sentences = [f"Of {counted(total, 'claim')}, {listed(parts)}."] if parts else []
     idle = [claim for claim in results.claims if claim.verdict is Verdict.INAPPLICABLE]
     if len(idle) == total:

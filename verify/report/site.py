@@ -177,6 +177,7 @@ def _templates() -> jinja2.Environment:
         "correction_columns": notation.correction_columns,
         "QUANTITIES": notation.QUANTITIES,
         "MEANINGS": words.MEANINGS,
+        "meaning": words.meaning,
         "MARKS": words.MARKS,
         "ORIGINS": words.ORIGINS,
         "NODE": (layout.NODE_WIDTH, layout.NODE_HEIGHT),

@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 
-from verify.records.verdicts import Verdict
+from verify.records.results import ClaimResult
+from verify.records.verdicts import Basis, Verdict
 
 ERROR = "error"
 UNCHECKED = "not run"
@@ -25,6 +26,14 @@ MARKS = {
 }
 
 ORIGINS = {"example": "named example", "search": "generated", "data": "your data", "none": ""}
+
+
+def meaning(claim: ClaimResult) -> str:
+    """What a claim's verdict says, and what it rests on."""
+    rests = f"It rests on {claim.basis.meaning}." if claim.basis else ""
+    if claim.basis is Basis.ASSERTED:
+        return rests
+    return f"{MEANINGS[claim.verdict or ERROR]} {rests}".strip()
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -4,9 +4,7 @@ The work is grouped by problem, so that all the claims which look at a problem s
 """
 
 import datetime
-import importlib.metadata
 import os
-import platform
 import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +17,9 @@ from verify.claims.claim import Example
 from verify.model import Problem
 from verify.records.results import ClaimResult, DefinitionRecord, Origin, Results
 from verify.runner import discovery, trials
+from verify.runner.fingerprint import versions
 from verify.runner.ledger import Ledger
+from verify.runner.lemmas import Lemmas
 from verify.runner.pool import Pool
 from verify.runner.problems import as_problem
 
@@ -56,11 +56,32 @@ class Run:
         self.problem, self.examples, self.seed, self.plots = problem, examples, seed, plots
         self._samples: dict[object, list[Problem]] = {}
         self._cases: dict[Problem, Case] = {}
+        self._general: dict[Claim, Ledger] = {}
 
     def check(
-        self, claims: Sequence[Claim], jobs: int = 1, progress: Progress | None = None
+        self,
+        claims: Sequence[Claim],
+        jobs: int = 1,
+        progress: Progress | None = None,
+        neighbours: Sequence[Claim] = (),
     ) -> list[ClaimResult]:
-        """Check the claims. The results do not depend on the number of processes, ``jobs``."""
+        """Check the claims, which may trust ``neighbours``. ``jobs`` changes no result."""
+        ledgers = self.ledgers(claims, jobs, progress)
+        lemmas = Lemmas(ledgers, self.in_general, neighbours, on_data=self.problem is not None)
+        return [lemmas.result(ledger, self._command(ledger.claim)) for ledger in ledgers]
+
+    def in_general(self, claim: Claim) -> Ledger:
+        """The findings on a claim that another trusts, whatever data this run is about."""
+        if claim not in self._general:
+            run = Run(None, self.examples, self.seed, plots=False)
+            run._samples, run._cases = self._samples, self._cases
+            (self._general[claim],) = run.ledgers([claim])
+        return self._general[claim]
+
+    def ledgers(
+        self, claims: Sequence[Claim], jobs: int = 1, progress: Progress | None = None
+    ) -> list[Ledger]:
+        """Run the claims' checks, controls and plots, in ``jobs`` processes."""
         ledgers = {claim.id: Ledger(claim) for claim in claims}
         groups: dict[Problem | str, list[_Task]] = defaultdict(list)
         for claim in claims:
@@ -79,7 +100,7 @@ class Run:
                     ledger.plots.append(outcome)
             if progress is not None:
                 progress(done, len(work), "problems")
-        return [ledger.result(self._command(ledger.claim)) for ledger in ledgers.values()]
+        return list(ledgers.values())
 
     def case(self, problem: Problem) -> Case:
         """The case that every claim of this run sees for this problem."""
@@ -160,18 +181,16 @@ def target_of(claim: Claim) -> str:
 
 def results_of(claims: list[ClaimResult], glossary: Sequence[Definition], seed: int) -> Results:
     """Put results together with the glossary, and with the versions that produced them."""
-    libraries = ("implicit-bias-workbench", "python-flint", "mpmath", "sympy", "hypothesis")
-    versions = {name: importlib.metadata.version(name) for name in (*libraries, "z3-solver")}
-    checked = {claim.id for claim in claims}
+    checked = {claim.id for claim in claims if claim.mark != "user"}
     return Results(
         claims=claims,
         glossary=[
-            DefinitionRecord(d.id, d.title, d.statement, d.source, d.mark, list(d.uses))
+            DefinitionRecord(d.id, d.title, d.statement, d.source, discovery.mark_of(d), [*d.uses])
             for d in glossary
         ],
         left_out=[claim.id for claim in discovery.built_in_claims() if claim.id not in checked],
         seed=seed,
-        versions=versions | {"python": platform.python_version()},
+        versions=versions(),
         created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
     )
 

@@ -13,6 +13,7 @@ from typing import TypeAlias
 
 from verify.claims import Claim, Definition
 from verify.errors import InputError
+from verify.records.results import Mark
 
 Targets: TypeAlias = Sequence[str | Path | Claim] | str | Path | Claim
 """Claims, or their ids, or the files and folders that hold them."""
@@ -30,6 +31,11 @@ def builtin_folder() -> Path:
 def is_built_in(claim: Definition) -> bool:
     """Whether this is one of the paper's claims, and not a user's."""
     return claim.path.is_relative_to(builtin_folder())
+
+
+def mark_of(entry: Definition) -> Mark:
+    """How a statement relates to the paper. A user's file cannot speak for the paper."""
+    return entry.mark if is_built_in(entry) else "user"
 
 
 def load_module(path: Path) -> ModuleType:

@@ -1,24 +1,24 @@
-"""Adding up one claim's trials into its result. Memory stays flat however many there are."""
+"""Adding up one claim's trials into its result. Only undecided cases make its memory grow."""
 
 import inspect
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from verify.claims import Claim, Evidence, Plot
 from verify.claims.claim import Check
-from verify.errors import InputError
 from verify.model import Problem
 from verify.numbers import abbreviated, rational_text
 from verify.records.results import AssumptionRecord, CheckResult, ClaimResult, Origin, Scope
-from verify.records.verdicts import Verdict, weakest
+from verify.records.verdicts import Verdict
+from verify.runner import discovery, gate
 from verify.runner.problems import problem_of, record_of, size_of
 from verify.runner.trials import Crash, Trial
 
 SEARCHED_SCOPES = 3
-"""How many generated cases of each verdict a check's result shows; the rest are only counted."""
+"""How many generated cases of each verdict a check's result shows. All undecided ones are shown."""
 
 
 @dataclass
@@ -34,43 +34,22 @@ class _Column:
     def add(self, found: Evidence | Crash, problem: Problem | None, origin: Origin) -> None:
         scope = _scope(found, problem, origin)
         self.counts[str(scope.verdict or "error")] += 1
-        alike = sum(s.origin == "search" and s.verdict is scope.verdict for s in self.scopes)
-        if origin != "search" or alike < SEARCHED_SCOPES:
+        sort = ("search", scope.verdict, scope.basis)
+        alike = sum((s.origin, s.verdict, s.basis) == sort for s in self.scopes)
+        if origin != "search" or alike < SEARCHED_SCOPES or scope.verdict is Verdict.INCONCLUSIVE:
             self.scopes.append(scope)
         if isinstance(found, Evidence):
             self.tally.update(found.tally)
             self.trusts |= dict.fromkeys(found.trusts)
 
-    def verdict(self) -> Verdict | None:
-        """The weakest verdict over the cases, with two exceptions.
-
-        A control must be rejected on every case. A generated case or a certificate that could not
-        be decided counts only if nothing else is left.
-        """
-        if self.counts["error"]:
-            return None
-        verdicts = [scope.verdict for scope in self.scopes if scope.verdict is not None]
-        if self.check.kind == "control":
-            return min(verdicts, key=lambda verdict: verdict.rank)
-        decisive = weakest(
-            scope.verdict
-            for scope in self.scopes
-            if scope.verdict is not None and not self._excused(scope)
-        )
-        return weakest(verdicts) if decisive is Verdict.INAPPLICABLE else decisive
-
-    def _excused(self, scope: Scope) -> bool:
-        optional = scope.origin == "search" or self.check.kind == "certificate"
-        return optional and scope.verdict is Verdict.INCONCLUSIVE
-
     def result(self) -> CheckResult:
-        verdict = self.verdict()
-        telling = next(scope for scope in self.scopes if scope.verdict is verdict)
+        verdict, basis, summary = gate.of_check(self.check.kind, self.scopes)
         return CheckResult(
             name=self.check.name,
             verdict=verdict,
             kind=self.check.kind,
-            summary=(f"on {telling.dataset}: " if telling.dataset else "") + telling.summary,
+            summary=summary,
+            basis=basis,
             description=inspect.getdoc(self.check.function) or "",
             counts={name: count for name, count in self.counts.items() if count},
             scopes=self.scopes,
@@ -81,7 +60,7 @@ class _Column:
 
 
 class Ledger:
-    """Collects a claim's trials, and decides its verdict."""
+    """Collects a claim's trials, and hands them to the gate."""
 
     def __init__(self, claim: Claim, dropped: Collection[str] = ()) -> None:
         self.claim = claim
@@ -99,8 +78,6 @@ class Ledger:
         self.counterexample = problem_of(result.counterexample) if result.counterexample else None
         self.crash = Crash(result.summary, result.status) if result.verdict is None else None
         for found in (*result.checks, *result.controls):
-            if found.name not in self._columns:
-                raise InputError(f"{result.id} no longer has the check {found.name}; start afresh.")
             self._columns[found.name] = _Column(
                 self._columns[found.name].check,
                 Counter(found.counts),
@@ -137,20 +114,26 @@ class Ledger:
             ):
                 self.counterexample = problem
 
-    def result(self, command: str = "") -> ClaimResult:
-        """The claim's result so far."""
+    @property
+    def fails(self) -> bool:
+        """Whether some check has found against the claim."""
+        columns = (column for column in self._columns.values() if column.check.kind != "control")
+        return any(s.verdict and s.verdict.fails for column in columns for s in column.scopes)
+
+    def result(
+        self, trusted: Callable[[CheckResult], Mapping[str, gate.Ruling]], command: str
+    ) -> ClaimResult:
+        """The claim's result so far. ``trusted`` gives the rulings on what a check rests on."""
         claim = self.claim
-        results = [column.result() for column in self._columns.values() if column.scopes]
+        found = (column.result() for column in self._columns.values() if column.scopes)
+        results = [gate.relying(result, trusted(result)) for result in found]
         checks = [result for result in results if result.kind != "control"]
         controls = [result for result in results if result.kind == "control"]
-        verdict, summary = self._decide(checks)
-        status = 4 if verdict is None else verdict.exit_status
-        slack = next((c for c in controls if c.verdict and not c.verdict.fails), None)
+        (verdict, basis, summary), status = gate.of_claim(checks, controls, bool(self.dropped))
         if self.crash is not None:
-            verdict, status, summary = None, self.crash.status, self.crash.message
-        elif slack is not None and verdict is not None and verdict.holds:
-            verdict, status = Verdict.INCONCLUSIVE, 1
-            summary = f"the control {slack.name} was not rejected ({slack.summary})"
+            verdict, basis, status, summary = None, None, self.crash.status, self.crash.message
+        elif verdict is Verdict.INAPPLICABLE and self._skipped:
+            summary = f"needs the assumption {', '.join(self._skipped)}"
         on_data = any(check.takes_case for check in claim.checks if check.kind != "control")
         return ClaimResult(
             id=claim.id,
@@ -161,7 +144,7 @@ class Ledger:
             title=claim.title,
             statement=claim.statement,
             source=claim.source,
-            mark=claim.mark,
+            mark=discovery.mark_of(claim),
             section=_section(claim),
             uses=list(claim.uses),
             assumes=[AssumptionRecord(a.name, a.text) for a in claim.assumes if on_data],
@@ -172,46 +155,15 @@ class Ledger:
             counterexample=record_of(self.counterexample) if self.counterexample else None,
             plots=self.plots,
             command=command,
+            basis=basis,
         )
-
-    def _decide(self, checks: list[CheckResult]) -> tuple[Verdict | None, str]:
-        """The strongest evidence for the whole statement, provided that no check disagrees."""
-        found = [(check.verdict, check) for check in checks if check.verdict is not None]
-        if failed := [pair for pair in found if pair[0].fails]:
-            verdict, check = max(failed, key=lambda pair: pair[0].rank)
-            return verdict, check.summary
-        for strong in (Verdict.PROVED, Verdict.CERTIFIED):
-            for verdict, check in found:
-                if verdict is strong and check.kind != "step":
-                    return verdict, self._extent(check)
-        for verdict, check in found:
-            if verdict is Verdict.INCONCLUSIVE and (check.kind != "certificate" or len(found) == 1):
-                return verdict, check.summary
-        if holding := [check for verdict, check in found if verdict.holds]:
-            return Verdict.SUPPORTED, self._extent(min(holding, key=lambda c: c.kind != "check"))
-        if self._skipped:
-            return Verdict.INAPPLICABLE, f"needs the assumption {', '.join(self._skipped)}"
-        reason = checks[0].summary if checks else "no check looked at any problem of this run"
-        return Verdict.INAPPLICABLE, reason
-
-    def _extent(self, check: CheckResult) -> str:
-        """How many problems the deciding check covered, or its own words if it ran just once."""
-        undecided = check.counts.get(Verdict.INCONCLUSIVE, 0)
-        decided = sum(check.counts.values()) - check.counts.get(Verdict.INAPPLICABLE, 0) - undecided
-        if decided == 1 and not undecided:
-            return check.summary
-        rest = f", and inconclusive on {undecided} more" if undecided else ""
-        if check.kind == "certificate" and self.cases > decided + undecided:
-            rest += (
-                f", and checked without a certificate on {self.cases - decided - undecided} more"
-            )
-        return f"on {decided} problem{'s' * (decided != 1)}{rest}"
 
 
 def _section(claim: Claim) -> str:
     """The part of the paper that a built-in claim's folder stands for."""
     number, _, words = claim.path.parent.name.partition("_")
-    return words.replace("_", " ").capitalize() if number.isdigit() else ""
+    numbered = number.isdigit() and discovery.is_built_in(claim)
+    return words.replace("_", " ").capitalize() if numbered else ""
 
 
 def _scope(found: Evidence | Crash, problem: Problem | None, origin: Origin) -> Scope:
@@ -219,7 +171,7 @@ def _scope(found: Evidence | Crash, problem: Problem | None, origin: Origin) -> 
         scope = Scope(None, found.message, origin)
     else:
         scope = Scope(found.verdict, found.summary, origin, dynamics=found.dynamics)
-        scope = replace(scope, span=found.span, digits=found.digits)
+        scope = replace(scope, span=found.span, digits=found.digits, basis=found.basis)
     if problem is None:
         return scope
     start = ",".join(map(rational_text, problem.init)) if any(problem.init) else "0"

@@ -22,7 +22,7 @@ from verify.claims.claim import Check
 from verify.errors import Diverged, Inapplicable, Inconclusive, VerifyError
 from verify.numbers import precision
 from verify.records.results import Origin
-from verify.records.verdicts import Verdict
+from verify.runner import gate
 from verify.runner.discovery import describe, is_built_in
 
 Value = TypeVar("Value")
@@ -102,12 +102,10 @@ def draw(claim: Claim, function: Callable[..., Plot], case: Case | None) -> Plot
 def _finding(claim: Claim, check: Check, case: Case | None) -> Evidence | Crash:
     arguments = (case,) if check.takes_case else ()
     found: object = _guarded(claim, lambda: check.function(*arguments), case)
-    if isinstance(found, Evidence) and case is not None:
-        # A check that looked at one problem can prove something about that problem only.
-        verdict = Verdict.CERTIFIED if found.verdict is Verdict.PROVED else found.verdict
-        digits = found.digits or (case.digits if found.span else None)
-        return replace(found, verdict=verdict, digits=digits)
-    if isinstance(found, Evidence | Crash):
+    if isinstance(found, Evidence):
+        digits = found.digits or (case.digits if case and found.span else None)
+        return gate.admitted(replace(found, digits=digits), on_case=case is not None)
+    if isinstance(found, Crash):
         return found
     return Crash(
         f"{check.name} returned {type(found).__name__}, not Evidence. "

@@ -1,0 +1,178 @@
+"""The one place where findings become the verdict of a check, a claim or a search.
+
+Every rule here can only weaken what was found. ``docs/verdicts.md`` gives them in words.
+"""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import msgspec
+
+from verify.claims import Evidence
+from verify.records.results import CheckResult, Kind, Scope
+from verify.records.verdicts import Basis, Verdict, weakest, weakest_basis
+
+_BEYOND = {
+    Basis.CHECKER: (Verdict.PROVED,),
+    Basis.CHECKER_AND_SERIES: (Verdict.PROVED,),
+    Basis.EXACT: (Verdict.PROVED,),
+    Basis.COMPUTED: (Verdict.PROVED, Verdict.CERTIFIED, Verdict.REFUTED),
+}
+"""The verdicts that a basis cannot bear."""
+
+
+class Ruling(NamedTuple):
+    """A verdict, what it rests on, and why. The verdict of a crash is None."""
+
+    verdict: Verdict | None
+    basis: Basis | None
+    summary: str
+
+
+def admitted(found: Evidence, on_case: bool) -> Evidence:
+    """One finding, with no more strength than its basis and its case can give it."""
+    if on_case and found.verdict is Verdict.PROVED:
+        found = replace(found, verdict=Verdict.CERTIFIED)
+    ran_nothing = found.basis is Basis.COMPUTED and not (on_case or found.span)
+    if ran_nothing or (found.basis and found.verdict in _BEYOND.get(found.basis, ())):
+        return replace(found, basis=Basis.ASSERTED)
+    return found
+
+
+def of_check(kind: Kind, scopes: Sequence[Scope]) -> Ruling:
+    """The weakest verdict over a check's cases. A control must be rejected on every one.
+
+    An undecided generated case, or certificate, counts only if no other was decided.
+    """
+    found = [(scope.verdict, scope) for scope in scopes if scope.verdict is not None]
+    verdict = None
+    if len(found) == len(scopes) and kind == "control":
+        verdict = min((verdict for verdict, _ in found), key=lambda verdict: verdict.rank)
+    elif len(found) == len(scopes):
+        verdict = _over_cases(
+            (verdict, kind == "certificate" or scope.origin == "search") for verdict, scope in found
+        )
+    telling = next(scope for scope in scopes if scope.verdict is verdict)
+    grounds = [scope for v, scope in found if v.holds] if verdict and verdict.holds else [telling]
+    summary = (f"on {telling.dataset}: " if telling.dataset else "") + telling.summary
+    return Ruling(verdict, weakest_basis(scope.basis for scope in grounds), summary)
+
+
+def _over_cases(verdicts: Iterable[tuple[Verdict, bool]]) -> Verdict:
+    """The weakest of these verdicts, each paired with whether it may be left undecided."""
+    pairs = list(verdicts)
+    needed = weakest(v for v, optional in pairs if not (optional and v is Verdict.INCONCLUSIVE))
+    return weakest(v for v, _ in pairs) if needed is Verdict.INAPPLICABLE else needed
+
+
+def of_search(named: Collection[Evidence], generated: Collection[Evidence]) -> Ruling:
+    """The verdict of a search that met no counterexample. Every finding is of a problem in scope.
+
+    A problem on which the statement has no value is not decided.
+    """
+    held = [found for found in (*named, *generated) if found.verdict.holds]
+    left = [found for found in (*named, *generated) if not found.verdict.holds]
+    if not held:
+        nothing = Evidence(Verdict.INCONCLUSIVE, "no generated dataset has that many coordinates")
+        found = max(left, key=lambda found: found.verdict.rank, default=nothing)
+        return Ruling(found.verdict, found.basis, found.summary)
+    summary = f"no counterexample in {len(held)} problem{'s' * (len(held) != 1)}"
+    if small := [found for found in named if not found.verdict.holds]:
+        summary += f", but {len(left)} more were not decided, {len(small)} of them small and named"
+        return Ruling(Verdict.INCONCLUSIVE, None, f"{summary}. The first: {small[0].summary}")
+    summary += f" ({len(left)} more were not decided: {left[0].summary})" if left else ""
+    return Ruling(Verdict.SUPPORTED, Basis.COMPUTED, f"{summary}. A search is not a proof.")
+
+
+def relying(check: CheckResult, lemmas: Mapping[str, Ruling]) -> CheckResult:
+    """A check's result, made no stronger than the claims that it takes on trust."""
+    verdict = check.verdict
+    if not lemmas or verdict is None or not (verdict.holds or verdict.fails):
+        return check
+    name, lemma = max(lemmas.items(), key=lambda pair: _doubt(pair[1]))
+    basis = weakest_basis([check.basis, *(found.basis for found in lemmas.values())])
+    if lemma.verdict is Verdict.PROVED:
+        return msgspec.structs.replace(check, basis=basis)
+    if lemma.verdict is not None and lemma.verdict.holds:
+        # Even a certified lemma is known only on its own datasets.
+        verdict = Verdict.SUPPORTED if verdict.holds else Verdict.CONTRADICTED
+        basis, state = weakest_basis([basis, Basis.COMPUTED]), f"is only {lemma.verdict}"
+    else:
+        verdict, basis = Verdict.INCONCLUSIVE, None
+        state = f"is {lemma.verdict}" if lemma.verdict else "could not be checked"
+    summary = f"it rests on {name}, which {state}. Given that: {check.summary}"
+    return msgspec.structs.replace(check, verdict=verdict, basis=basis, summary=summary)
+
+
+def _doubt(lemma: Ruling) -> int:
+    verdict = lemma.verdict or Verdict.INCONCLUSIVE
+    return verdict.rank
+
+
+def of_claim(
+    checks: Sequence[CheckResult], controls: Sequence[CheckResult], dropped: bool
+) -> tuple[Ruling, int]:
+    """A claim's ruling and exit status. With ``dropped``, it ran without an assumption."""
+    ruling = _strongest(checks, dropped)
+    verdict = ruling.verdict or Verdict.INCONCLUSIVE
+    slack = next((c for c in controls if c.verdict and not c.verdict.fails), None)
+    if slack is not None and verdict.holds:
+        summary = f"the control {slack.name} was not rejected ({slack.summary})"
+        return Ruling(Verdict.INCONCLUSIVE, None, summary), 1
+    return ruling, verdict.exit_status
+
+
+def _strongest(checks: Sequence[CheckResult], dropped: bool) -> Ruling:
+    """The best evidence for the whole statement, unless a part fails or is left open."""
+    found = [(check.verdict, check) for check in checks if check.verdict is not None]
+    if failed := [pair for pair in found if pair[0].fails]:
+        verdict, check = max(failed, key=lambda pair: pair[0].rank)
+        return Ruling(verdict, check.basis, check.summary)
+    # A proof leans on every assumption, so it says nothing of the statement without one.
+    holding = [c for v, c in found if v.holds and (_on_cases(c) or not dropped)]
+    for verdict, check in found:
+        if verdict is Verdict.INCONCLUSIVE and not (check.kind == "certificate" and holding):
+            return Ruling(verdict, None, check.summary)
+    if not holding:
+        idle = (c.summary for v, c in found if v is Verdict.INAPPLICABLE)
+        nothing = "no check looked at any problem of this run"
+        return Ruling(Verdict.INAPPLICABLE, None, next(idle, nothing))
+    routes: dict[object, list[CheckResult]] = {}
+    for check in holding:
+        if check.kind != "step":
+            route = (check.kind, _on_cases(check), check.basis is Basis.KERNEL)
+            routes.setdefault(route, []).append(check)
+    if not routes:
+        basis = weakest_basis([Basis.COMPUTED, *(check.basis for check in holding)])
+        return Ruling(Verdict.SUPPORTED, basis, _extent(holding[0], checks))
+    rulings = [_together(route, checks) for route in routes.values()]
+    return min(rulings, key=lambda r: (_doubt(r), list(Basis).index(r.basis or Basis.ASSERTED)))
+
+
+def _together(route: Sequence[CheckResult], checks: Sequence[CheckResult]) -> Ruling:
+    """Checks of one sort may share the statement out between them, so the weakest decides."""
+    verdict = weakest(check.verdict for check in route if check.verdict)
+    telling = next(check for check in route if check.verdict is verdict)
+    return Ruling(verdict, weakest_basis(c.basis for c in route), _extent(telling, checks))
+
+
+def _on_cases(check: CheckResult) -> bool:
+    return any(scope.origin != "none" for scope in check.scopes)
+
+
+def _applicable(check: CheckResult) -> int:
+    return sum(check.counts.values()) - check.counts.get(Verdict.INAPPLICABLE, 0)
+
+
+def _extent(check: CheckResult, checks: Sequence[CheckResult]) -> str:
+    """How many problems the deciding check covered, or its own words if it ran just once."""
+    undecided = check.counts.get(Verdict.INCONCLUSIVE, 0)
+    decided = _applicable(check) - undecided
+    if decided == 1 and not undecided:
+        return check.summary
+    rest = f", and inconclusive on {undecided} more" if undecided else ""
+    others = max(map(_applicable, checks)) - decided - undecided
+    if check.kind == "certificate" and others:
+        rest += f", and checked without a certificate on {others} more"
+    return f"on {decided} problem{'s' * (decided != 1)}{rest}"
