@@ -68,6 +68,19 @@ Proof.
   - rewrite E. apply Rmin_case; eauto.
 Qed.
 
+Lemma least_in_set N (A : nat -> Prop) (f : nat -> R) : (exists n, (n < N)%nat /\ A n) ->
+  exists k, (k < N)%nat /\ A k /\ forall n, (n < N)%nat -> A n -> f k <= f n.
+Proof.
+  intros (j & Hj & Aj). set (g n := f j + indicator (A n) * (f n - f j)).
+  destruct (minimum_attained N g) as (k & Hk & E); [lia |].
+  assert (Hleast : forall n, (n < N)%nat -> A n -> g k <= f n).
+  { intros n Hn An. rewrite <- E. eapply Rle_trans; [apply (minimum_le N g n Hn) |].
+    unfold g. rewrite indicator_true by auto. lra. }
+  unfold g in Hleast. destruct (indicator_cases (A k)) as [[Ak Ek] | [_ Ek]]; rewrite Ek in Hleast.
+  - exists k. repeat split; auto. intros n Hn An. specialize (Hleast n Hn An). lra.
+  - exists j. repeat split; auto. intros n Hn An. specialize (Hleast n Hn An). lra.
+Qed.
+
 Lemma finite_choice {T} (default : T) N (P : nat -> T -> Prop) :
   (forall n, (n < N)%nat -> exists a, P n a) -> exists f, forall n, (n < N)%nat -> P n (f n).
 Proof.
