@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
-from typing import Any
+from typing import Any, final
 
 import msgspec
 
@@ -42,15 +42,32 @@ class Rate:
         return self.statement
 
 
-@dataclass(frozen=True, repr=False)
+@final
+@dataclass(frozen=True, repr=False, init=False)
 class Certificate:
     """A document that the checker has accepted. ``certify`` and ``recheck`` make these.
 
     For separable data it proves ‖w(t) − Σ ŵ_m·L_m(t) − centre‖ ≤ bound for every t ≥ start. For
     other data it proves only that they are not separable, and has just a ``gordan`` vector.
+
+    The constructor runs the checker on the serialised document, and raises its ``Rejected`` or
+    ``Unreadable``. Those bytes are all that is kept, so nothing else can be printed or saved.
     """
 
-    document: Json
+    _content: bytes
+
+    def __init__(self, document: Json | bytes) -> None:
+        try:
+            content = document if isinstance(document, bytes) else _layout(document, 0) + b"\n"
+        except (TypeError, ValueError, RecursionError) as error:
+            raise checker.Unreadable(f"it is not JSON ({error})") from None
+        checker.check(checker.parse(content))
+        object.__setattr__(self, "_content", content)
+
+    @property
+    def document(self) -> Json:
+        """The whole document, decoded afresh: changing it does not change the certificate."""
+        return dict(checker.parse(self._content))
 
     @property
     def verdict(self) -> str:
@@ -83,9 +100,10 @@ class Certificate:
         return tuple(map(_number, self.document["gordan"])) if "gordan" in self.document else None
 
     def _stated(self, key: str) -> Any:
-        if self.verdict != "certified":
+        document = self.document
+        if document["verdict"] != "certified":
             raise AttributeError(f'a certificate that data is not separable has no "{key}".')
-        return self.document[key]
+        return document[key]
 
     def rates(self) -> dict[str, Rate]:
         """The paper's O(·) statements with explicit constants.
@@ -112,10 +130,7 @@ class Certificate:
 
     def save(self, path: str | Path) -> None:
         """Write the whole document, for ``recheck``."""
-        content = _layout(self.document, 0) + b"\n"
-        if len(content) > MAX_BYTES:
-            raise InputError(f"the certificate is past the limit of {MAX_BYTES // 10**6} MB.")
-        write_atomically(Path(path), content)
+        write_atomically(Path(path), self._content)
 
     def __str__(self) -> str:
         problem = self.document["problem"]
@@ -161,10 +176,7 @@ def load_checked(source: Certificate | Json | str | Path) -> Certificate:
     name = str(source) if isinstance(source, str | Path) else "the input"
     try:
         if isinstance(source, str | Path):
-            document = checker.parse(read_bytes(Path(source), MAX_BYTES))
-        else:
-            document = source.document if isinstance(source, Certificate) else source
-        checker.check(document)
+            return Certificate(read_bytes(Path(source), MAX_BYTES))
+        return Certificate(source.document if isinstance(source, Certificate) else source)
     except checker.Unreadable as refusal:
         raise InputError(f"{name} cannot be read as a certificate: {refusal}.") from None
-    return Certificate(document)

@@ -1,8 +1,10 @@
 """Finding a witness that the checker accepts, and stating what it proves."""
 
 import math
+from collections.abc import Iterator, Sequence
 from decimal import ROUND_CEILING, Context, Decimal
 from fractions import Fraction
+from typing import Any
 
 from flint import arb
 
@@ -11,15 +13,18 @@ from verify.certificates.certificate import Certificate
 from verify.certificates.enclosure import ATTEMPTS, lost_digits, shortfall
 from verify.certificates.offset import propose_offset
 from verify.certificates.witness import Json
-from verify.checker import Rejected, Unreadable, check, rates, reading
-from verify.checker.basics import Imprecise, PoorOffset
+from verify.checker import Rejected, Unreadable, rates, reading
+from verify.checker.basics import Imprecise, PoorOffset, column, require, working
 from verify.checker.certificate import Proof, prove
+from verify.checker.descent import Descent
 from verify.checker.monomials import Logs
+from verify.checker.path import GUARD_DIGITS
+from verify.checker.tail import Tail
 from verify.dynamics import Trajectory
-from verify.errors import Inapplicable, Inconclusive
+from verify.errors import Inapplicable, Inconclusive, VerifyError
 from verify.geometry import Geometry, NotSeparable, solve
 from verify.model import Horizon, Problem
-from verify.numbers import Ball, dot, precision, rational, rational_text, significant
+from verify.numbers import Ball, balls, dot, precision, rational, rational_text, significant
 
 _EARLIEST = ("1", "2", "3", "16", "4e6", "10^10^7")
 """For each depth M, a round start at which L_M(t) is defined."""
@@ -81,9 +86,9 @@ def _default_starts(problem: Problem, geometry: Geometry) -> list[Horizon]:
     return [Horizon.parse(start) for start in starts]
 
 
-def _not_separable(problem: Problem, split: NotSeparable, start: Horizon | None) -> Inapplicable:
+def _not_separable(problem: Problem, split: NotSeparable, start: Horizon | None) -> VerifyError:
     reason = "the data is not separable, so the theorem does not apply."
-    document = {
+    document: Json = {
         "schema": reading.SCHEMA,
         "verdict": "inapplicable",
         "from": None if start is None else str(start),
@@ -91,13 +96,14 @@ def _not_separable(problem: Problem, split: NotSeparable, start: Horizon | None)
         "bound": None,
         "reason": reason,
         "gordan": witness.exact(split.gordan),
-        "problem": witness.write_problem(problem),
     }
     try:
-        check(document)
+        document["problem"] = witness.write_problem(problem)
+        return DataNotSeparable(reason, Certificate(document))
     except Unreadable:
         return Inapplicable(reason)
-    return DataNotSeparable(reason, Certificate(document))
+    except Rejected as failure:
+        return Inconclusive(f"the checker refused the proof of non-separability: {failure}.")
 
 
 def _certify_from(
@@ -113,47 +119,74 @@ def _certify_from(
     # The bound is about L_(M−1)^(−min(1, θ − 1)), and the path should add little to it.
     fade = float(min(geometry.levels[-1].theta or Fraction(2), Fraction(2)) - 1)
     expected = math.ceil(min(digits, 3 + fade * float(logs.values[-1]) / math.log(10)))
-    places = 1 + max(expected, witness.least_digits(problem)) + lost_digits(geometry, start)
+    lost = lost_digits(geometry, start)
+    places = 1 + max(expected, witness.least_digits(problem)) + lost
     tail_digits = max(digits, 30) + 10
 
     for attempt in range(ATTEMPTS):
         if trajectory is None or trajectory.problem != problem or trajectory.digits < places:
             trajectory = Trajectory(problem, places)
         try:
-            offset = propose_offset(problem, geometry, start, trajectory.at(start).w, tail_digits)
+            w = trajectory.at(start).w
+            offset = propose_offset(problem, geometry, start, w, tail_digits)
             evidence = {
-                "time": str(start),
-                "levels": witness.write_levels(geometry),
-                "offset": witness.decimals(offset, tail_digits),
-                "tail_digits": tail_digits,
-                "path": witness.write_path(trajectory.pieces(start), start, places),
-                "path_digits": places,
+                "problem": witness.write_problem(problem),
+                "witness": {
+                    "time": str(start),
+                    "levels": witness.write_levels(geometry),
+                    "offset": witness.decimals(offset, tail_digits),
+                    "tail_digits": tail_digits,
+                    "path": witness.write_path(trajectory.pieces(start), start, places),
+                    "path_digits": places,
+                },
             }
-            read, stated = reading.Reader(), witness.write_problem(problem)
-            proposed = read.witness(evidence, problem.data.dimension)
-            proof = prove(read.problem(stated), proposed, generous=True)
+            for draft in _drafts(evidence, w, places - lost):
+                with precision(30):
+                    allowed = (draft.radius / 100).max(arb(10) ** -digits)
+                if draft.path_error > allowed and attempt < ATTEMPTS // 2:
+                    reason = "the path is too imprecise"
+                    places += shortfall(draft.path_error, allowed)
+                    break
+                statement = _statement(problem, geometry, start, offset, draft, digits)
+                require(statement["bound"] is not None, "the bound is too large to write down")
+                try:
+                    return Certificate(statement | evidence)
+                except Imprecise:
+                    raise
+                except Rejected as failure:
+                    reason = f"the checker refused the statement: {failure}"
+            else:
+                break
         except PoorOffset as failure:
             reason, tail_digits = f"{failure}, even at {tail_digits} digits", 3 * tail_digits
-            continue
         except Imprecise as failure:
             reason = f"{failure}, even at {places} digits"
             places += max(10, places // 2)
-            continue
         except (Rejected, Unreadable) as failure:
             reason = str(failure)
             break
-        with precision(30):
-            allowed = (proof.radius / 100).max(arb(10) ** -digits)
-        if proof.path_error > allowed and attempt < ATTEMPTS // 2:
-            places += shortfall(proof.path_error, allowed)
-            continue
-        statement = _statement(problem, geometry, start, offset, proof, digits)
-        if statement["bound"] is not None:
-            return Certificate(statement | {"problem": stated, "witness": evidence})
-        reason = "the bound is too large to write down"
-        break
     advice = "a later --from" if problem.step_inside_bound else "a later --from or a smaller --step"
     raise Inconclusive(f"no bound from t = {start} was proved: {reason}. Try {advice}.")
+
+
+def _drafts(evidence: Json, w: Sequence[Any], places: int) -> Iterator[Proof]:
+    """Constants to state, none of them trusted.
+
+    Following the path is most of the checker's work, and the final check does it anyway. So the
+    first draft just supposes that the engine's ``w`` is right to ``places``, which as a rule leaves
+    ample room. Only the second measures the error.
+    """
+    read = reading.Reader()
+    problem = read.problem(evidence["problem"])
+    hints = read.witness(evidence["witness"], len(w))
+    digits = 2 * hints.tail_digits + GUARD_DIGITS + hints.time.log_digits()
+    with working(digits):
+        tail = Tail(Descent(problem), hints.levels, hints.offset, hints.time, hints.tail_digits)
+        error = arb(10) ** -places
+        radius = tail.radius(column(balls(w)), error)
+        supposed = Proof(tail.offset, radius, rates.constants(tail, radius), error, digits)
+    yield supposed
+    yield prove(problem, hints, generous=True)
 
 
 def _statement(

@@ -7,11 +7,12 @@ from typing import Any
 
 from flint import fmpq
 
+from verify.checker.reading import Reader
 from verify.dynamics import Panel, Steps
-from verify.errors import Inapplicable, Inconclusive
+from verify.errors import Inapplicable, Inconclusive, InternalFault
 from verify.geometry import Geometry
 from verify.model import EXPONENTIAL, LOGISTIC, Horizon, Problem
-from verify.numbers import Ball, dot, rational_text
+from verify.numbers import Ball, dot, rational, rational_text
 
 Json = dict[str, Any]
 
@@ -65,12 +66,22 @@ def decimals(values: Iterable[Ball], places: int) -> list[str]:
 
 
 def write_problem(problem: Problem) -> Json:
-    return {
+    """The problem in the checker's format. The checker cannot know if it is the one that was asked.
+
+    So it is read back here, with the checker's reader, which may raise ``Unreadable``.
+    """
+    written: Json = {
         "rows": [exact(row) for row in problem.data.rows],
         "loss": problem.loss.name,
         "step": rational_text(problem.step),
         "init": exact(problem.init),
     }
+    read = Reader().problem(written)
+    found = [list(map(rational, line)) for line in (*read.rows.tolist(), read.init, [read.step])]
+    asked = [list(line) for line in (*problem.data.rows, problem.init, [problem.step])]
+    if found != asked or read.logistic != (problem.loss == LOGISTIC):
+        raise InternalFault("the problem that was written for the checker is not the one asked.")
+    return written
 
 
 def write_levels(geometry: Geometry) -> list[Json]:

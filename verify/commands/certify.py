@@ -7,7 +7,7 @@ from typing import Any
 from verify import certificates
 from verify.certificates import Certificate
 from verify.certificates.proving import DataNotSeparable
-from verify.errors import Inapplicable, Inconclusive
+from verify.errors import Inapplicable, Inconclusive, InternalFault
 from verify.model import Horizon, Problem
 
 
@@ -20,6 +20,14 @@ class Certification:
     certificate: Certificate | None
     """The proved bound, or the proof that the data is not separable, or None."""
     reason: str = ""
+
+    def __post_init__(self) -> None:
+        accepted = None if self.certificate is None else self.certificate.verdict
+        if self.verdict != accepted and (accepted or self.verdict == "certified"):
+            raise InternalFault(f"no accepted certificate has the verdict {self.verdict}.")
+
+    def __bool__(self) -> bool:
+        return self.verdict == "certified"
 
     def to_json(self) -> dict[str, Any]:
         if self.certificate is not None:
@@ -55,7 +63,7 @@ def certify(
     start = None if start is None else Horizon.parse(start)
     try:
         found = certificates.certify(problem, start, digits=digits)
-        result = Certification("certified", found.start, found)
+        result = Certification(found.verdict, found.start, found)
     except Inapplicable as failure:
         gordan = failure.certificate if isinstance(failure, DataNotSeparable) else None
         result = Certification("inapplicable", start, gordan, str(failure))
