@@ -38,7 +38,7 @@ def test_limits_are_exact(f, expected):
     [
         sp.exp(y) / y**50,
         sp.log(y),
-        sp.log(1 - sp.exp(y)),
+        sp.log(y**2 - sp.exp(y) + 1) / y,
         # The limit is 1, but it lies in a term that is only known to tend to 0.
         y * sp.log(1 + 1 / y),
         1 / (y * sp.log(1 + 1 / y)),

@@ -59,9 +59,10 @@ def test_a_point_of_equality_refutes_a_strict_sign_only_inside_the_domain():
     assert positive(f, sp.Interval.open(0, sp.oo), "it holds").verdict == "proved"
 
 
-def test_the_domain_overrides_what_the_symbol_assumes():
-    p = sp.Symbol("p", positive=True)
-    assert nonnegative(p, sp.Reals, "it holds").verdict == "refuted"
+def test_a_limit_at_infinity_anchors_a_tail():
+    slack = sp.log(1 + sp.exp(-x)) - 1 / (1 + sp.exp(x))
+    assert nonnegative(slack, sp.Reals, "it holds", cuts=[0]).verdict == "proved"
+    assert nonnegative(slack - TINY, sp.Reals, "it holds", cuts=[0]).verdict == "refuted"
 
 
 @settings(max_examples=20)

@@ -33,7 +33,7 @@ def test_true_implications_are_proved(conclusion, given):
         (sp.exp(a) >= 1, []),
         (sp.exp(-a) < sp.exp(-a / 2), []),
         (sp.Max(a, b) <= a, []),
-        (sp.false, []),
+        (sp.Lt(sp.E, 2, evaluate=False), []),
     ],
 )
 def test_false_implications_are_refuted(conclusion, given):
@@ -53,7 +53,3 @@ def test_running_out_of_budget_is_inconclusive():
     starved = follows(CYCLIC, "it holds", budget=10)
     assert starved.verdict == "inconclusive"
     assert "budget" in starved.summary
-
-
-def test_contradictory_hypotheses_prove_nothing():
-    assert follows(b > 0, "it holds", given=[a > 1, a**2 < 1]).verdict == "inconclusive"

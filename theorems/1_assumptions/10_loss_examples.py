@@ -20,6 +20,7 @@ from verify.proofs.identities import identity
 from verify.proofs.limits import GROWTH, limit
 from verify.proofs.signs import positive
 from verify.proofs.smt import follows
+from verify.proofs.terms import compared
 
 claim = Claim(
     "loss-examples",
@@ -45,10 +46,10 @@ def tends(f, direction, value, statement):
 
 def decreases_to_zero(loss):
     return [
-        follows(loss.diff(u) < 0, "ℓ′ < 0, so ℓ stays above its limit"),
+        follows(compared(loss.diff(u), "<", 0), "ℓ′ < 0, so ℓ stays above its limit"),
         tends(loss, 1, 0, "ℓ → 0"),
         tends(loss.diff(u), 1, 0, "ℓ′ → 0"),
-        follows(sp.Le(factor(loss), 1, evaluate=False), "γ ≤ 1, so any μ₊ will do"),
+        follows(compared(factor(loss), "<=", 1), "γ ≤ 1, so any μ₊ will do"),
     ]
 
 

@@ -6,6 +6,7 @@ from verify.claims import Claim, all_of
 from verify.proofs.arguments import argument
 from verify.proofs.signs import nonnegative, positive
 from verify.proofs.smt import follows
+from verify.proofs.terms import compared
 
 x = sp.Symbol("x", real=True)
 
@@ -131,7 +132,7 @@ def product_is_at_most(bound):
 @x_exp.check
 def the_maximum_is_one_over_e():
     peak = sp.exp(-1)
-    return all_of(product_is_at_most(peak), follows(peak <= 1, "exp(-1) ≤ 1"))
+    return all_of(product_is_at_most(peak), follows(compared(peak, "<=", 1), "exp(-1) ≤ 1"))
 
 
 @x_exp.control

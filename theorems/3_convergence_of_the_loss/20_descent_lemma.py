@@ -19,6 +19,7 @@ from verify.claims import Claim, gradient_descent, separable, small_step, smooth
 from verify.proofs.arguments import argument
 from verify.proofs.descent import descends
 from verify.proofs.smt import follows
+from verify.proofs.terms import substituted
 from verify.proofs.vectors import inner, vectors
 
 claim = Claim(
@@ -42,7 +43,10 @@ def descends_by(c):
     invariant = c * total + here <= first
     steps = [
         follows(decrease, "each step gains c·‖∇𝓛‖²", given=[smooth, squared >= 0]),
-        follows(invariant.subs({total: 0, here: first}), "c·Σ‖∇𝓛‖² + 𝓛 ≤ 𝓛(w(0)) at the start"),
+        follows(
+            substituted(invariant, {total: sp.S.Zero, here: first}),
+            "c·Σ‖∇𝓛‖² + 𝓛 ≤ 𝓛(w(0)) at the start",
+        ),
         follows(
             invariant.subs({total: total + squared, here: after}),
             "and still after one more step",

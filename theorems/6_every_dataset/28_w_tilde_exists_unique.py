@@ -16,6 +16,7 @@ from verify.lemmas.geometric.equations import one_solution
 from verify.lemmas.geometric.levels import projectors, rows_of
 from verify.proofs.arguments import argument, disproof
 from verify.proofs.smt import follows
+from verify.proofs.terms import compared
 
 claim = Claim(
     "w-tilde-exists-unique",
@@ -68,7 +69,7 @@ def the_printed_condition_allows_a_function_with_no_minimum():
     s2, s3 = sp.symbols("s2 s3", real=True)
     energy = sp.exp(s2) + s3**2
     steps = [
-        follows(energy >= s3**2, "it diverges whenever s₃ does"),
+        follows(compared(energy, ">=", s3**2), "it diverges whenever s₃ does"),
         follows(energy.subs(s2, s2 - 1) < energy, "every point has a lower one"),
     ]
     return disproof("exp(s₂) + s₃² diverges when both coordinates do, and has no minimum", steps)

@@ -55,7 +55,7 @@ def the_integral_from_one_is_infinite():
     steps = [
         identity(antiderivative.diff(t), 1 / (t * sp.log(t) ** 2), "−1/log t is an antiderivative"),
         identity(integral, 1 / sp.log(1 + delta) - 1, "this is the integral from 1 + δ to e"),
-        nonnegative(delta - sp.log(1 + delta), sp.Interval(0, 1), "log(1 + δ) ≤ δ"),
+        nonnegative(delta - sp.log(1 + delta), sp.Interval.Lopen(0, 1), "log(1 + δ) ≤ δ"),
     ]
     unbounded = (
         "the integral of 1/(t·log²t) from 1 + δ to e is at least 1/δ − 1, for each δ in (0, 1]"

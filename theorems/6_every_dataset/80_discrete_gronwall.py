@@ -11,6 +11,7 @@ import sympy as sp
 from verify.claims import Claim
 from verify.proofs.arguments import argument
 from verify.proofs.smt import follows
+from verify.proofs.terms import substituted
 
 claim = Claim(
     "discrete-gronwall",
@@ -34,7 +35,9 @@ def bounded_from(initial):
 
     linear = phi_next**2 <= (1 + h) * phi**2 + h + z
     steps = [
-        follows(invariant(phi_1, 0, 0).subs(start, initial), "the invariant holds at t = 1"),
+        follows(
+            substituted(invariant(phi_1, 0, 0), {start: initial}), "the invariant holds at t = 1"
+        ),
         follows(linear, "φ ≤ 1 + φ²", given=[phi_next**2 <= phi**2 + h * phi + z]),
         follows(
             invariant(phi_next, H + h, Z + z),

@@ -14,6 +14,7 @@ from verify.claims import Case, Claim
 from verify.proofs.flows import L1, ClosedForm, Rate, t
 from verify.proofs.identities import identities
 from verify.proofs.smt import follows
+from verify.proofs.terms import compared
 
 ROWS = "1,0;0,2"
 example = ClosedForm(ROWS, [sp.log(1 + t), sp.log(1 + 4 * t) / 2])
@@ -38,7 +39,10 @@ def the_closed_form_is_the_flow_and_attains_the_rate():
         [MARGIN],
         identities(level.w_hat, [1, sp.Rational(1, 2)], "ŵ = (1, 1/2)"),
         identities(level.alpha, [1, sp.Rational(1, 4)], "α = (1, 1/4)"),
-        follows(abs(MARGIN.limit - ROUNDED) < sp.Rational("5e-8"), "the limit is 0.2479879"),
+        follows(
+            compared(abs(MARGIN.limit - ROUNDED), "<", sp.Rational("5e-8")),
+            "the limit is 0.2479879",
+        ),
     )
 
 

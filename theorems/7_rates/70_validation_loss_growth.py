@@ -22,6 +22,7 @@ from verify.proofs.arguments import argument, disproof
 from verify.proofs.identities import identity
 from verify.proofs.signs import positive
 from verify.proofs.smt import follows
+from verify.proofs.terms import compared
 
 logistic_loss = Assumption(
     "logistic-loss", "The loss is log(1 + exp(−u)).", lambda case: case.problem.loss == LOGISTIC
@@ -89,7 +90,7 @@ def only_w_1_moves():
     training = loss.subs(u, w_1)
     return [
         identity(training.diff(w_2), 0, "w₂ stays at 1"),
-        follows(training.diff(w_1) < 0, "w₁ only rises"),
+        follows(compared(training.diff(w_1), "<", 0), "w₁ only rises"),
     ]
 
 

@@ -1,11 +1,15 @@
-"""Putting proved steps together. A step that fails breaks the proof, and refutes nothing."""
+"""Putting proved steps together. A step that fails breaks the proof, and refutes nothing.
+
+An argument rests on whatever its weakest step rests on, so one asserted step makes it asserted.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
 
-from verify.claims import Evidence, inconclusive, proved, refuted
-from verify.errors import InternalFault
-from verify.records.verdicts import Verdict
+from verify.claims import Evidence, inconclusive
+from verify.errors import InputError, InternalFault
+from verify.proofs.questions import several
+from verify.records.verdicts import Basis, Verdict, weakest_basis
 
 
 def argument(
@@ -19,29 +23,46 @@ def argument(
 
     ``instance`` is evidence about a special case of the statement. Only it can refute.
     """
+    steps = _findings(steps)
     broken = next((step for step in steps if step.verdict is not Verdict.PROVED), None)
-    if not steps:
-        return inconclusive("the argument has no steps")
-    if instance is not None and instance.verdict is Verdict.REFUTED:
+    if instance is not None and _findings([instance])[0].verdict is Verdict.REFUTED:
         if broken is None:
             raise InternalFault(f"every step is proved, and yet {instance.summary}")
         return instance
     if broken is not None:
         return inconclusive(f"a step of the proof is {broken.verdict}: {broken.summary}")
-    lemmas = [*trusts, *(lemma for step in steps for lemma in step.trusts)]
-    return proved(summary, trusts=tuple(dict.fromkeys(lemmas)))
+    return _resting_on(Evidence(Verdict.PROVED, summary), steps, trusts)
 
 
 def reduction(
     summary: str, steps: Sequence[Evidence], to: Evidence, *, trusts: Sequence[str] = ()
 ) -> Evidence:
     """Steps which show that the statement holds if and only if ``to`` does."""
-    premises = argument(summary, steps, trusts=trusts)
-    if premises.verdict is Verdict.PROVED and to.verdict is Verdict.REFUTED:
-        return replace(to, trusts=premises.trusts + to.trusts)
-    return argument(summary, [*steps, to], trusts=trusts)
+    premises, (to,) = argument(summary, steps, trusts=trusts), _findings([to])
+    if premises.verdict is not Verdict.PROVED:
+        return premises
+    if to.verdict is Verdict.REFUTED:
+        return _resting_on(to, [premises, to])
+    return argument(summary, [premises, to])
 
 
 def disproof(summary: str, steps: Sequence[Evidence], *, trusts: Sequence[str] = ()) -> Evidence:
     """``refuted`` if every step is proved, for steps that establish a counterexample."""
-    return reduction(summary, steps, refuted(summary), trusts=trusts)
+    found = argument(summary, steps, trusts=trusts)
+    return replace(found, verdict=Verdict.REFUTED) if found.verdict is Verdict.PROVED else found
+
+
+def _findings(steps: Sequence[Evidence]) -> list[Evidence]:
+    found = several(steps, "the steps")
+    if not found:
+        raise InputError("an argument needs at least one step.")
+    for step in found:
+        if not isinstance(step, Evidence):
+            raise InputError(f"a step must be the evidence that a tool returns, not {step!r}.")
+    return found
+
+
+def _resting_on(found: Evidence, steps: Sequence[Evidence], trusts: Sequence[str] = ()) -> Evidence:
+    lemmas = [*several(trusts, "trusts"), *(lemma for step in steps for lemma in step.trusts)]
+    basis = weakest_basis([Basis.SOLVER, *(step.basis or Basis.ASSERTED for step in steps)])
+    return replace(found, trusts=tuple(dict.fromkeys(lemmas)), basis=basis)

@@ -1,129 +1,199 @@
 """Bertrand series Σ L_0^(−ν_1)·L_1^(−ν_2)⋯L_M^(−ν_{M+1}), by the integral test.
 
-Here L_0 = t, L_{m+1} = log L_m and g_m = 1/(L_0⋯L_{m−1}). The steps are about an arbitrary level m
-and arbitrary exponents, so they cover every depth.
+Here L_0 = t, L_{m+1} = log L_m and g_m = 1/(L_0⋯L_{m−1}). A series is written as g_m·L_m^(−ν)·R,
+where R holds the deeper logarithms. The steps are inductions, so they cover every depth. From what
+they establish, z3 tries to derive the premises of the integral test, both for convergence and for
+divergence. The verdict is that of the derivation which succeeds.
 """
 
 import math
 from collections.abc import Sequence
+from dataclasses import dataclass
 from fractions import Fraction
-from functools import cache
 
 import sympy as sp
 
-from verify.claims import Evidence, inconclusive, refuted
-from verify.errors import InputError
+from verify.claims import Evidence, inconclusive
+from verify.errors import InputError, InternalFault
 from verify.numbers import Ball, ball
-from verify.proofs.arguments import argument, disproof
+from verify.proofs.arguments import disproof
+from verify.proofs.deductions import Bound, Deduction, Induction, Step
 from verify.proofs.identities import identity
-from verify.proofs.signs import nonnegative
-from verify.proofs.smt import follows
-from verify.proofs.terms import Term, exact, sign_at
+from verify.proofs.questions import admitted, several, tool
+from verify.proofs.terms import Statement, Term, compared, exact, sign_at
 
 _TRUSTS = (
     "the integral test and the comparison test",
     "the fundamental theorem of calculus",
     "induction on the number of logarithms",
-    "every iterated logarithm tends to infinity",
+    "every iterated logarithm is increasing and tends to infinity",
 )
 
-# An arbitrary level L_m and its slope g_m, for large t.
-t = sp.Symbol("t", positive=True)
-level, g = (sp.Function(name, positive=True)(t) for name in ("L", "g"))
-slope = sp.Symbol("slope", nonpositive=True)
+# At one large t: a level L_m, g_m, their slopes, and s = log L_m.
+level, g, s = (sp.Dummy(name, positive=True) for name in ("L", "g", "s"))
+level_slope, g_slope, log_g = (sp.Dummy(name, real=True) for name in ("dL", "dg", "log_g"))
+# A deeper level and its exponent; and, over the deeper levels before it, log R and Σ|exponent|.
+deep, size = sp.Dummy("L_j", positive=True), sp.Dummy("K", nonnegative=True)
+power, log_rest = sp.Dummy("nu_j", real=True), sp.Dummy("log_R", real=True)
+_any_size, _any_epsilon = sp.Dummy("K_M", nonnegative=True), sp.Dummy("epsilon", positive=True)
+
+_LARGE_T = (compared(s, ">=", 1), compared(deep, ">=", 1))
+
+
+@dataclass(frozen=True)
+class _Series:
+    """The logarithm of a series' term, and a proposal for how to split it at a level m."""
+
+    log_term: Term
+    log_g: Term
+    exponent: Term
+    log_rest: Term
+    size: Term
+
+    @property
+    def epsilon(self) -> Term:
+        """A proposal for how much of L_m's exponent can be spared to absorb R."""
+        return abs(self.exponent - 1) / 2
 
 
 def _derivative(term: Term) -> Term:
-    return term.diff(t).subs({level.diff(t): g, g.diff(t): slope})
+    return term.diff(level) * level_slope + term.diff(g) * g_slope
 
 
-@cache
-def _ladder() -> tuple[Evidence, ...]:
-    """For large t, L_m′ = g_m, which is positive and does not increase."""
-    return (
-        identity(_derivative(sp.log(level)), g / level, "L_m′ = g_m passes to level m + 1"),
-        follows(_derivative(g / level) <= 0, "g_m′ ≤ 0 passes to level m + 1"),
+def _steps(series: _Series) -> list[Step]:
+    t, x = sp.Dummy("t", positive=True), sp.Symbol("x", positive=True)
+
+    def ladder(text: str, fact: Statement) -> Step:
+        def with_slopes(one: Term, other: Term, slopes: Sequence[Term]) -> dict[sp.Symbol, Term]:
+            return dict(zip((level, g, level_slope, g_slope), (one, other, *slopes), strict=True))
+
+        first, following = (t, sp.S.One), (sp.log(level), g / level)
+        return Induction(
+            text,
+            fact,
+            with_slopes(*first, [term.diff(t) for term in first]),
+            with_slopes(*following, [_derivative(term) for term in following]),
+        )
+
+    def tangent(at: Term) -> Step:
+        return Bound("log x ≤ x − 1", x - 1 - sp.log(x), sp.Interval.open(0, sp.oo), [1], at)
+
+    slopes = [
+        ladder("L_m′ = g_m", compared(level_slope, "==", g)),
+        ladder("g_m′ ≤ 0", compared(g_slope, "<=", 0)),
+    ]
+    if series.epsilon == 0:
+        return slopes
+    return [
+        *slopes,
+        tangent(deep),
+        Induction(
+            "each deeper level is at most s",
+            compared(deep, "<=", s),
+            first={deep: s},
+            following={deep: sp.log(deep)},
+        ),
+        Induction(
+            "|log R| ≤ K·log s",
+            compared(abs(log_rest), "<=", size * sp.log(s)),
+            first={log_rest: sp.S.Zero, size: sp.S.Zero},
+            following={log_rest: log_rest - power * sp.log(deep), size: size + abs(power)},
+        ),
+        tangent(series.epsilon * s / (series.size + 1)),
+    ]
+
+
+def _decide(series: _Series) -> Evidence:
+    epsilon, spread = series.epsilon, series.size + 1
+    # The tangent at ε·s/(K + 1) gives |log R| ≤ ε·s + constant.
+    shift = sp.expand_log(sp.log(epsilon * s / spread)) - sp.log(s) if epsilon != 0 else 0
+    constant = sp.Abs(spread * (shift + 1), evaluate=False)
+    start = dict.fromkeys(series.log_term.free_symbols - series.exponent.free_symbols - {s}, 0)
+    hint = start | {log_g: 0, g_slope: 0, log_rest: 0, size: series.size.subs(_any_size, 1)}
+    deduction = Deduction(_steps(series), _LARGE_T, [hint])
+    last_level = sp.And(
+        compared(log_g, "==", series.log_g),
+        compared(log_rest, "==", series.log_rest),
+        compared(size, "==", series.size),
     )
 
+    def integral_test(
+        model: Term, integral: Term, side: str, text: str, *more: Statement
+    ) -> Evidence:
+        """The terms lie to one side of a multiple of a falling ``model`` with this integral."""
+        names = {sp.log(g): log_g, sp.log(level): s, _any_epsilon: epsilon}
+        log_model = sp.expand_log(sp.log(model)).xreplace(names)
+        premises = sp.And(
+            compared(series.log_term - log_model, side, constant if side == "<=" else -constant),
+            compared(_derivative(model), "<=", 0),
+            compared(_derivative(integral), "==", model),
+            *more,
+        )
+        return deduction.shows(sp.Implies(last_level, premises, evaluate=False), text, _TRUSTS)
 
-@cache
-def _deeper_logs_are_negligible() -> tuple[Evidence, ...]:
-    """For ε > 0 and large t, any product of powers of L_{m+1}, L_{m+2}, … is at most C·L_m^ε."""
-    x, s, here, size, epsilon = sp.symbols("x s L K epsilon", positive=True)
-    total, power, log_s, log_here = sp.symbols("total nu log_s log_L", real=True)
-    tangent = x - 1 - sp.log(x)
-    return (
-        nonnegative(tangent, sp.Interval.open(0, sp.oo), "log x ≤ x − 1", cuts=[1]),
-        follows(
-            sp.log(here) <= s,
-            "each deeper logarithm is at most s = L_{m+1}",
-            given=[here <= s, tangent.subs(x, here) >= 0],
-        ),
-        follows(
-            total - power * log_here <= (size + abs(power)) * log_s,
-            "a bound s^K on the product survives one more factor L^(−ν), with 1 ≤ L ≤ s",
-            given=[total <= size * log_s, log_here >= 0, log_here <= log_s],
-        ),
-        identity(
-            epsilon * s + size * (sp.log(size / epsilon) - 1) - size * sp.log(s),
-            size * tangent.subs(x, epsilon * s / size),
-            "K·log s ≤ ε·s + K·(log(K/ε) − 1), so that s^K ≤ C·L_m^ε",
-        ),
+    bounded = -(level**-_any_epsilon) / _any_epsilon
+    finite = integral_test(
+        g * level**-_any_epsilon / level,
+        bounded,
+        "<=",
+        "the terms are at most C·g_m·L_m^(−1−ε), which decreases and has a bounded integral",
+        compared(bounded, "<=", 0),
+        compared(epsilon, ">", 0),
     )
+    infinite = integral_test(
+        g / level,
+        sp.log(level),
+        ">=",
+        "the sum is infinite: its terms are at least a multiple of g_{m+1}, "
+        "which decreases and has the unbounded integral L_{m+1}",
+    )
+    if finite.verdict.holds and infinite.verdict.holds:
+        raise InternalFault("a Bertrand series was shown both to converge and to diverge")
+    return disproof(infinite.summary, [infinite]) if infinite.verdict.holds else finite
 
 
+@tool
 def convergence(excess: Term) -> Evidence:
-    """Prove that the sum and the integral are finite, from any start at which L_M > 0.
+    """Decide whether the sum and the integral are finite, from any start at which L_M > 0.
 
     It covers every M and all exponents that begin 1, …, 1, 1 + ``excess``.
     """
-    x, epsilon = sp.symbols("x epsilon", positive=True)
-    majorant = g * level ** (-1 - epsilon)
-    antiderivative = -(level**-epsilon) / epsilon
-    log_slope = slope / g - (1 + epsilon) * g / level
-    steps = [
-        follows(exact(excess) / 2 > 0, "ε, half of the exponent's excess over 1, is positive"),
-        *_ladder(),
-        *_deeper_logs_are_negligible(),
-        identity(
-            g * level ** (-1 - 2 * epsilon) * level**epsilon,
-            majorant,
-            "the terms are at most a multiple of g_m·L_m^(−1−ε)",
-        ),
-        identity(_derivative(majorant), majorant * log_slope, "this is its slope"),
-        follows(log_slope <= 0, "the majorant does not increase"),
-        identity(_derivative(antiderivative), majorant, "its integral is −L_m^(−ε)/ε"),
-        follows(antiderivative < 0, "the integral stays below 0"),
-        follows(x > 1, "if L_M > 0 then every factor is positive", given=[sp.log(x) > 0]),
-    ]
-    summary = "the terms are at most C·g_m·L_m^(−1−ε), which decreases and has a bounded integral"
-    return argument(summary, steps, trusts=_TRUSTS)
+    exponent = 1 + admitted(excess)
+    return _decide(_Series(log_g - exponent * s + log_rest, log_g, exponent, log_rest, _any_size))
 
 
+@tool
 def summable(exponents: Sequence[Fraction | int], start: int) -> Evidence:
     """Decide whether the series with these exponents, from t = ``start``, has a finite sum.
 
     >>> print(summable([1, 1], start=2).verdict, summable([1, 1, 1, 2], start=16).verdict)
     refuted proved
     """
-    if not exponents:
-        raise InputError("a Bertrand series needs at least one exponent.")
+    nu = [exact(exponent) for exponent in several(exponents, "the exponents")]
+    if not nu or not all(x.is_Rational for x in nu) or type(start) is not int:
+        raise InputError(
+            "a Bertrand series needs one or more rational exponents, and an int start."
+        )
     factor = exact(start)
-    for m, exponent in enumerate(exponents):
+    for m, exponent in enumerate(nu):
         sign = sign_at(factor, {})
         if sign == 0 and exponent > 0:
-            return refuted(f"the term at t = {start} divides by L_{m} = 0")
+            vanishes = identity(factor, 0, f"L_{m} = 0 at t = {start}")
+            return disproof(f"the term at t = {start} divides by L_{m} = 0", [vanishes])
         if sign != 1:
             return inconclusive(f"L_{m} is not positive at t = {start}; start later")
         factor = sp.log(factor)
-    m = next((m for m, nu in enumerate(exponents) if nu != 1), len(exponents) - 1)
-    if exponents[m] > 1:
-        return convergence(exponents[m] - 1)
-    return disproof(
-        f"the sum is infinite: its terms are at least a multiple of g_{m + 1}, "
-        f"which decreases and has the unbounded integral L_{m + 1}",
-        [*_ladder(), *_deeper_logs_are_negligible()],
-        trusts=_TRUSTS,
+    m = next((m for m, exponent in enumerate(nu) if exponent != 1), len(nu) - 1)
+    logs = [s if j == m else sp.Dummy(f"log_L_{j}", real=True) for j in range(len(nu))]
+    powers = [-exponent * log for exponent, log in zip(nu, logs, strict=True)]
+    return _decide(
+        _Series(
+            log_term=sp.Add(*powers),
+            log_g=-sp.Add(*logs[:m]),
+            exponent=nu[m],
+            log_rest=sp.Add(*powers[m + 1 :]),
+            size=sp.Add(*map(abs, nu[m + 1 :])),
+        )
     )
 
 

@@ -6,7 +6,7 @@ compared with the engine, which knows neither.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, get_args
 
 import sympy as sp
 
@@ -21,15 +21,15 @@ from verify.claims import (
     contradicted,
     supported,
 )
-from verify.errors import Inconclusive
+from verify.errors import Inconclusive, InputError
 from verify.model import Horizon, Problem
 from verify.numbers import Ball, ball, norm, precision, rounded_up
 from verify.proofs.arguments import argument, reduction
 from verify.proofs.identities import identities, identity
 from verify.proofs.limits import GROWTH, TAYLOR, limit, vanishes
-from verify.proofs.signs import smooth_where
-from verify.proofs.smt import follows
-from verify.proofs.terms import Term, enclose, exact
+from verify.proofs.questions import admitted, require_free, several
+from verify.proofs.smt import follows, smooth
+from verify.proofs.terms import Term, compared, enclose, exact, substituted, truth_at
 from verify.records.verdicts import Verdict
 
 t = sp.Symbol("t", positive=True)
@@ -42,16 +42,31 @@ FAR_HORIZONS = ("10^10^10", "10^10^40")
 _tilt = sp.Symbol("k", real=True)
 _y = sp.Symbol("y", positive=True)
 
+Quantity = Literal["direction error", "1 − cos", "margin gap"]
+
 
 @dataclass(frozen=True)
 class Rate:
     """The statement that ``scale`` times a measure of the direction's error tends to ``limit``."""
 
-    quantity: Literal["direction error", "1 − cos", "margin gap"]
+    quantity: Quantity
     scale: Term
-    """A function of ``t`` that is positive for large t, and which is raised to ``power``."""
+    """A function of ``t`` that is positive once log t > 1000, and which is raised to ``power``."""
     limit: Term
     power: int = 1
+
+    def __post_init__(self) -> None:
+        if self.quantity not in get_args(Quantity):
+            raise InputError(f"a rate is of one of these: {', '.join(get_args(Quantity))}.")
+        if type(self.power) is not int or self.power < 1:
+            raise InputError(f"a rate's power must be a positive int, not {self.power!r}.")
+        scale, value = admitted(self.scale), admitted(self.limit)
+        if scale.free_symbols - {t} or value.has(t):
+            raise InputError("a rate's scale may depend only on t, and its limit not on t.")
+        late = substituted(scale, {t: sp.exp(1000 + _y)})
+        evaluated = scale.xreplace({t: sp.exp(1000 + _y)})
+        if not (evaluated.is_positive and truth_at(compared(late, ">", 0), {_y: sp.S.One})):
+            raise InputError(f"a rate's scale must be positive for large t; {scale} may not be.")
 
     def __str__(self) -> str:
         quantity = "(1 − cos)" if self.quantity == "1 − cos" else f"the {self.quantity}"
@@ -76,8 +91,19 @@ class ClosedForm:
     ) -> None:
         self.problem = Problem(rows, loss="exp", step=1, optimizer="flow")
         self.rows = [sp.Matrix(list(map(exact, row))) for row in self.problem.data.rows]
-        self.w, self.start = sp.Matrix(list(w)), list(map(exact, start))
-        self.parameter, self.time, self.inverse = parameter, time, inverse
+        self.w = sp.Matrix(list(map(admitted, several(w, "w"))))
+        self.start = list(map(admitted, several(start, "start")))
+        self.parameter, self.time, self.inverse = parameter, admitted(time), admitted(inverse)
+        require_free(parameter, sp.Interval.open(0, sp.oo), "the parameter's range")
+        if not len(self.w) == len(self.start) == self.problem.data.dimension == 2:
+            raise InputError("a closed form needs rows, a path and a start with two coordinates.")
+        constants = sp.Matrix(self.start).free_symbols
+        others = (self.w.free_symbols | self.time.free_symbols) - {parameter}
+        if constants & {t, parameter} or others - constants:
+            raise InputError(
+                "a path and its clock may depend only on the parameter and the start's symbols, "
+                "and the start neither on t nor on the parameter."
+            )
 
     @property
     def w_hat(self) -> sp.Matrix:
@@ -115,11 +141,11 @@ class ClosedForm:
         from_zero = sp.Dummy(nonnegative=True)
         speed = self.time.diff(p)
         force = sum((sp.exp(-row.dot(self.w)) * row for row in self.rows), sp.zeros(2, 1))
-        smooth = [c for term in (*self.w, self.time) for c in smooth_where(term.subs(p, from_zero))]
+        path = [substituted(term, {p: from_zero}) for term in (*self.w, self.time)]
         steps = [
-            follows(sp.And(*smooth), "the path is smooth"),
+            smooth(path, "the path is smooth"),
             identity(self.time.subs(p, 0), 0, "the clock starts at 0"),
-            follows(speed >= 1, "the clock runs through every t ≥ 0"),
+            follows(compared(speed, ">=", 1), "the clock runs through every t ≥ 0"),
         ]
         solves = all_of(
             identities(self.w.subs(p, 0), self.start, "the path starts at w(0)"),
@@ -150,9 +176,12 @@ class ClosedForm:
         margins = [row.dot(self.w) for row in self.rows]
         steps = [
             expansion,
-            follows(self.limit(self.w[0] / L1) > 0, "w₁ is positive for large t"),
+            follows(compared(self.limit(self.w[0] / L1), ">", 0), "w₁ is positive for large t"),
             identity(self.limit(tilt), 0, "the tilt tends to 0"),
-            follows(sp.And(*(margins[0] <= u for u in margins)), "row 0 has the least margin"),
+            *(
+                follows(compared(margins[0], "<=", u), "row 0 has the least margin")
+                for u in margins[1:]
+            ),
         ]
         same = identity(found, rate.limit, str(rate))
         return reduction(str(rate), steps, same, trusts=[TAYLOR, GROWTH])

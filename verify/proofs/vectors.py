@@ -7,9 +7,9 @@ dimension. A counterexample needs actual vectors, so it is sought in the plane.
 import sympy as sp
 
 from verify.errors import InputError
-from verify.proofs.terms import Statement, Term
+from verify.proofs.terms import Statement, Term, substituted
 
-_Product = sp.Function("inner", real=True)
+Product = sp.Function("inner", real=True)
 
 
 def vectors(names: str) -> tuple[Term, ...]:
@@ -26,7 +26,7 @@ def inner(left: Term, right: Term) -> Term:
     """
     return sp.Add(
         *(
-            a * b * _Product(*map(sp.Symbol, sorted((u, v))))
+            a * b * Product(*map(sp.Symbol, sorted((u, v))))
             for a, u in _components(left)
             for b, v in _components(right)
         )
@@ -39,7 +39,10 @@ def in_the_plane(statement: Statement) -> Statement:
     def product(u: sp.Symbol, v: sp.Symbol) -> Term:
         return sum(sp.Mul(*sp.symbols([f"{u}_{k}", f"{v}_{k}"], real=True)) for k in (1, 2))
 
-    return statement.replace(_Product, product)
+    if not statement.has(Product):
+        return statement
+    coordinates = {part: product(*part.args) for part in statement.atoms(Product)}
+    return substituted(statement, coordinates)
 
 
 def _components(combination: Term) -> list[tuple[Term, str]]:
