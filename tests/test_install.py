@@ -33,6 +33,11 @@ def from_a_git_url(folder):
     return f"git+{repository.as_uri()}"
 
 
+def development(theorems):
+    files = (path for path in (theorems / "formal").rglob("*") if path.suffix in (".v", ".txt"))
+    return {path.relative_to(theorems): path.read_bytes() for path in files}
+
+
 @pytest.mark.parametrize("source", [from_a_wheel, from_a_git_url])
 def test_check_runs_outside_the_checkout(source, tmp_path):
     target = tmp_path / "installed"
@@ -46,3 +51,4 @@ def test_check_runs_outside_the_checkout(source, tmp_path):
     )
     assert json.loads(printed)["claims"][0]["verdict"] == "certified"
     assert (tmp_path / "reports" / "index.html").exists()
+    assert development(target / "verify" / "theorems") == development(ROOT / "theorems") != {}

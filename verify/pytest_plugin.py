@@ -4,6 +4,7 @@ Pytest loads this plugin in every project, so nothing heavy is imported until a 
 """
 
 import ast
+import os
 from collections.abc import Generator, Iterable
 from pathlib import Path
 from types import ModuleType
@@ -102,6 +103,7 @@ class ClaimItem(pytest.Item):
         try:
             neighbours = [item.claim for item in self.session.items if isinstance(item, ClaimItem)]
             discovery.select([self.claim], neighbours)
+            self.config.stash[_RUN].build([self.claim], jobs=min(8, os.cpu_count() or 1))
             (result,) = self.config.stash[_RUN].check([self.claim], neighbours=neighbours)
         except VerifyError as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
@@ -145,6 +147,8 @@ class _Findings:
         results = checking.results_of(claims, discovery.glossary(), self.config.option.verify_seed)
         counts = ", ".join(f"{count} {name}" for name, count in results.counts().items())
         terminalreporter.write_line(f"claims: {counts}")
+        for notice in results.notices:
+            terminalreporter.write_line(notice)
         if folder := self.config.option.verify_report:
             from verify.commands.check import built_in_profiles
             from verify.commands.report import write_report

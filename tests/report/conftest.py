@@ -22,6 +22,8 @@ from verify.records.results import (
     CheckResult,
     ClaimResult,
     DefinitionRecord,
+    Formal,
+    FormalTheorem,
     Note,
     ProblemRecord,
     Results,
@@ -75,6 +77,7 @@ def awkward():
         controls=[slip],
         counterexample=ProblemRecord([["1", "9" * 300]], text, "1", ["0", "0"]),
         plots=[plot, plot],
+        formal=Formal(text, [FormalTheorem(text, text)], [text]),
     )
     data = DatasetRecord(
         **dict.fromkeys(("name", "problem", "credit", "options", "margin"), text),

@@ -3,8 +3,8 @@
 import pytest
 
 from verify.records.coverage import Coverage
-from verify.records.results import CheckResult, Note, Results
-from verify.records.verdicts import Verdict
+from verify.records.results import CheckResult, Formal, FormalTheorem, Note, Results
+from verify.records.verdicts import Basis, Verdict
 from verify.report.overview import overview
 
 
@@ -28,6 +28,25 @@ def test_a_whole_run_speaks_for_the_paper(claim):
     assert "1 is proved for every input and 1 is supported" in words(results)
     assert "beneath it is “supported”" in words(results)
     assert "slips in 1 place" in words(results)
+
+
+def test_the_first_sentence_counts_only_what_coq_proved_of_the_paper_in_this_run(claim):
+    kernel = {"basis": Basis.KERNEL, "formal": Formal("Coq", [FormalTheorem("A.a", "True")], [])}
+    claims = [
+        claim("main-theorem", "proved", **kernel),
+        claim("rate-loss", "proved", **kernel),
+        claim("rate-angle", "proved", basis=Basis.SOLVER),
+        claim("ours", "proved", mark="extension", **kernel),
+        claim("theirs", "proved", mark="user", **kernel),
+    ]
+    found = overview(Results(claims=claims, left_out=[]))
+    assert found.headline.startswith(
+        "Coq proves our reconstructions of the main theorem and 1 more"
+    )
+    assert found.paragraphs[0].startswith("They include the rate of the loss. ")
+    assert "Coq" not in overview(Results(claims=claims[2:])).headline
+    failing = overview(Results(claims=[*claims, claim("lemma", "refuted")], left_out=[]))
+    assert failing.headline == "The claim lemma is refuted."
 
 
 @pytest.mark.parametrize("left_out", [None, ["rate-loss"]])

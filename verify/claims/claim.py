@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar, get_args, overloa
 from verify.claims.assumptions import STANDING, Assumption
 from verify.claims.evidence import Evidence
 from verify.errors import InputError
+from verify.formal.sources import validate_name
 from verify.model import Dataset, Problem
 from verify.records.plots import Plot
 from verify.records.results import Kind, Mark, Note
@@ -43,6 +44,22 @@ class Check:
     def takes_case(self) -> bool:
         """Whether the function looks at a problem."""
         return bool(inspect.signature(self.function).parameters)
+
+    @property
+    def description(self) -> str:
+        """The function's docstring."""
+        return inspect.getdoc(self.function) or ""
+
+
+@dataclass(frozen=True)
+class Proof:
+    """Coq theorems that prove a claim or a step of it, or that refute a control."""
+
+    name: str
+    kind: Kind
+    theorems: tuple[str, ...]
+    trusts: tuple[str, ...] = ()
+    description: str = ""
 
 
 class Definition:
@@ -107,6 +124,7 @@ class Claim(Definition):
         self.search = search
         self.on_request = on_request
         self.checks: list[Check] = []
+        self.proofs: list[Proof] = []
         self.plots: list[tuple[Callable[..., Plot], Example | None]] = []
         if not all(isinstance(assumption, Assumption) for assumption in self.assumes):
             raise InputError(f"{id}: assumes must list Assumption objects, such as depth_one.")
@@ -122,6 +140,22 @@ class Claim(Definition):
     def certificate(self, function: Function) -> Function:
         """Add a costly rigorous check. Searches skip it, and it may fail to decide at no cost."""
         return self._add(Check(function, "certificate"), function)
+
+    def formal(self, *theorems: str, trusts: Iterable[str] = ()) -> None:
+        """Name the Coq theorems that together prove the whole statement.
+
+        ``"File.name"`` is a theorem of ``File.v``, beside the claim's file. ``trusts`` lists what
+        lies between the theorems and the printed statement.
+        """
+        self._add_proof("coq_proves_the_statement", "check", theorems, trusts)
+
+    def formal_step(self, *theorems: str, trusts: Iterable[str] = ()) -> None:
+        """Name Coq theorems that prove a part. They lift the claim to ``supported`` at most."""
+        self._add_proof("coq_proves_{}", "step", theorems, trusts)
+
+    def formal_control(self, theorem: str, variant: str = "") -> None:
+        """Name a Coq theorem that negates a nearly true variant. ``variant`` is that, in words."""
+        self._add_proof("coq_checks_{}", "control", (theorem,), (), variant)
 
     @overload
     def control(self, function: Function) -> Function: ...
@@ -168,10 +202,25 @@ class Claim(Definition):
         return lambda function: self._add(Check(function, "control", cases, note), function)
 
     def _add(self, check: Check, function: Function) -> Function:
-        if any(check.name == other.name for other in self.checks):
-            raise InputError(f'{self.id} has two checks called "{check.name}". Rename one.')
+        self._require_unused(check.name, "Rename one.")
         self.checks.append(check)
         return function
+
+    def _add_proof(
+        self, name: str, kind: Kind, theorems: Sequence[str], trusts: Iterable[str], words: str = ""
+    ) -> None:
+        if not theorems:
+            raise InputError(f'{self.id}: name at least one Coq theorem, such as "File.theorem".')
+        for theorem in theorems:
+            validate_name(theorem)
+        name = name.format(theorems[0].rpartition(".")[2])
+        self._require_unused(name, "Name all their theorems in one call.")
+        trusted = (trusts,) if isinstance(trusts, str) else tuple(trusts)
+        self.proofs.append(Proof(name, kind, tuple(dict.fromkeys(theorems)), trusted, words))
+
+    def _require_unused(self, name: str, advice: str) -> None:
+        if name in [check.name for check in self.checks] + [proof.name for proof in self.proofs]:
+            raise InputError(f'{self.id} has two checks called "{name}". {advice}')
 
 
 def _several(examples: Example | Iterable[Example]) -> tuple[Example, ...]:

@@ -51,5 +51,7 @@ def command(
         update(0, None, "done; writing the report")
         write_report(results, out)
     show(results, as_json)
+    for notice in results.notices if as_json else ():
+        click.echo(notice, err=True)
     click.echo(f"report: {out / 'index.html'}", err=True)
     return results.exit_status

@@ -27,6 +27,11 @@ Kind = Literal["check", "step", "certificate", "control"]
 Mark = Literal["visible", "partial", "re-derived", "extension", "cited", "empirical", "user"]
 """How a statement relates to the paper's text."""
 
+NOT_RECHECKED = (
+    "The Coq proofs were not rechecked, as Coq was not found, so no verdict here rests on them. "
+    "To install it: sudo apt-get install coq"
+)
+
 _SETTINGS = {"momentum": "--momentum", "epsilon": "--epsilon", "seed": "--optimizer-seed"}
 
 
@@ -92,6 +97,27 @@ class Note(Struct, frozen=True):
     """Where it is in the paper, if that is not the place of its claim."""
 
 
+class FormalTheorem(Struct, frozen=True):
+    """A Coq theorem, with its statement as Coq prints it."""
+
+    name: str
+    statement: str
+
+
+class Formal(Struct, frozen=True):
+    """Theorems that Coq checked on the machine that made this record."""
+
+    prover: str
+    theorems: list[FormalTheorem]
+    axioms: list[str]
+    """The theorems use no others. For ours, these are the axioms of their files as a whole."""
+
+
+def _require_formal(basis: Basis | None, formal: Formal | None) -> None:
+    if basis is Basis.KERNEL and not (formal and formal.theorems):
+        raise ValueError('the basis "kernel" needs the theorems that Coq checked')
+
+
 class CheckResult(Struct, frozen=True):
     """One check or control over all its cases. A working control is refuted or contradicted."""
 
@@ -110,6 +136,10 @@ class CheckResult(Struct, frozen=True):
     note: Note | None = None
     basis: Basis | None = None
     """None if nothing was decided, and in files that are older than this key."""
+    formal: Formal | None = None
+
+    def __post_init__(self) -> None:
+        _require_formal(self.basis, self.formal)
 
     def __bool__(self) -> bool:
         return self.verdict is not None and self.verdict.holds
@@ -152,6 +182,13 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
     """The command that reproduces this result."""
     basis: Basis | None = None
     """None if nothing was decided, and in files that are older than this key."""
+    formal: Formal | None = None
+    """Coq's proof of the whole statement. That of a step or a control is with its check."""
+    not_rechecked: list[str] = []
+    """The Coq theorems that this run would have checked, had Coq been installed."""
+
+    def __post_init__(self) -> None:
+        _require_formal(self.basis, self.formal)
 
     def __bool__(self) -> bool:
         return self.verdict is not None and self.verdict.holds
@@ -215,6 +252,11 @@ class Results(Struct, frozen=True, kw_only=True):
             statuses.add(3)
         return next((s for s in (4, 2, 1, 3, 0) if s in statuses), 3)
 
+    @property
+    def notices(self) -> list[str]:
+        """What a reader must be told once, beside the verdicts."""
+        return [NOT_RECHECKED] if any(claim.not_rechecked for claim in self.claims) else []
+
     def counts(self) -> dict[str, int]:
         """How many claims have each verdict, strongest first."""
         found = Counter(claim.verdict or "error" for claim in self.claims)
@@ -238,6 +280,7 @@ class Results(Struct, frozen=True, kw_only=True):
         if self.gordan is not None:
             used = ", ".join(f"row {n}: {u}" for n, u in enumerate(self.gordan) if u != "0")
             lines.append(f"The data is not separable. These weights cancel its rows: {used}.")
+        lines += self.notices
         lines.append(", ".join(f"{count} {name}" for name, count in self.counts().items()))
         return "\n".join(lines)
 
@@ -246,6 +289,7 @@ class Results(Struct, frozen=True, kw_only=True):
         rows = [[c.id, in_words(c.verdict, c.basis), c.summary] for c in self.claims]
         blocks = [markdown_text(f"On {self.data}:")] if self.data else []
         blocks.append(markdown_table([["Claim", "Verdict", "Finding"], *rows]))
+        blocks += map(markdown_text, self.notices)
         for claim in self.claims if len(self.claims) <= 5 else ():
             # A space keeps a tag or an image from forming, and means nothing inside a formula.
             statement = re.sub(r"<(?=[A-Za-z/!?])|!(?=\[)", r"\g<0> ", claim.statement)

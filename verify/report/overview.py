@@ -11,6 +11,17 @@ from verify.report.words import UNCHECKED, counted, listed, meaning
 
 MAIN_THEOREM = "main-theorem"
 
+_RESULTS = {
+    MAIN_THEOREM: "the main theorem",
+    "bounded-residual": "the bounded residual",
+    "iterated-log-decomposition": "the iterated-logarithm decomposition",
+    "rate-direction": "the rate of the direction",
+    "rate-angle": "the rate of the angle",
+    "rate-margin": "the rate of the margin",
+    "rate-loss": "the rate of the loss",
+}
+"""The results that a reader looks for first."""
+
 Tone = Literal["holds", "open", "fails"]
 
 
@@ -66,8 +77,13 @@ def overview(results: Results) -> Overview:
         headline, tone = _success(results, holding)
     else:
         headline = _nothing_applies(results)
+    proved = _by_the_kernel(results)
+    if proved and tone == "holds":
+        # The proofs lead, and what would have been the headline follows them.
+        headline, proved = proved[0], proved[1:] + [headline] * (len(claims) > 1)
     groups = [
-        _scope(results) + _trouble(failing, crashed, undecided),
+        proved,
+        _scope(results) + _trouble(failing, crashed, undecided) + results.notices,
         _main_theorem(results) + _strength(results, holding),
         _slips(results),
     ]
@@ -77,6 +93,34 @@ def overview(results: Results) -> Overview:
 
 def _of_the_paper(claim: ClaimResult) -> bool:
     return claim.mark not in ("user", "extension")
+
+
+def _by_the_kernel(results: Results) -> list[str]:
+    """Which of the paper's statements Coq proved in this run. The first sentence stands alone."""
+    proved = [
+        claim
+        for claim in results.claims
+        if _of_the_paper(claim) and (claim.verdict, claim.basis) == (Verdict.PROVED, Basis.KERNEL)
+    ]
+    if not proved:
+        return []
+    ids = [claim.id for claim in proved]
+    named = [words for name, words in _RESULTS.items() if name in ids]
+    if len(ids) == 1:
+        what = f"our reconstruction of the paper's claim {ids[0]}"
+    elif MAIN_THEOREM in ids:
+        what = f"our reconstructions of the main theorem and {len(ids) - 1} more of the paper's "
+        what, named = what + "statements", named[1:]
+    else:
+        what = f"our reconstructions of {len(ids)} of the paper's statements"
+    sentences = [f"Coq proves {what}, for all data that meet the assumptions."]
+    if named and len(ids) > 1:
+        sentences.append(f"They include {listed(named)}.")
+    sentences.append("A claim's page shows its Coq statement beside the typeset one.")
+    checks = [check for claim in proved for check in claim.checks if check.basis is Basis.KERNEL]
+    if trusted := list(dict.fromkeys(name for check in checks for name in check.trusts)):
+        sentences.append(f"Taken on trust between the two: {'; '.join(trusted)}.")
+    return sentences
 
 
 def _standing(claim: ClaimResult) -> str:

@@ -7,16 +7,17 @@ import datetime
 import os
 import shlex
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, TypeAlias
 
 from verify.claims import Case, Claim, Definition, Plot
 from verify.claims.claim import Example
+from verify.formal.kernel import Progress as Progress
 from verify.model import Problem
 from verify.records.results import ClaimResult, DefinitionRecord, Origin, Results
-from verify.runner import discovery, trials
+from verify.runner import discovery, proving, trials
 from verify.runner.fingerprint import versions
 from verify.runner.ledger import Ledger
 from verify.runner.lemmas import Lemmas
@@ -25,7 +26,6 @@ from verify.runner.problems import as_problem
 
 SEARCH_EXAMPLES = 30
 
-Progress: TypeAlias = Callable[[int, int | None, str], None]
 _Outcome: TypeAlias = trials.Trial | Plot | trials.Crash | None
 
 
@@ -51,9 +51,13 @@ class Run:
         plots: bool = True,
         named: bool = True,
     ) -> None:
-        """Without ``named``, only the claims that cannot be searched run on their examples."""
+        """Without ``named``, only the claims that cannot be searched run on their examples.
+
+        Such a run, like one on ``problem``, is about particular data, and leaves Coq alone.
+        """
         self.named = named
         self.problem, self.examples, self.seed, self.plots = problem, examples, seed, plots
+        self.kernel = proving.new_kernel() if problem is None and named else None
         self._samples: dict[object, list[Problem]] = {}
         self._cases: dict[Problem, Case] = {}
         self._general: dict[Claim, Ledger] = {}
@@ -74,15 +78,17 @@ class Run:
         """The findings on a claim that another trusts, whatever data this run is about."""
         if claim not in self._general:
             run = Run(None, self.examples, self.seed, plots=False)
-            run._samples, run._cases = self._samples, self._cases
+            run._samples, run._cases, run.kernel = self._samples, self._cases, self.kernel
             (self._general[claim],) = run.ledgers([claim])
         return self._general[claim]
 
     def ledgers(
         self, claims: Sequence[Claim], jobs: int = 1, progress: Progress | None = None
     ) -> list[Ledger]:
-        """Run the claims' checks, controls and plots, in ``jobs`` processes."""
+        """Run the claims' proofs, checks, controls and plots, in ``jobs`` processes."""
         ledgers = {claim.id: Ledger(claim) for claim in claims}
+        if self.kernel is not None:
+            proving.prove(self.kernel, list(ledgers.values()), jobs, progress)
         groups: dict[Problem | str, list[_Task]] = defaultdict(list)
         for claim in claims:
             for problem, task in self._plan(claim):
@@ -101,6 +107,11 @@ class Run:
             if progress is not None:
                 progress(done, len(work), "problems")
         return list(ledgers.values())
+
+    def build(self, claims: Sequence[Claim], jobs: int) -> None:
+        """Have Coq compile these claims' proofs now, ``jobs`` files at a time."""
+        if self.kernel is not None:
+            proving.prove(self.kernel, [Ledger(claim) for claim in claims], jobs, None)
 
     def case(self, problem: Problem) -> Case:
         """The case that every claim of this run sees for this problem."""

@@ -31,11 +31,15 @@ class Ruling(NamedTuple):
 
 
 def admitted(found: Evidence, on_case: bool) -> Evidence:
-    """One finding, with no more strength than its basis and its case can give it."""
+    """A function's finding, with no more strength than its basis and its case can give it.
+
+    Coq's findings do not come this way, so one that names the kernel is only asserted.
+    """
     if on_case and found.verdict is Verdict.PROVED:
         found = replace(found, verdict=Verdict.CERTIFIED)
     ran_nothing = found.basis is Basis.COMPUTED and not (on_case or found.span)
-    if ran_nothing or (found.basis and found.verdict in _BEYOND.get(found.basis, ())):
+    beyond = found.basis and found.verdict in _BEYOND.get(found.basis, ())
+    if ran_nothing or beyond or found.basis is Basis.KERNEL:
         return replace(found, basis=Basis.ASSERTED)
     return found
 

@@ -1,6 +1,5 @@
 """Adding up one claim's trials into its result. Only undecided cases make its memory grow."""
 
-import inspect
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, field
@@ -8,10 +7,17 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from verify.claims import Claim, Evidence, Plot
-from verify.claims.claim import Check
+from verify.claims.claim import Check, Proof
 from verify.model import Problem
 from verify.numbers import abbreviated, rational_text
-from verify.records.results import AssumptionRecord, CheckResult, ClaimResult, Origin, Scope
+from verify.records.results import (
+    AssumptionRecord,
+    CheckResult,
+    ClaimResult,
+    Formal,
+    Origin,
+    Scope,
+)
 from verify.records.verdicts import Verdict
 from verify.runner import discovery, gate
 from verify.runner.problems import problem_of, record_of, size_of
@@ -25,11 +31,12 @@ SEARCHED_SCOPES = 3
 class _Column:
     """One check's findings so far."""
 
-    check: Check
+    check: Check | Proof
     counts: Counter[str] = field(default_factory=Counter)
     scopes: list[Scope] = field(default_factory=list)
     tally: Counter[str] = field(default_factory=Counter)
     trusts: dict[str, None] = field(default_factory=dict)
+    formal: Formal | None = None
 
     def add(self, found: Evidence | Crash, problem: Problem | None, origin: Origin) -> None:
         scope = _scope(found, problem, origin)
@@ -50,12 +57,13 @@ class _Column:
             kind=self.check.kind,
             summary=summary,
             basis=basis,
-            description=inspect.getdoc(self.check.function) or "",
+            description=self.check.description,
             counts={name: count for name, count in self.counts.items() if count},
             scopes=self.scopes,
             tally=dict(self.tally),
             trusts=list(self.trusts),
-            note=self.check.note,
+            note=self.check.note if isinstance(self.check, Check) else None,
+            formal=self.formal,
         )
 
 
@@ -69,6 +77,7 @@ class Ledger:
         self.counterexample: Problem | None = None
         self.plots: list[Plot] = []
         self.crash: Crash | None = None
+        self.not_rechecked: list[str] = []
         self._skipped: Counter[str] = Counter()
         self._columns = {check.name: _Column(check) for check in claim.checks}
 
@@ -114,6 +123,11 @@ class Ledger:
             ):
                 self.counterexample = problem
 
+    def add_proof(self, proof: Proof, found: Evidence | Crash, formal: Formal | None) -> None:
+        """Enter what Coq said of one of the claim's proofs."""
+        self._columns[proof.name] = _Column(proof, formal=formal)
+        self.add(Trial("none", findings={proof.name: found}), None)
+
     @property
     def fails(self) -> bool:
         """Whether some check has found against the claim."""
@@ -156,6 +170,8 @@ class Ledger:
             plots=self.plots,
             command=command,
             basis=basis,
+            formal=next((c.formal for c in checks if c.formal and c.kind == "check"), None),
+            not_rechecked=self.not_rechecked,
         )
 
 

@@ -1,0 +1,1 @@
+"""The fourth witness: Coq compiles a proof on this machine, and says what it assumes."""
