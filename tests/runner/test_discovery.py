@@ -39,7 +39,7 @@ def test_the_docstring_is_the_statement(tmp_path):
 
 def test_every_claim_of_the_paper_has_a_source_a_check_and_a_control():
     claims, glossary = discovery.select(())
-    assert (len(claims), len(glossary)) == (81, 14)
+    assert (len(claims), len(glossary)) == (82, 14)
     assert sum(claim.path.parent.name < "8" for claim in claims) == 65
     for claim in claims:
         kinds = {check.kind for check in claim.checks}

@@ -36,6 +36,7 @@ claim = Claim(
     assumes=[separable, two_classes, depth_one],
     examples=[steering.SLOW_SLACK, steering.FAR_START, "generic", "non-unique"],
 )
+claim.formal("AppendixA.Statements.gradient_flow_case")
 
 
 def grows_little(case, gain=0):

@@ -36,6 +36,7 @@ claim = Claim(
     assumes=[*STANDING, depth_one],
     examples=[AHEAD, steering.FAR_START, "generic", "off-span", "non-unique"],
 )
+claim.formal("AppendixA.Statements.increment_square_summable")
 
 
 def square(vector):

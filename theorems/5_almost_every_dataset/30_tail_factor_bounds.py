@@ -30,6 +30,7 @@ claim = Claim(
         Problem("1,1;1,-2;3,1", loss="3*log(1+exp(-2*u))"),
     ],
 )
+claim.formal("AppendixA.Statements.tail_factor_bounds")
 
 HORIZONS = (Horizon(1, 10**8), Horizon(1, 10**100))
 DIGITS = 40

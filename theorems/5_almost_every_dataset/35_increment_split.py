@@ -26,6 +26,7 @@ claim = Claim(
     mark="re-derived",
     uses=["gd-update", "residual-definition", "kkt-conditions"],
 )
+claim.formal_step("AppendixA.Statements.increment_split")
 
 t, eta = sp.symbols("t eta", positive=True)
 gamma = sp.Symbol("gamma", real=True)

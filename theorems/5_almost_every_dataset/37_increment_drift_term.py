@@ -32,6 +32,7 @@ claim = Claim(
     assumes=[*STANDING, depth_one],
     examples=[steering.JUST_AHEAD, steering.FAR_START, "generic", "off-span", "non-unique"],
 )
+claim.formal("AppendixA.Statements.increment_drift_term")
 
 BEHIND, AHEAD = "ŵ·r ≤ 0", "ŵ·r > 0"
 

@@ -29,6 +29,7 @@ claim = Claim(
     assumes=[*STANDING, depth_one],
     examples=[steering.SLOW_SLACK, "generic", "off-span", "near-slack", "iris"],
 )
+claim.formal("AppendixA.Statements.increment_non_support_term")
 
 NO_SLACK = inapplicable("every row is a support vector, so (II) is an empty sum")
 

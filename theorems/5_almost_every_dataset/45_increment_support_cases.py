@@ -49,6 +49,7 @@ claim = Claim(
     ],
     search=steering.SLOW_DEPTH_ONE,
 )
+claim.formal("AppendixA.Statements.increment_support_cases")
 
 
 def table(states, small_share=1):

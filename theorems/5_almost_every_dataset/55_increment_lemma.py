@@ -48,6 +48,7 @@ claim = Claim(
     assumes=[*STANDING, depth_one],
     examples=[steering.SLOW_SLACK, steering.FAR_START, "generic", "off-span", "non-unique", "iris"],
 )
+claim.formal("AppendixA.Statements.increment_lemma", "AppendixA.Statements.depth_one_run_exists")
 
 NEAR, FAR = "‖P₁r‖ < 1", "‖P₁r‖ ≥ 1"
 

@@ -38,6 +38,7 @@ claim = Claim(
     examples=[steering.FAR_START, "generic", "off-span", "near-support"],
     search=steering.SLOW_DEPTH_ONE,
 )
+claim.formal("AppendixA.Statements.increment_lemma_strict")
 
 LEVELS = {f"ε₁ = 1e-{k}·‖ŵ‖" if k else "ε₁ = ‖ŵ‖": k for k in (0, 2, 4, 8)}
 

@@ -42,6 +42,7 @@ claim = Claim(
         "non-unique",
     ],
 )
+claim.formal("AppendixA.Statements.increment_lemma_sharp")
 
 
 def bound(path):

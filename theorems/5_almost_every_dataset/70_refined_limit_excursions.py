@@ -39,6 +39,7 @@ claim = Claim(
     examples=[steering.FAR_START, "generic", "non-unique", "near-support"],
     search=steering.SLOW_DEPTH_ONE,
 )
+claim.formal("AppendixA.Statements.refined_limit_excursions")
 
 FALLING, ENTERING, STAYING = "falls towards the ball", "enters the ball", "stays near the ball"
 

@@ -31,6 +31,9 @@ claim = Claim(
     examples=EXAMPLES,
     search=PROBLEMS,
 )
+claim.formal(
+    "Multiclass.Statements.multiclass_loss_to_zero", "Multiclass.Statements.softmax_run_exists"
+)
 
 
 def margins_grow_at(case, rate):
