@@ -37,7 +37,7 @@ def has_depth_one(geometry, subject):
     return supported(f"{subject} has depth 1")
 
 
-@claim.step
+@claim.check
 def a_random_neighbour_has_depth_one(case):
     return has_depth_one(neighbour(case.geometry), "a random move of the inputs")
 
