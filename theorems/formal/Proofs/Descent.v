@@ -13,6 +13,12 @@ Proof.
   assert (e / (beta + 1) * (beta + 1) = e) by (field; lra). nra.
 Qed.
 
+Lemma loss_pos l dl d N x v : decreasing_loss l dl -> (0 < N)%nat -> 0 < loss d N x l v.
+Proof.
+  intros Hloss HN. apply (Rlt_le_trans _ _ _ (loss_positive _ _ Hloss (dot d (x O) v))).
+  apply (term_le_sum N (fun n => l (dot d (x n) v))); auto. intros. left. apply Hloss.
+Qed.
+
 Lemma loss_vanishes_at l dl (u : nat -> R) :
   decreasing_loss l dl -> diverges u -> tends_to (fun t => l (u t)) 0.
 Proof.

@@ -134,16 +134,13 @@ Lemma other_excess n :
   (n < N)%nat -> ~ is_support n 0 -> diverges (fun t => dot d (x n) (w t) - L 1 t).
 Proof.
   intros Hn Hnot.
-  assert (Hfirst : forall m, eventually (fun t => L 1 t <= sum (S m) (fun k => L (S k) t))).
-  { intros m. use (filter_finite eventually (S m) _ (fun k _ => L_diverges (S k) 0)). now_at t.
-    intros Hpos. apply (term_le_sum (S m) _ O Hpos). lia. }
   assert (Hahead : exists m k, 0 < k /\
             eventually (fun t => L 1 t + k * L m t <= dot d (x n) (logs M W t))).
   { destruct (row_cases n Hn) as [m [Hsupport | Hslack]].
     - destruct m as [| m]; [contradiction |]. exists (S (S m)), 1. split; [lra |].
-      use (Hfirst m). now_at t. rewrite (logs_support Hsupport). cbn [sum]. lra.
+      use (sum_L_first m). now_at t. rewrite (logs_support Hsupport). cbn [sum]. lra.
     - destruct (logs_slack Hslack) as (k & Hk & H). exists (S m), k. split; auto.
-      use (Hfirst m). use H. now_at t. lra. }
+      use (sum_L_first m). use H. now_at t. lra. }
   destruct Hahead as (m & k & Hk & Hahead). intros K.
   use Hahead. use (rest_converges (x n) 1 ltac:(lra)).
   use (L_diverges m ((K + 1 - dot d (x n) p) / k)). now_at t. unfold rest. dots. intros Hlarge.
