@@ -2,7 +2,8 @@
 
    [f a b] is f(a, b), [fun t => e] is the map t |-> e, [S t] is t + 1, and [INR t] is the natural
    number t as a real. A set of indices is a predicate. Rows, coordinates and levels are counted
-   from 0. The data are N rows [x n] of R^d, and each row already carries its label. *)
+   from 0. The data are N rows [x n] of R^d, and each row already carries its label. Coq
+   gives a / 0 the value 0, and likewise log a for a <= 0; this touches finitely many t at most. *)
 From Coq Require Import Reals ClassicalDedekindReals.
 Open Scope R_scope.
 
@@ -35,6 +36,11 @@ Definition orthogonal (d N : nat) (y : nat -> vec) (A : nat -> Prop) (v : vec) :
   forall n, (n < N)%nat -> A n -> dot d (y n) v = 0.
 Definition projected_off (d N : nat) (y : nat -> vec) (A : nat -> Prop) (u v : vec) : Prop :=
   in_span d N y A (vsub u v) /\ orthogonal d N y A v.
+(* y_0, ..., y_(k-1) are linearly independent; s 0 < ... < s (k-1) are the numbers of k rows. *)
+Definition independent (d k : nat) (y : nat -> vec) : Prop :=
+  forall c, veq d (comb k c y) (fun _ => 0) -> forall j, (j < k)%nat -> c j = 0.
+Definition selection (N k : nat) (s : nat -> nat) : Prop :=
+  forall j, (j < k)%nat -> (s j < N)%nat /\ forall i, (i < j)%nat -> (s i < s j)%nat.
 
 (** * Large times *)
 
@@ -78,13 +84,14 @@ Definition tight_tail (dl : R -> R) (a c : R) : Prop :=
 (* s2 is at least the square of the data's largest singular value. *)
 Definition spectral_bound (d N : nat) (x : nat -> vec) (s2 : R) : Prop :=
   forall v, sum N (fun n => dot d (x n) v * dot d (x n) v) <= s2 * dot d v v.
-(* The paper's bound on the step. The exponential loss has no beta, and its bound uses the start. *)
-Definition step_bound (l dl : R -> R) (d N : nat) (x : nat -> vec) (w0 : vec) (eta_max : R) :=
+(* The paper's bound on the step. The exponential loss has no beta; its bound uses the start. *)
+Definition step_bound (l dl : R -> R) (d N : nat) (x : nat -> vec) (w0 : vec) (eta_max : R)
+  : Prop :=
   (exists beta s2, lipschitz dl beta /\ spectral_bound d N x s2 /\ eta_max = 2 / (beta * s2)) \/
   (exists R2, (forall u, l u = exp (- u)) /\ (forall n, (n < N)%nat -> dot d (x n) (x n) <= R2) /\
      eta_max = 2 / (R2 * loss d N x l w0)).
-Definition gradient_descent (d N : nat) (x : nat -> vec) (dl : R -> R) (eta : R) (w : nat -> vec) :=
-  forall t i, (i < d)%nat ->
+Definition gradient_descent (d N : nat) (x : nat -> vec) (dl : R -> R) (eta : R) (w : nat -> vec)
+  : Prop := forall t i, (i < d)%nat ->
     w (S t) i = w t i - eta * sum N (fun n => dl (dot d (x n) (w t)) * x n i).
 
 (* Every hypothesis but the tail; then all of them, with a = c = 1. The start w 0 is free. *)
@@ -96,8 +103,8 @@ Record descent_run (l dl : R -> R) (d N : nat) (x : nat -> vec) (eta eta_max : R
   has_step_bound : step_bound l dl d N x (w O) eta_max;
   has_small_step : 0 < eta < eta_max;
   is_descent : gradient_descent d N x dl eta w }.
-Definition standing (l dl : R -> R) (d N : nat) (x : nat -> vec) (eta : R) (w : nat -> vec) :=
-  (exists eta_max, descent_run l dl d N x eta eta_max w) /\ tight_tail dl 1 1.
+Definition standing (l dl : R -> R) (d N : nat) (x : nat -> vec) (eta : R) (w : nat -> vec)
+  : Prop := (exists eta_max, descent_run l dl d N x eta eta_max w) /\ tight_tail dl 1 1.
 
 (** * The hard-margin SVM (Section 2) *)
 
@@ -105,8 +112,8 @@ Definition standing (l dl : R -> R) (d N : nat) (x : nat -> vec) (eta : R) (w : 
 Definition max_margin_on (d : nat) (y : nat -> vec) (A : nat -> Prop) (v : vec) : Prop :=
   (forall n, A n -> 1 <= dot d (y n) v) /\
   forall u, (forall n, A n -> 1 <= dot d (y n) u) -> norm d v <= norm d u.
-Definition dual_on (d N : nat) (y : nat -> vec) (A : nat -> Prop) (v : vec) (alpha : nat -> R) :=
-  veq d v (comb_on N A alpha y) /\
+Definition dual_on (d N : nat) (y : nat -> vec) (A : nat -> Prop) (v : vec) (alpha : nat -> R)
+  : Prop := veq d v (comb_on N A alpha y) /\
   forall n, A n -> 0 <= alpha n /\ alpha n * (dot d (y n) v - 1) = 0.
 (* The same on all the rows; and a dual solution that is positive on every support vector. *)
 Definition max_margin (d N : nat) (x : nat -> vec) (v : vec) : Prop :=

@@ -42,7 +42,8 @@ Lemma filter_false : F (fun _ => False) -> False.
 Proof. intros H. now destruct (filter_ex _ H). Qed.
 
 (* [tends_to] is [lim eventually], by definition. *)
-Definition lim (f : T -> R) (c : R) : Prop := forall e, 0 < e -> F (fun t => c - e <= f t <= c + e).
+Definition lim (f : T -> R) (c : R) : Prop :=
+  forall e, 0 < e -> F (fun t => c - e <= f t <= c + e).
 
 Lemma lim_near f g a b : lim f a -> F (fun t => f t = g t) -> a = b -> lim g b.
 Proof. intros H E <- e He. use (H e He). use E. now_at t. now intros ->. Qed.

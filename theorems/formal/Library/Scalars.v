@@ -1,4 +1,4 @@
-(* Facts about real numbers: absolute values, quotients, exp and log, and the mean value theorem. *)
+(* Real numbers: absolute values, quotients, exp and log, and the mean value theorem. *)
 From Coq Require Export Reals Lra Lia Classical.
 From ImplicitBias Require Export Definitions.
 

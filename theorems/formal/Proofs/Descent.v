@@ -1,8 +1,8 @@
 (* The loss tends to zero, whatever its tail.
 
    Each step gains a multiple of its squared length, so these are summable and the steps tend to 0.
-   Against a separator every row pulls the same way, so every slope tends to 0. The slope is bounded
-   away from 0 on each left half-line, so every margin diverges. *)
+   Against a separator every row pulls the same way, so every slope tends to 0. The slope is
+   bounded away from 0 on each left half-line, so every margin diverges. *)
 From ImplicitBias Require Export Proofs.StepGain.
 
 Lemma lipschitz_continuous dl beta u : lipschitz dl beta -> continuity_pt dl u.
@@ -90,7 +90,8 @@ Proof.
   destruct (slope_floor K) as (c & Hc & Hfloor). assert (Heta : 0 < eta) by apply Hrun.
   set (a := eta * c * dot d (x n) v).
   assert (Ha : 0 < a) by (repeat apply Rmult_lt_0_compat; auto).
-  use (summable_small _ (a * a / 2) (summable_scal _ _ (dot_nonneg d v) steps_summable) ltac:(nra)).
+  use (summable_small _ (a * a / 2)
+    (summable_scal _ _ (dot_nonneg d v) steps_summable) ltac:(nra)).
   now_at t. intros Hshort. apply Rnot_lt_le. intros Hlow.
   pose proof (cauchy d (step w t) v) as Hcauchy.
   enough (Hpull : a <= dot d (step w t) v) by (clear - Hpull Hcauchy Hshort Ha; nra).

@@ -144,7 +144,8 @@ Qed.
 
 Theorem residual_ratio : tends_to (fun t => norm d (residual w v t) / h t) (norm d q).
 Proof.
-  apply (lim_near eventually _ _ _ _ (converges_norm d _ _ Hq)); auto. use Hh. now_at t. intros Hht.
+  apply (lim_near eventually _ _ _ _ (converges_norm d _ _ Hq)); auto. use Hh. now_at t.
+  intros Hht.
   rewrite norm_scale, Rabs_pos_eq by (left; now apply Rinv_0_lt_compat). lra.
 Qed.
 

@@ -1,8 +1,9 @@
-(* What follows for rho = w - v log t once w(t) - sum_k W k * L (k+1) t has a limit p, with v = W 0.
+(* What follows for rho = w - v log t once w(t) - sum_k W k * L (k+1) t has a limit p, with v = W
+   0.
 
    At depth 1, rho tends to p. At any greater depth, rho / log log t tends to W 1. The W k are
-   orthogonal, so v . rho converges at every depth. A row's margin, less log t, converges if the row
-   is a support row of the first level, and diverges otherwise. *)
+   orthogonal, so v . rho converges at every depth. A row's margin, less log t, converges if the
+   row is a support row of the first level, and diverges otherwise. *)
 From ImplicitBias Require Export Proofs.Tracking.
 
 Record expansion d N x eta (w : nat -> vec) (v : vec) M W c p : Prop := {
@@ -46,7 +47,8 @@ Proof. intros H. rewrite first_level_dot. now apply H. Qed.
 Lemma first_weights_sum : sum N (c O) = dot d v v.
 Proof.
   rewrite first_level_rep. apply sum_ext. intros n Hn.
-  destruct (first_weight_cases n Hn) as [H | [_ ->]]; [rewrite first_support_margin by auto |]; ring.
+  destruct (first_weight_cases n Hn) as [H | [_ ->]];
+    [rewrite first_support_margin by auto |]; ring.
 Qed.
 
 Lemma first_weights_dual : dual d N x v (c O).

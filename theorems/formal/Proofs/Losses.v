@@ -1,6 +1,6 @@
 (* Three losses that meet the standing hypotheses: the logistic loss, the exponential loss, and a
-   blend of the logistic and sigmoid losses that is not convex. The slopes of the first and the last
-   are polynomials in the sigmoid 1 / (1 + exp u). *)
+   blend of the logistic and sigmoid losses that is not convex. The slopes of the first and the
+   last are polynomials in the sigmoid 1 / (1 + exp u). *)
 From ImplicitBias Require Export Proofs.Convex.
 
 Definition sigmoid (u : R) : R := / (1 + exp u).

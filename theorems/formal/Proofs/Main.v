@@ -1,6 +1,7 @@
 (* The main theorems. The margin recursion has a certificate, a run of gradient descent tracks any
    certificate, and each theorem is read off the expansion that results. *)
 From ImplicitBias Require Export Geometry.Offset Proofs.Convex Proofs.Rates.
+From ImplicitBias Require Geometry.Generic.
 
 Theorem loss_to_zero : forall l dl d N x eta eta_max w, descent_run l dl d N x eta eta_max w ->
   tends_to (fun t => loss d N x l (w t)) 0 /\ diverges (fun t => norm d (w t)) /\
@@ -145,6 +146,14 @@ Proof.
     apply (converges_bounded d _ p Hp).
 Qed.
 
+Theorem bounded_residual_generic : forall d N, generic d N (fun x => forall l dl eta w w_hat,
+  standing l dl d N x eta w -> max_margin d N x w_hat -> bounded d (residual w w_hat)).
+Proof.
+  intros d N. destruct (Generic.generic_positive_dual d N) as (p & Hp & Hnonzero & Hdual).
+  exists p. do 2 (split; auto). intros x Hx l dl eta w v Hstanding Hv.
+  apply (bounded_residual _ _ _ _ _ _ _ _ Hstanding Hv). auto.
+Qed.
+
 Theorem refined_limit : forall l dl d N x eta w w_hat alpha,
   standing l dl d N x eta w -> max_margin d N x w_hat -> positive_dual d N x w_hat alpha ->
   (forall other, dual d N x w_hat other -> veq N other alpha) ->
@@ -165,7 +174,8 @@ Proof.
   - intros z Hz. apply (lim_unique eventually _ _ _ (converges_dot d _ _ z Hlimit)).
     apply (lim_ext eventually _ _ _ _ (lim_const eventually (dot d z (w O)))); auto.
     intros t. unfold residual. dots.
-    rewrite (frozen_part Hstanding z t Hz), (first_level_dot Hexp), (off_supports Hexp); auto. ring.
+    rewrite (frozen_part Hstanding z t Hz), (first_level_dot Hexp), (off_supports Hexp); auto.
+    ring.
 Qed.
 
 Theorem iterated_log_decomposition : forall l dl d N x eta w r,

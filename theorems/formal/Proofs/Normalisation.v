@@ -1,6 +1,6 @@
-(* Any exponential tail reduces to a = c = 1: if w descends a loss l with the tail c exp(-a u), then
-   a w descends (a / c) l(v / a) with the step a c eta. The step bound scales in the same way. The
-   exponential loss has a = c = 1 already. *)
+(* Any exponential tail reduces to a = c = 1: if w descends a loss l with the tail c exp(-a u),
+   then a w descends (a / c) l(v / a) with the step a c eta. The step bound scales in the same way.
+   The exponential loss has a = c = 1 already. *)
 From ImplicitBias Require Export Proofs.Losses.
 
 Section Scaling.

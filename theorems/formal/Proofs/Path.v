@@ -1,11 +1,11 @@
 (* The reference path q(t) = sum_k W k * L (k+1) t + wt of a certificate, and what one step of
    gradient descent does to the squared distance from it.
 
-   A step of q is exactly a combination of the rows. So the squared distance changes by one term for
-   each row, plus the square of the difference of the two steps. A slack row's term is summable
+   A step of q is exactly a combination of the rows. So the squared distance changes by one term
+   for each row, plus the square of the difference of the two steps. A slack row's term is summable
    because it pulls so little. A support row's term is summable by the restoring inequality, even
-   after adding a penalty for its distance from the path. These bounds hold for all large margins at
-   once, so no run appears in this file. *)
+   after adding a penalty for its distance from the path. These bounds hold for all large margins
+   at once, so no run appears in this file. *)
 From ImplicitBias Require Import Proofs.Restoring.
 From ImplicitBias Require Export Proofs.Certificate Library.Orders.
 
@@ -160,7 +160,8 @@ Hypothesis Hcert : certificate d N x eta M W c wt.
 
 Lemma row_term_majorised n : (n < N)%nat -> majorised (row_term n).
 Proof.
-  intros Hn. destruct (proj2 Hcert n Hn) as [m [Hsupport | Hslack]]; [| now apply (slack_term n m)].
+  intros Hn.
+  destruct (proj2 Hcert n Hn) as [m [Hsupport | Hslack]]; [| now apply (slack_term n m)].
   destruct (support_term n m Hsupport) as (u0 & h & Hh & Hbound). exists u0, h. split; auto.
   use Hbound. now_at t. intros Ht y Hy. specialize (Ht y Hy).
   pose proof (support_weight_pos Heta Hsupport) as Hc.
@@ -179,7 +180,8 @@ Qed.
 Definition error (t : nat) (v : vec) : vec := vsub (vsub v (logs M W t)) wt.
 Definition energy (t : nat) (v : vec) : R := dot d (error t v) (error t v).
 Definition pull (v : vec) : vec := comb N (fun n => eta * - dl (dot d (x n) v)) x.
-Definition mismatch (t : nat) (v : vec) : vec := axpy (pull v) (-1) (comb M (fun k => D (S k) t) W).
+Definition mismatch (t : nat) (v : vec) : vec :=
+  axpy (pull v) (-1) (comb M (fun k => D (S k) t) W).
 
 Lemma error_margin n t v : dot d (x n) (error t v) = dot d (x n) v - s n t.
 Proof. unfold error, s. dots. ring. Qed.

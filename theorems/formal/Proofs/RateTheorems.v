@@ -73,7 +73,8 @@ Proof.
   pose proof Hexp as [_ Hdepth _ Hcert _].
   pose proof (fun n => same_support Hsame O n Hdepth) as Hset.
   assert (Ea : forall n, support r 0 n -> a n = eta * exp (- dot d (x n) p)).
-  { intros n Hn. rewrite (certificate_offset Hrec Heta w_tilde Hcert Hoffset); auto. now exists O. }
+  { intros n Hn. rewrite (certificate_offset Hrec Heta w_tilde Hcert Hoffset); auto.
+    now exists O. }
   destruct (least_excess Hexp Hnorm) as (top & Htop & Hrow & Hleast & Hlimit).
   assert (Hsupport : support r 0 top) by now apply Hset.
   assert (Hgreatest : forall n, support r 0 n -> a n <= a top).
@@ -120,7 +121,8 @@ Proof.
   destruct (standing_expansion Hstanding Hv Hrec) as (W & c & p & Hexp & _).
   pose proof (validation_limit Hexp (standing_norm Hstanding Hv) K z) as Hlimit. split; auto.
   intros (j & Hj & Hwrong). set (C := sum K _) in Hlimit. assert (HC : 0 < C).
-  { pose proof (term_le_sum K (fun j => Rmax 0 (- dot d (z j) w_hat)) j (fun _ _ => Rmax_l _ _) Hj).
+  { pose proof (term_le_sum K (fun j => Rmax 0 (- dot d (z j) w_hat)) j (fun _ _ => Rmax_l _ _)
+      Hj).
     pose proof (Rmax_r 0 (- dot d (z j) w_hat)). unfold C. lra. }
   exists (2 / C). split; [apply le_div; lra |].
   use (Hlimit (C / 2) ltac:(lra)). use (L_diverges 1 1). now_at t. intros HL [Hlower _].

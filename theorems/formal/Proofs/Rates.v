@@ -1,8 +1,9 @@
 (* The margin, the loss and the validation loss of a run that has an expansion.
 
    Both the least margin and |w| / |v| are log t plus a constant in the limit, and the margin's gap
-   is the difference of the two constants over |w|. Far out, the loss is exp(-u) to first order, and
-   t exp(-margin) tends to the row's weight over eta. The logistic loss is a hinge, up to log 2. *)
+   is the difference of the two constants over |w|. Far out, the loss is exp(-u) to first order,
+   and t exp(-margin) tends to the row's weight over eta. The logistic loss is a hinge, up to log
+   2. *)
 From ImplicitBias Require Export Proofs.Expansion Proofs.Direction Proofs.Descent.
 
 (* No direction has a greater margin than the max-margin solution. *)
@@ -10,7 +11,8 @@ Lemma margin_gap_nonneg d N x u v :
   (0 < N)%nat -> max_margin d N x v -> 0 <= margin_gap d N x u v.
 Proof.
   intros HN [Hfeasible Hshortest]. unfold margin_gap. set (m := minimum N _).
-  assert (Hv : 0 < norm d v) by (apply (norm_pos_of_dot d (x O)); specialize (Hfeasible O HN); lra).
+  assert (Hv : 0 < norm d v)
+    by (apply (norm_pos_of_dot d (x O)); specialize (Hfeasible O HN); lra).
   pose proof (div_pos 1 _ Rlt_0_1 Hv) as Hmargin.
   destruct (norm_nonneg d u) as [Hu | <-]; [| unfold Rdiv in *; rewrite Rinv_0; lra].
   enough (m / norm d u <= 1 / norm d v) by lra. apply div_le; auto.
@@ -37,7 +39,8 @@ Proof.
       apply Rnot_le_lt. intros H. apply (Rmult_le_compat_r (a n)) in H; [| lra].
       replace (_ / _ * _) with a_max in H by (field; lra). lra.
     - replace (a n / a n) with 1 by (field; lra). rewrite ln_1. ring. }
-  assert (Hoff : forall n, ~ A n -> f n = 0) by (intros; unfold f; rewrite indicator_false; auto; ring).
+  assert (Hoff : forall n, ~ A n -> f n = 0)
+    by (intros; unfold f; rewrite indicator_false; auto; ring).
   split.
   - intros Hzero n An. enough (f n <= sum N f) by (specialize (Hterm n An); lra).
     apply term_le_sum; [| now apply Ha]. intros k _.

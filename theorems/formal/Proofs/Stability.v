@@ -123,7 +123,8 @@ End Stability.
 Lemma L_delay j T : tends_to (fun k => L (S j) (k + T) - L (S j) k) 0.
 Proof.
   assert (HD : tends_to (D (S j)) 0).
-  { apply (lim_squeeze eventually _ _ _ _ (lim_const eventually 0) (diverges_inv _ (L_diverges 0))).
+  { apply (lim_squeeze eventually _ _ _ _ (lim_const eventually 0)
+      (diverges_inv _ (L_diverges 0))).
     use (D_gam (S j)). use (gam_mono 1 (S j) ltac:(lia)). use (L_diverges 0 1). now_at t.
     intros Ht. rewrite gam_1; lra. }
   induction T as [| T IH].

@@ -36,7 +36,8 @@ Proof.
       [| apply path_step_square_summable].
     apply (summable_le _ _ (run_steps Hrun)). now_at t. unfold pull.
     rewrite <- Hstep by auto. now apply coord_le.
-  - now_at t. unfold V, term, m. rewrite (energy_step d N x dl eta M W c wt Hcert t (w t)); [lra |].
+  - now_at t. unfold V, term, m.
+    rewrite (energy_step d N x dl eta M W c wt Hcert t (w t)); [lra |].
     apply Hstep.
 Qed.
 
