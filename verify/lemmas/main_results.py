@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import zip_longest
 
 from flint import arb_mat
 
-from verify.asymptotics import Prediction
+from verify.asymptotics import Monomial, Prediction, Series
 from verify.claims import (
     Case,
     Curve,
@@ -19,7 +20,7 @@ from verify.claims import (
     supported,
 )
 from verify.geometry import constants
-from verify.lemmas.settling import Path, residual, residual_limit, unit_step
+from verify.lemmas.settling import Path, residual, residual_limit, tail_of, unit_step
 from verify.model import Horizon
 from verify.numbers import Ball, ball, balls, norm, precision, rounded_up
 from verify.records.text import markdown_text
@@ -36,7 +37,15 @@ def solves_the_recurrence(case: Case, path: Path | None = None) -> Evidence:
             pair: tuple(path.w_check.get(pair, [0] * case.data.dimension)) for pair in _pairs(case)
         },
     )
-    return _summable(Prediction(case.problem, case.geometry, case.digits, changed))
+    prediction = Prediction(case.problem, case.geometry, case.digits, changed)
+    # The ansatz takes each ŵ_m from the geometry, so the path's own are put in their place.
+    q, rate = list(prediction.ansatz()), tail_of(case).rate
+    levels = zip_longest(path.w_hats, Path.of(case).w_hats, fillvalue=[0] * len(q))
+    with precision(prediction.working_digits):
+        for m, (given, own) in enumerate(levels, 1):
+            for i, (x, y) in enumerate(zip(given, own, strict=True)):
+                q[i] += Series.of((x - y) / rate, Monomial.log(m))
+    return _summable(prediction, q)
 
 
 def _pairs(case: Case) -> list[tuple[int, int]]:
@@ -44,11 +53,11 @@ def _pairs(case: Case) -> list[tuple[int, int]]:
 
 
 def _the_paper_solves_it(case: Case) -> Evidence:
-    return _summable(case.prediction)
+    return _summable(case.prediction, case.prediction.ansatz())
 
 
-def _summable(prediction: Prediction) -> Evidence:
-    defect = prediction.defect(prediction.ansatz())
+def _summable(prediction: Prediction, q: Sequence[Series]) -> Evidence:
+    defect = prediction.defect(q)
     order = max((x.size for x in defect if x.size is not None), default=None)
     if all(x.summable() for x in defect):
         return supported(f"the path misses the recurrence by O({order or 0}), which is summable")
