@@ -12,9 +12,10 @@ $$\mathcal{L}(w(t)) \le \mathcal{L}(u) + \frac{1}{2 \eta t} \left( \|w(0) - u\|^
 A sum of positive, decreasing terms can only vanish if every margin diverges, and so the norm does.
 """
 
-from verify import Horizon
+from verify import Horizon, Problem
 from verify.claims import (
     STANDING,
+    Case,
     Claim,
     all_of,
     at_most,
@@ -34,6 +35,14 @@ claim = Claim(
     examples=["generic", "depth-2", "depth-3", "off-span", "iris"],
 )
 
+BOUNCING = Problem(
+    "0.001,1; 0.001,-1",
+    loss="log(1+370*exp(-u))+log(1+27*exp(-u))",
+    step="2.975",
+    init="4605,1",
+)
+"""The loss curves most near the margin log 100, and the step is within 0.4% of its bound."""
+
 
 def loss_is_under_its_bound(case, t, logs_removed=0):
     problem, t = case.problem, Horizon.parse(t)
@@ -49,13 +58,19 @@ def loss_is_under_its_bound(case, t, logs_removed=0):
         distance = norm(a - b for a, b in zip(start, u, strict=True))
         spent = step * loss(start) / (1 - step / problem.step_bound)
         bound = loss(u) + (distance * distance + spent) / (2 * step * t.log(0))
-        ratio = loss(case.w(t)) * t.log() ** logs_removed / bound
-    return at_most(ratio, 1, f"the loss over its bound is at most 1 at t = {t}", span=f"t = {t}")
+        found = loss(case.w(t)) * t.log() ** logs_removed
+    return at_most(found, bound, f"the loss is at most its bound at t = {t}", span=f"t = {t}")
 
 
 @claim.check
 def the_loss_stays_under_a_bound_that_vanishes(case):
-    return all_of(*(loss_is_under_its_bound(case, t) for t in ("1e3", "1e12", "1e1000")))
+    return all_of(*(loss_is_under_its_bound(case, t) for t in ("1", "1e3", "1e12", "1e1000")))
+
+
+@claim.step
+def so_it_does_while_the_iterates_bounce_around_u():
+    """Late in a run the bound is loose by log²t. Here each of its terms is needed."""
+    return loss_is_under_its_bound(Case(BOUNCING), 100)
 
 
 @claim.step

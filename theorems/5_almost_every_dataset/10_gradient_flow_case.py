@@ -15,6 +15,7 @@ The checks run that flow with the problem's data, step and start, whatever its o
 
 from fractions import Fraction
 
+from verify import Problem
 from verify.claims import Claim, depth_one, separable, two_classes
 from verify.lemmas.increments import (
     below,
@@ -28,13 +29,16 @@ from verify.lemmas.increments import (
 )
 from verify.numbers import ball
 
+PUSHED = Problem("1,0; 1.1,0.01", step=1, init="0,100")
+"""The slack row keeps z near 1, where its term is greatest, and no support pulls that back."""
+
 claim = Claim(
     "gradient-flow-case",
     source="Appendix A.1",
     mark="re-derived",
     uses=["residual-definition", "ineq-restoring", "ineq-x-exp", "non-support-margin"],
     assumes=[separable, two_classes, depth_one],
-    examples=[steering.SLOW_SLACK, steering.FAR_START, "generic", "non-unique"],
+    examples=[steering.SLOW_SLACK, steering.FAR_START, "generic", "non-unique", PUSHED],
 )
 claim.formal("AppendixA.Statements.gradient_flow_case")
 

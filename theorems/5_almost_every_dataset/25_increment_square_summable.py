@@ -10,7 +10,6 @@ By the descent lemma $\sum_t \|\Delta r\|^2$ is finite, and $\|r(t+1)\| - \|r(t)
 
 from fractions import Fraction
 
-from verify import Problem
 from verify.claims import STANDING, Claim, depth_one
 from verify.lemmas.increments import (
     below,
@@ -25,16 +24,20 @@ from verify.lemmas.increments import (
 )
 from verify.numbers import ball
 
-AHEAD = Problem("1,0", init="30,0")
-"""Until t is about 1e13 the iterate hardly moves, so the bound is nearly attained."""
-
 claim = Claim(
     "increment-square-summable",
     source="Appendix A.2",
     mark="re-derived",
     uses=["residual-definition", "descent-lemma", "ineq-log"],
     assumes=[*STANDING, depth_one],
-    examples=[AHEAD, steering.FAR_START, "generic", "off-span", "non-unique"],
+    examples=[
+        steering.FAR_AHEAD,
+        steering.FAR_BEHIND,
+        steering.FAR_START,
+        "generic",
+        "off-span",
+        "non-unique",
+    ],
 )
 claim.formal("AppendixA.Statements.increment_square_summable")
 

@@ -58,7 +58,9 @@ def largest_share(case, t, speed):
         side, mu = (1, loss.tail.mu_plus) if log_gamma > 0 else (-1, loss.tail.mu_minus)
         # Where any rate will do, one is picked.
         slack = (-ball((mu or loss.tail.rate) * speed) * u).exp()
-        largest = largest.max(log_gamma / (side * slack).log1p())
+        # A plain ratio would pass a bound that lay on the wrong side of 1.
+        room = side * (side * slack).log1p()
+        largest = largest.max(1 + (abs(log_gamma) - room) / abs(room))
     return largest
 
 

@@ -30,7 +30,14 @@ claim = Claim(
     mark="partial",
     uses=["increment-split", "ineq-log-increment", "descent-lemma"],
     assumes=[*STANDING, depth_one],
-    examples=[steering.JUST_AHEAD, steering.FAR_START, "generic", "off-span", "non-unique"],
+    examples=[
+        steering.JUST_AHEAD,
+        steering.FAR_AHEAD,
+        steering.FAR_START,
+        "generic",
+        "off-span",
+        "non-unique",
+    ],
 )
 claim.formal("AppendixA.Statements.increment_drift_term")
 

@@ -27,7 +27,14 @@ claim = Claim(
     mark="re-derived",
     uses=["increment-split", "ineq-x-exp", "tail-factor-bounds"],
     assumes=[*STANDING, depth_one],
-    examples=[steering.SLOW_SLACK, "generic", "off-span", "near-slack", "iris"],
+    examples=[
+        steering.SLOW_SLACK,
+        steering.HEAVY_SLACK,
+        "generic",
+        "off-span",
+        "near-slack",
+        "iris",
+    ],
 )
 claim.formal("AppendixA.Statements.increment_non_support_term")
 

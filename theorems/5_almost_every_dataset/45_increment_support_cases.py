@@ -44,6 +44,8 @@ claim = Claim(
         steering.FAR_START,
         steering.JUST_AHEAD,
         steering.JUST_BEHIND,
+        steering.ABOVE,
+        steering.SLOWLY_BELOW,
         "generic",
         "non-unique",
     ],

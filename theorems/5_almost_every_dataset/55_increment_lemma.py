@@ -16,6 +16,7 @@ once the conditions of the lemmas that are used hold.
 
 from fractions import Fraction
 
+from verify import Problem
 from verify.claims import STANDING, Claim, depth_one
 from verify.lemmas.increments import (
     EARLY,
@@ -34,6 +35,11 @@ from verify.lemmas.increments import (
 )
 from verify.numbers import ball
 
+FAST_TAIL = Problem(
+    "1", loss="(1+log(1+exp(-10*u)))*exp(-log(1+exp(10*u))/10) + sin(u)/cosh(10*u)/1000"
+)
+"""Both μ are 9/2, so it is the drift that sets ν."""
+
 claim = Claim(
     "increment-lemma",
     source="Appendices A.2 and A.5",
@@ -46,7 +52,19 @@ claim = Claim(
         "increment-lemma-strict",
     ],
     assumes=[*STANDING, depth_one],
-    examples=[steering.SLOW_SLACK, steering.FAR_START, "generic", "off-span", "non-unique", "iris"],
+    examples=[
+        steering.SLOW_SLACK,
+        steering.FAR_START,
+        steering.ABOVE,
+        steering.SLOWLY_ABOVE,
+        steering.SLOWLY_BELOW,
+        FAST_TAIL,
+        "4",
+        "generic",
+        "off-span",
+        "non-unique",
+        "iris",
+    ],
 )
 claim.formal("AppendixA.Statements.increment_lemma", "AppendixA.Statements.depth_one_run_exists")
 

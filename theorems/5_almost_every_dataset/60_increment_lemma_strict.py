@@ -35,7 +35,7 @@ claim = Claim(
         "support-projection-bound",
     ],
     assumes=[*STANDING, depth_one],
-    examples=[steering.FAR_START, "generic", "off-span", "near-support"],
+    examples=[steering.FAR_START, steering.JUST_AHEAD, "generic", "off-span", "near-support"],
     search=steering.SLOW_DEPTH_ONE,
 )
 claim.formal("AppendixA.Statements.increment_lemma_strict")

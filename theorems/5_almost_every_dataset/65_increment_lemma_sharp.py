@@ -12,6 +12,7 @@ $\nu = \min(\theta, 1 + 2 \mu_+, 1 + 2 \mu_-, 3)$.
 
 from fractions import Fraction
 
+from verify import Problem
 from verify.claims import STANDING, Claim, depth_one
 from verify.lemmas.increments import (
     EARLY,
@@ -38,6 +39,7 @@ claim = Claim(
         steering.JUST_AHEAD,
         steering.SLOW_SLACK,
         steering.FAR_START,
+        Problem("1", loss="exp", step="8/3", init="1"),
         "generic",
         "non-unique",
     ],

@@ -15,9 +15,11 @@ The checks try $\varepsilon_1 = 1$, $10^{-3}$ and $10^{-6}$, with the descent le
 
 from dataclasses import replace
 
+from verify import Horizon
 from verify.claims import STANDING, Claim, depth_one, support_spans_data
 from verify.lemmas.increments import (
     EARLY,
+    Moment,
     Restoring,
     below,
     follow,
@@ -36,7 +38,14 @@ claim = Claim(
     mark="partial",
     uses=["increment-lemma-strict", "increment-square-summable", "squared-norm-identity"],
     assumes=[*STANDING, depth_one, support_spans_data],
-    examples=[steering.FAR_START, "generic", "non-unique", "near-support"],
+    examples=[
+        steering.FAR_START,
+        steering.FAR_AHEAD,
+        "generic",
+        "non-unique",
+        "near-support",
+        "slow-mode",
+    ],
     search=steering.SLOW_DEPTH_ONE,
 )
 claim.formal("AppendixA.Statements.refined_limit_excursions")
@@ -66,7 +75,14 @@ def falls_and_stays(states):
 
 @claim.check
 def the_residual_falls_into_each_ball_and_stays(case):
-    return falls_and_stays(iterates(case))
+    """Between distant horizons ‖r‖ falls by much more than it must, so single steps are added."""
+    states = list(iterates(case))
+    for t in (10**12, 10**20):
+        if states[-1].t > Horizon(t):
+            states.insert(
+                0, follow(case, (Moment(path_of(case), Horizon(t + k)) for k in (0, 1)))[-1]
+            )
+    return falls_and_stays(sorted(states, key=lambda state: state.t))
 
 
 @claim.control(on="generic")

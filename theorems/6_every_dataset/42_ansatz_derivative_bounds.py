@@ -18,7 +18,16 @@ from fractions import Fraction
 from itertools import combinations
 
 from verify.claims import Claim, exactly, exponential_tail, separable
-from verify.lemmas.increments import below, judge, length, majorants, path_of, symbolic, total
+from verify.lemmas.increments import (
+    below,
+    judge,
+    length,
+    majorants,
+    path_of,
+    steering,
+    symbolic,
+    total,
+)
 
 claim = Claim(
     "ansatz-derivative-bounds",
@@ -26,7 +35,15 @@ claim = Claim(
     mark="re-derived",
     uses=["ansatz", "bertrand-series"],
     assumes=[separable, exponential_tail],
-    examples=["skew-depth-3", "generic", "depth-2", "mixed-depth-3", "depth-4", "depth-5"],
+    examples=[
+        "skew-depth-3",
+        "generic",
+        "depth-2",
+        "mixed-depth-3",
+        "depth-4",
+        "depth-5",
+        steering.LONG_CORRECTION,
+    ],
 )
 
 DEEPEST = 10

@@ -11,6 +11,7 @@ $C = \sum_m \|\hat w_m\| + \sum_{k < m} (m - k) \|\check w_{k,m}\|$.
 
 from fractions import Fraction
 
+from verify import Problem
 from verify.claims import Claim
 from verify.lemmas.increments import (
     below,
@@ -21,15 +22,29 @@ from verify.lemmas.increments import (
     length,
     majorants,
     path_of,
+    steering,
     summable,
 )
+
+AGAINST = Problem("1,0; 1,1; 2,-10", init="0,5")
+"""The slack row pulls against ŵ₂, so the two steps make an obtuse angle and each 2 is needed."""
 
 claim = Claim(
     "general-increment-square-summable",
     source="Appendix C.2",
     mark="re-derived",
     uses=["ansatz", "descent-lemma", "series-power-log"],
-    examples=["depth-2", "generic", "skew-depth-3", "mixed-depth-3", "depth-4"],
+    examples=[
+        "depth-2",
+        "generic",
+        "skew-depth-3",
+        "mixed-depth-3",
+        "depth-4",
+        steering.FAR_AHEAD,
+        steering.FAR_BEHIND,
+        steering.LONG_CORRECTION,
+        AGAINST,
+    ],
 )
 
 

@@ -19,6 +19,7 @@ from verify.lemmas.increments import (
     judge,
     majorants,
     path_of,
+    steering,
     summable,
 )
 
@@ -27,7 +28,7 @@ claim = Claim(
     source="Appendix C.3",
     mark="partial",
     uses=["ineq-x-exp", "recursion-structure", "bertrand-series", "tail-factor-bounds"],
-    examples=["mixed-depth-3", "generic", "off-span", "near-slack"],
+    examples=["mixed-depth-3", "generic", "off-span", "near-slack", steering.HEAVY_SLACK],
 )
 
 NO_SLACK = inapplicable("no level has a slack row")

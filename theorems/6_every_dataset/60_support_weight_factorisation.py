@@ -62,6 +62,19 @@ def psi_tends_to_one(case):
     return psi_is_near_one(case)
 
 
+@claim.step
+def phi_tends_to_one(case):
+    path = path_of(case)
+
+    def test(moment):
+        for row in (row for row in path.supports if row.level < path.depth):
+            reach = row.upper_reach / moment.clock.logs[row.level]
+            yield below(f"level {row.level}", abs(moment.log_phi(row)), reach, attained=True)
+
+    flat = "there is one level, where φ = 1" if path.depth == 1 else ""
+    return judge(path.moments, test, "|log φ| ≤ C/L_m", otherwise=flat)
+
+
 @claim.control
 def the_product_without_psi_is_rejected(case):
     return factorises(case, psi=False)

@@ -30,6 +30,13 @@ from verify.lemmas.increments import (
 )
 from verify.numbers import ball, precision
 
+SHARP = [
+    "1,0; 1,10",
+    "1,5,0,0; 1,-1,0,0; 1,-55,2,-6; 1,90,10,7",
+    "1,10,0; 1,-10,0; 1,31,20; 1,-66,20",
+]
+"""Here c_m cannot spare, in turn, dh_m/dt and the second-order and first-order parts of ψ."""
+
 claim = Claim(
     "ansatz-defect-summable",
     source="Appendix C.3",
@@ -43,7 +50,15 @@ claim = Claim(
         "bertrand-series",
     ],
     assumes=[separable, exponential_tail],
-    examples=["skew-depth-2", "generic", "skew-depth-3", "psi", "mixed-depth-3", "depth-4"],
+    examples=[
+        "skew-depth-2",
+        "generic",
+        "skew-depth-3",
+        "psi",
+        "mixed-depth-3",
+        "depth-4",
+        *SHARP,
+    ],
 )
 
 NEARLY = Fraction(999, 1000)

@@ -46,6 +46,7 @@ claim = Claim(
         "mixed-depth-3",
         steering.FAR_START,
         steering.JUST_AHEAD,
+        steering.JUST_BEHIND,
         SLOW_TAIL,
     ],
     search=steering.SLOW_ANY_DEPTH,
@@ -104,6 +105,11 @@ def the_bounds_are_summable(case):
 @claim.check
 def one_bound_replaces_the_table(case):
     return one_bound(case, iterates(case))
+
+
+@claim.step
+def it_does_so_at_constructed_states(case):
+    return one_bound(case, constructed(case))
 
 
 @claim.control(on=steering.JUST_BEHIND)

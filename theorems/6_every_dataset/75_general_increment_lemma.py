@@ -13,6 +13,7 @@ The checks take for $\kappa_1$ the bounds on $D$ and on $\Delta q - dq/dt$, and 
 bounds on the two sums. They count $t$ as large once the conditions of all four hold.
 """
 
+from verify import Problem
 from verify.claims import Claim, all_of
 from verify.lemmas.increments import (
     EARLY,
@@ -30,6 +31,9 @@ from verify.lemmas.increments import (
     summable,
 )
 
+LONG_STEP = Problem("1", loss="exp", step=8, init="2")
+"""κ₂ shrinks with the square of the step, so here the lag in κ₁ is most of the bound."""
+
 claim = Claim(
     "general-increment-lemma",
     source="Appendices C.2 and C.3",
@@ -40,7 +44,16 @@ claim = Claim(
         "general-support-cases",
         "general-non-support-term",
     ],
-    examples=["depth-2", "generic", "off-span", "psi", "skew-depth-3", "mixed-depth-3", "depth-4"],
+    examples=[
+        "depth-2",
+        "generic",
+        "off-span",
+        "psi",
+        "skew-depth-3",
+        "mixed-depth-3",
+        "depth-4",
+        LONG_STEP,
+    ],
 )
 
 

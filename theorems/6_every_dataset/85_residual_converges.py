@@ -17,6 +17,7 @@ from verify.lemmas import settling
 from verify.lemmas.increments import (
     LAST,
     below,
+    constructed,
     iterates,
     judge,
     length,
@@ -34,7 +35,7 @@ claim = Claim(
     source="Appendix C",
     mark="extension",
     uses=["general-increment-lemma", "iterated-log-decomposition"],
-    examples=["skew-depth-2", "off-span", "non-unique", "psi", "mixed-depth-3", "iris"],
+    examples=["skew-depth-2", "off-span", "non-unique", "psi", "mixed-depth-3", "iris", "1/2"],
 )
 
 
@@ -71,7 +72,7 @@ def the_supports_pull_the_residual_back(case):
         yield below("the supports", state.support_term, rest - pull, attained=True)
 
     statement = "the supports add at most −c·g_M·‖P_M r‖², apart from terms in γ − 1"
-    return judge(iterates(case), test, statement)
+    return all_of(*(judge(states(case), test, statement) for states in (iterates, constructed)))
 
 
 @claim.step

@@ -10,7 +10,8 @@ A certificate proves the order, with an explicit bound. The limit itself is only
 
 from fractions import Fraction
 
-from verify.claims import Claim, holds
+from verify import Problem
+from verify.claims import Case, Claim, holds
 from verify.lemmas.main_results import plot_against, proved_rate
 from verify.lemmas.rates import has_constant, loss_constant
 from verify.numbers import ball
@@ -32,6 +33,12 @@ def the_loss_has_its_order(case):
 @claim.step
 def the_loss_has_its_constant(case):
     return has_constant(case, "loss", (-1,), loss_constant(case))
+
+
+@claim.step
+def so_it_has_under_a_scaled_tail():
+    """The examples all have a = 1, since certificates cover no other loss."""
+    return the_loss_has_its_constant(Case(Problem("1,0; 0,2", loss="3*log(1+exp(-2*u))")))
 
 
 @claim.certificate

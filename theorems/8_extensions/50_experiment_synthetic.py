@@ -25,7 +25,7 @@ claim = Claim(
     source="Section 3",
     mark="empirical",
     uses=["rate-direction", "rate-margin", "rate-loss"],
-    examples=[Problem(POINTS)],
+    examples=[Problem(POINTS), "depth-2"],
     search=False,
     on_request=True,
 )

@@ -37,7 +37,7 @@ claim = Claim(
     source="Section 2",
     mark="cited",
     assumes=[separable, two_classes],
-    examples=["1,3", "3,1,0; 0,2,3; 1,-1,2", "iris"],
+    examples=["1,3", "3,1,0; 0,2,3; 1,-1,2", "1,0; 1,0; 1,0; 1,0; 0,1", "iris"],
     search=False,
     on_request=True,
 )

@@ -36,7 +36,7 @@ claim = Claim(
     mark="cited",
     uses=["max-margin"],
     assumes=[separable, two_classes],
-    examples=["two-scales", "3,1,0; 0,2,3; 1,-1,2", "iris"],
+    examples=["two-scales", "3,1,0; 0,2,3; 1,-1,2", "1,0; 1,0; 1,0; 1,0; 0,1", "iris"],
     search=False,
     on_request=True,
 )

@@ -7,7 +7,15 @@ and ``judge`` decides one against the other.
 from verify.lemmas.increments import cases, majorants, plots, steering, symbolic
 from verify.lemmas.increments.differences import increments_are_differences
 from verify.lemmas.increments.findings import EARLY, UNRESOLVED, below, equal, judge, same
-from verify.lemmas.increments.path import LAST, inner, length, path_of, predicted_path, total
+from verify.lemmas.increments.path import (
+    LAST,
+    Moment,
+    inner,
+    length,
+    path_of,
+    predicted_path,
+    total,
+)
 from verify.lemmas.increments.restoring import Restoring, drift_bound, later_increments
 from verify.lemmas.increments.states import (
     consecutive,
@@ -23,6 +31,7 @@ __all__ = [
     "EARLY",
     "LAST",
     "UNRESOLVED",
+    "Moment",
     "Restoring",
     "below",
     "cases",

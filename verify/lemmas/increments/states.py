@@ -33,6 +33,8 @@ from verify.model import Horizon
 from verify.numbers import Ball, ball, precision
 
 CONSTRUCTED_AT = (Horizon(1, 12), Horizon(1, 1000), LAST)
+JUST_OVER = 1 + Fraction(1, 10**20)
+"""The lemmas' ε are 1 and 1/10. A restoring term is weakest where |z| has just reached ε."""
 RUN = 16
 FLOW_UNTIL = Horizon(1, 1000)
 """No other claim shares the flow's run, so it is kept short."""
@@ -146,10 +148,11 @@ def iterates(case: Case) -> list[State]:
 
 
 def constructed(case: Case) -> list[State]:
-    """States r = s·ŵ, which have z_n = s on every support, for s of each sign and of four sizes.
+    """States r = s·ŵ, which have z_n = s on every support, for nine values of s.
 
-    The lemmas bound Δr·r as a function of t and r, so they must hold at these too. A true iterate
-    passes through the smallest size only briefly, and it is there that the terms are greatest.
+    The lemmas bound Δr·r as a function of t and r, so they must hold at these too. Four sizes come
+    with each sign. The ninth is log ψ + (log γ)/2 of the last support, where the tail factor makes
+    its term greatest. A true iterate passes through such places only briefly.
     """
     return case.shared(_constructed)
 
@@ -184,7 +187,13 @@ def _constructed(case: Case) -> list[State]:
     for moment in (moment for moment in path.moments if moment.t in CONSTRUCTED_AT):
         with precision(moment.digits):
             t, log_t = moment.clock.logs[:2]
-            for size in (1 / (4 * t), 1 / (4 * log_t), ball(Fraction(1, 4)), ball(2)):
-                residuals = (path.w_hat[1] * size, path.w_hat[1] * -size)
-                states += [State(moment, r, constructed=True) for r in residuals]
+            sizes = (1 / (4 * t), 1 / (4 * log_t), ball(JUST_OVER / 10), ball(JUST_OVER))
+            for s in (*sizes, *(-size for size in sizes), _worst_residual(moment)):
+                states.append(State(moment, path.w_hat[1] * s, constructed=True))
     return states
+
+
+def _worst_residual(moment: Moment) -> Ball:
+    path, row = moment.path, moment.path.supports[-1]
+    margin = (path.rows * moment.q)[row.index, 0] / ball(path.tail.rate)
+    return (moment.log_psi(row) + path.problem.loss.log_factor(margin) / 2).mid()

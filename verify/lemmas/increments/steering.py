@@ -21,6 +21,20 @@ JUST_AHEAD = Problem("1", loss="exp")
 """z is about log t/(2t): small and positive."""
 SLOW_SLACK = Problem("1,0; 1.1,1")
 """A slack row with θ = 1.1 moves r off the support's span, so t^(−θ) is the true order."""
+FAR_AHEAD = Problem("1,0", init="30,0")
+"""Until t is about 1e13 the iterate hardly moves, so Δr is all but the step of the path."""
+FAR_BEHIND = Problem("1", loss="log(1+exp(-4*u))", step="1/10", init="-6")
+"""The first steps are much longer than the path's, and the tail's rate is a = 4."""
+ABOVE = Problem("1", loss="log(1+exp(-u))+0.9*log(1+exp(-2*u))", step="1/10")
+"""γ − 1 is about 0.8·exp(−u), which is 8/t, and near the tail's upper bound."""
+SLOWLY_ABOVE = Problem("1", loss="log(1+exp(-u))+0.9*log(1+exp(-1.1*u))")
+"""γ − 1 is about exp(−u/10), so the terms in μ₊ are the largest."""
+SLOWLY_BELOW = Problem("1", loss="log(1+exp(-u))-0.5*log(1+exp(-1.1*u))")
+"""1 − γ is about exp(−u/10)/2, so the terms in μ₋ are the largest."""
+HEAVY_SLACK = Problem("1; 1.01", loss=SLOWLY_ABOVE.loss, step="3/2")
+"""The slack row has z near 1 while its γ is above 3/2, which is where its term is greatest."""
+LONG_CORRECTION = Problem("1,0; 1,0.1")
+"""Depth 2, with ‖w̌‖ = 100 against ‖ŵ₁‖ + ‖ŵ₂‖ = 11."""
 
 
 def squashed(problem: Problem, factor: int) -> Problem:
