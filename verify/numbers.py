@@ -132,6 +132,15 @@ def norm(values: Iterable[Any]) -> Ball:
     return sum((x * x for x in balls(values)), arb(0)).nonnegative_part().sqrt()
 
 
+def ball_power(x: Ball, exponent: fmpq) -> Ball:
+    """x^exponent. Unlike FLINT's power, it stays finite for a ball around zero where it can."""
+    if not x.contains(0) or exponent < 0:
+        return x ** (exponent.p if exponent.q == 1 else arb(exponent))
+    if exponent.q == 1:
+        return math.prod([x] * int(exponent.p), start=arb(1))
+    return x if x.is_zero() else (x.abs_upper() ** arb(exponent)).union(0)
+
+
 def to_mpf(value: Ball) -> Any:
     """The midpoint of a finite ball as an mpmath number, with no rounding."""
     mantissa, exponent = value.mid().man_exp()

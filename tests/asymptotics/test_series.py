@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from verify.asymptotics import Monomial, Series
 from verify.asymptotics.formula import enclosure
-from verify.asymptotics.series import Cancelled, Undefined
+from verify.asymptotics.monomial import Cancelled
+from verify.asymptotics.series import Undefined
 from verify.errors import Inconclusive
 from verify.model import Horizon
 from verify.numbers import ball, precision, rational

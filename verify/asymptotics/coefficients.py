@@ -202,6 +202,20 @@ def _evident_sign(x: Formula, depth: int) -> int | None:
     return 1 if min(summands) >= 0 else -1 if max(summands) <= 0 else None
 
 
+def never_zero(x: Coefficient, depth: int = 12) -> bool:
+    """Whether x is proved to differ from zero for every path on which it has a value."""
+    if not is_symbolic(x):
+        return not (is_zero(x) or in_doubt(x))
+    if x.kind is Kind.EXP or (x.kind is Kind.POWER and x.data < 0):
+        return True
+    if depth == 0 or x.kind not in (Kind.SUM, Kind.PRODUCT, Kind.POWER):
+        return False
+    parts = (never_zero(part, depth - 1) for part in x.parts)
+    if x.kind is not Kind.SUM or (len(x.parts) == 1 and not x.data[0]):
+        return all(parts)
+    return sign(x) is not None and (bool(x.data[0]) or any(parts))
+
+
 def signum(x: Coefficient) -> Coefficient:
     """x/|x| as a coefficient, which stays a formula if the sign is not evident."""
     known = sign(x)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from verify.asymptotics import coefficients as c
-from verify.asymptotics.monomial import ONE, Monomial
+from verify.asymptotics.monomial import ONE, Cancelled, Monomial
 from verify.asymptotics.path import Solver
 from verify.asymptotics.recurrence import strongest
-from verify.asymptotics.series import Cancelled, Series
+from verify.asymptotics.series import Series
 from verify.numbers import to_fmpq
 
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import fmpq
 
@@ -36,6 +36,18 @@ class ExpandedTerm:
         return str(Series.of(self.formula, self.monomial))
 
 
+class Proviso(NamedTuple):
+    """What an expansion assumes of the path: that the leading coefficient of a part is not 0."""
+
+    subject: Expression
+    positive: bool
+    """Whether it must be positive too, as under a logarithm or a root."""
+
+    def __str__(self) -> str:
+        need = "positive" if self.positive else "not 0"
+        return f"the leading coefficient of {self.subject}, which depends on the path, is {need}"
+
+
 @dataclass(frozen=True)
 class Expansion:
     """expression = Σ terms + O(remainder), as t → ∞. It is formal: derived, and not proved."""
@@ -47,6 +59,8 @@ class Expansion:
     """Terms above the remainder whose coefficient lies in this ball around zero, unproved."""
     following: Series = field(repr=False)
     """Everything after ``terms``, as far as it was worked out."""
+    provisos: tuple[Proviso, ...] = ()
+    """The expansion holds only if these do. The innermost comes first."""
 
     @classmethod
     def of(

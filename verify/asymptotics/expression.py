@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
+from itertools import accumulate
 
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
@@ -80,17 +81,39 @@ class Expression:
         return self.text
 
     def __sub__(self, other: "Expression") -> "Expression":
-        right = f"({other})" if other.operator in "+-" or other.text[:1] in "+-" else other.text
-        return Expression("-", (self, other), text=f"{self} - {right}")
+        # The text decides, since "3-1" is held as the number 2.
+        depths = accumulate((x == "(") - (x == ")") for x in other.text)
+        outside = "".join(x for x, depth in zip(other.text, depths, strict=True) if not depth)
+        is_sum = re.search(r"^[+-]|(?<![*/^ ])(?<![0-9.][eE]) ?[+-]", outside)
+        return Expression("-", (self, other), text=f"{self} - {f'({other})' if is_sum else other}")
+
+    def parts(self) -> list["Expression"]:
+        """Everything in it, the innermost first, ending with itself."""
+        return [*(part for operand in self.operands for part in operand.parts()), self]
 
     def leaves(self) -> list["Expression"]:
         """The numbers, names and coordinates in it."""
-        return [leaf for part in self.operands for leaf in part.leaves()] or [self]
+        return [part for part in self.parts() if not part.operands]
 
     @property
     def uses_iterate(self) -> bool:
         """Whether its value depends on w(t)."""
         return any(leaf.operator in (*QUANTITIES, "w") for leaf in self.leaves())
+
+    @property
+    def never_negative(self) -> bool:
+        """Whether its form alone shows that it is at least 0, wherever it has a value."""
+        if self.operator == "^":
+            base, power = self.operands
+            return base.never_negative or (power.operator == "number" and power.value % 2 == 0)
+        if self.operator in ("+", "*", "/"):
+            return all(operand.never_negative for operand in self.operands)
+        if self.operator == "number":
+            return self.value >= 0
+        return self.operator not in ("-", "log", "w")
+
+
+UNIT = Expression("number", value=Fraction(1), text="1")
 
 
 class Relation(enum.Enum):

@@ -1,13 +1,12 @@
 """A real number that remembers how it was computed, so that it can be tested for zero exactly."""
 
 import enum
-import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, TypeAlias
 
 from flint import arb, fmpq
 
-from verify.numbers import Ball
+from verify.numbers import Ball, ball_power
 
 
 class Kind(enum.Enum):
@@ -64,15 +63,6 @@ class Formula:
 
 
 Coefficient: TypeAlias = fmpq | Formula
-
-
-def ball_power(x: Ball, exponent: fmpq) -> Ball:
-    """x^exponent. Unlike FLINT's power, it stays finite for a ball around zero where it can."""
-    if not x.contains(0) or exponent < 0:
-        return x ** (exponent.p if exponent.q == 1 else arb(exponent))
-    if exponent.q == 1:
-        return math.prod([x] * int(exponent.p), start=arb(1))
-    return x if x.is_zero() else (x.abs_upper() ** arb(exponent)).union(0)
 
 
 def is_symbolic(x: Coefficient) -> bool:

@@ -1,8 +1,9 @@
 """Exact identities between coefficients, by reduction to a quotient of polynomials.
 
-The variables are the symbols, the bare balls, logarithms of coprime integers, square roots with
-their defining equations, and any other function value. A formula that reduces to a rational
-number is that number. The converse can fail, so a formula that does not reduce decides nothing.
+The variables are the symbols, the bare balls, logarithms of coprime integers, a root of e, square
+roots with their defining equations, and any other function value. A formula that reduces to a
+rational number is that number. The converse can fail, so a formula that does not reduce decides
+nothing.
 """
 
 import itertools
@@ -91,6 +92,11 @@ class _Reduction:
             x: (sum((v * e for v, e in zip(base, row, strict=True)), 0 * self._one), self._one)
             for x, row in zip(logs, powers.tolist(), strict=True)
         }
+        exps = [x for x in self._nodes if x.kind is Kind.EXP and type(x.parts[0]) is fmpq]
+        order = math.lcm(*(int(x.parts[0].q) for x in exps))
+        if len(exps) > 1 and all(abs(x.parts[0]) * order <= MAX_POWER for x in exps):
+            root = (self._variable(), self._one)
+            self._known |= {x: self._power(root, int((x.parts[0] * order).p)) for x in exps}
         self.symbolic: list[int] = []
         """The variables that depend on a symbol."""
         self._functions: list[tuple[object, Any]] = []

@@ -10,7 +10,14 @@ from verify.asymptotics import coefficients as c
 from verify.asymptotics import matrices
 from verify.asymptotics.formula import Coefficient, Formula
 from verify.asymptotics.matrices import Matrix, Row
-from verify.asymptotics.monomial import Exponent, Monomial, approximation, as_coefficient, largest
+from verify.asymptotics.monomial import (
+    Exponent,
+    Monomial,
+    approximation,
+    as_coefficient,
+    largest,
+    past_doubt,
+)
 from verify.asymptotics.series import Series, Term
 
 
@@ -60,13 +67,14 @@ class Block:
         k = self.level - 1
         remainder = largest(f.remainder for f in forcing)
         sizes = {m for f in forcing for m, _ in f.terms} | {Monomial.log(k, -p) for p in self.rates}
-        ordered = sorted(sizes, reverse=True)
+        ordered = sorted(sizes, key=lambda m: m.key, reverse=True)
         near = [
             m for m in ordered if m[k] != 0 and -m[k] not in self.rates and self._near_rate(-m[k])
         ]
         remainder = largest([remainder, *near[:1], *ordered[limit + 1 : limit + 2]])
         if remainder is not None and self._near_rate(-remainder[k]):
             remainder *= Monomial.log(self.level)
+        remainder = past_doubt(ordered, remainder)
         terms: list[list[Term]] = [[] for _ in forcing]
         kept = [m for m in ordered if remainder is None or m > remainder]
         for p in dict.fromkeys(-m[k] for m in kept):

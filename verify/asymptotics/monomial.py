@@ -4,24 +4,36 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, total_ordering
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import TypeAlias
 
 from flint import arb
 
 from verify.asymptotics import coefficients
-from verify.asymptotics.formula import Coefficient, Formula, enclosure
+from verify.asymptotics.formula import Coefficient, Formula, Kind, enclosure
 from verify.asymptotics.identity import as_rational
+from verify.errors import Inconclusive
 from verify.model import Horizon
 from verify.numbers import Ball, rational, rational_text, significant, to_fmpq
 
 _SHOWN_DIGITS = 8
 _HUGE = 10**300
+_SHORT = 10**30
+"""Denominators up to this are looked for."""
 
 
-@dataclass(frozen=True)
+class Cancelled(Inconclusive):
+    """A leading term is needed and none is known. More terms or digits may find it."""
+
+
+@total_ordering
+@dataclass(frozen=True, eq=False)
 class Irrational:
-    """An exponent offset + Σ weight·λ, where no λ is known to be rational."""
+    """An exponent offset + Σ weight·λ, which is not known to be rational.
+
+    Two are equal if that is proved, however they are written. ``<`` goes by their midpoints, so it
+    only proposes an order, which ``envelope`` then tests.
+    """
 
     offset: Fraction
     weights: frozenset[tuple[Formula, Fraction]]
@@ -32,9 +44,33 @@ class Irrational:
         merged = dict(self.weights)
         for atom, weight in other.weights:
             merged[atom] = merged.get(atom, 0) + weight
-        weights = frozenset(pair for pair in merged.items() if pair[1])
+        rest = Irrational(Fraction(0), frozenset(pair for pair in merged.items() if pair[1]))
+        exact = rest._as_rational()
         offset = self.offset + other.offset
-        return Irrational(offset, weights) if weights else offset
+        return Irrational(offset, rest.weights) if exact is None else offset + exact
+
+    def _as_rational(self) -> Fraction | None:
+        """The ball says when a proof is worth looking for."""
+        if len(self.weights) < 2:
+            return None if self.weights else self.offset
+        if abs(self.midpoint.limit_denominator(_SHORT) - self.midpoint) > self.radius:
+            return None
+        exact = as_rational(as_coefficient(self))
+        return None if exact is None else rational(exact)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Irrational):
+            return False
+        if self.weights == other.weights:
+            return self.offset == other.offset
+        close = abs(self.midpoint - other.midpoint) <= self.radius + other.radius
+        return close and self + -other == 0
+
+    def __lt__(self, other: "Exponent") -> bool:
+        return self.midpoint < approximation(other)
+
+    def __hash__(self) -> int:
+        return hash(_rough(self.midpoint))
 
     def __mul__(self, other: "Exponent") -> "Exponent":
         if isinstance(other, Irrational):
@@ -50,6 +86,11 @@ class Irrational:
         """A rational in its ball. Sums of exponents have the sums of their midpoints."""
         return self.offset + sum(w * rational(x.value.mid().fmpq()) for x, w in self.weights)
 
+    @cached_property
+    def radius(self) -> Fraction:
+        """How far it can be from its midpoint."""
+        return sum((abs(w) * rational(x.value.rad().fmpq()) for x, w in self.weights), Fraction(0))
+
     __radd__ = __add__
     __rmul__ = __mul__
 
@@ -60,9 +101,14 @@ Exponent: TypeAlias = int | Fraction | Irrational
 def as_exponent(x: Coefficient) -> Exponent:
     """The exponent with this value, which must not depend on the path."""
     exact = as_rational(x)
-    if exact is None:
+    if exact is not None:
+        return rational(exact)
+    if not x.value.is_finite():
+        raise Inconclusive("an exponent in the expression is too extreme to compute")
+    if x.kind is not Kind.SUM:
         return Irrational(Fraction(0), frozenset({(x, Fraction(1))}))
-    return rational(exact)
+    weights = zip(x.parts, map(rational, x.data[1]), strict=True)
+    return Irrational(rational(x.data[0]), frozenset(weights))
 
 
 def as_coefficient(x: Exponent) -> Coefficient:
@@ -103,13 +149,15 @@ def short_exponent_text(x: Exponent) -> str:
 class Monomial:
     """t^e₀·(log t)^e₁·(log log t)^e₂⋯. One is less than another if it is eventually far smaller.
 
+    Comparing two whose exponents cannot be told apart raises ``Cancelled``.
+
     >>> Monomial(0, -1, 5) < Monomial(0, Fraction(-1, 2)) < Monomial()
     True
     >>> print(Monomial(0, -2, 1))
     log(log(t))/log(t)^2
     """
 
-    __slots__ = ("_hash", "exponents", "key")
+    __slots__ = ("_hash", "exponents", "key", "rational")
 
     def __init__(self, *exponents: Exponent) -> None:
         values: list[Exponent] = [
@@ -119,11 +167,11 @@ class Monomial:
             values.pop()
         self.exponents: tuple[Exponent, ...] = tuple(values)
         """Of t, log t, log log t, …, without trailing zeros."""
-        sizes: list[tuple[float, int | Fraction]] = [
-            (1 / (k + 1), approximation(e)) for k, e in enumerate(values) if e != 0
-        ]
-        self.key = (*((rank if e > 0 else -rank, _rough(e), e) for rank, e in sizes), (0.0, 0.0, 0))
-        """Sorts as the exponents do when they are padded with zeros."""
+        self.rational = not any(isinstance(e, Irrational) for e in values)
+        sizes = [(1 / (k + 1), approximation(e), e) for k, e in enumerate(values) if e != 0]
+        ranked = ((rank if near > 0 else -rank, _rough(near), e) for rank, near, e in sizes)
+        self.key: tuple[tuple[float, float, Exponent], ...] = (*ranked, (0.0, 0.0, 0))
+        """Sorts as the exponents do when padded with zeros, unless there is an envelope."""
         self._hash = hash(self.exponents)
 
     @classmethod
@@ -146,10 +194,13 @@ class Monomial:
         return isinstance(other, Monomial) and self.exponents == other.exponents
 
     def __lt__(self, other: "Monomial") -> bool:
+        if envelope(self, other) is not None:
+            raise Cancelled(f"the exponents of {self} and {other} cannot be told apart")
         return self.key < other.key
 
     def __mul__(self, other: "Monomial") -> "Monomial":
-        return _product(self, other)
+        # An irrational exponent belongs to one problem and precision, so it is not remembered.
+        return (_product if self.rational and other.rational else _product.__wrapped__)(self, other)
 
     def __truediv__(self, other: "Monomial") -> "Monomial":
         return self * other**-1
@@ -161,11 +212,6 @@ class Monomial:
     def scale(self) -> int:
         """The least k for which L_k has an exponent, or 0 for the monomial 1."""
         return next((k for k, e in enumerate(self.exponents) if e != 0), 0)
-
-    @property
-    def in_doubt(self) -> bool:
-        """Whether its order against 1 rests on an exponent that cannot be told from zero."""
-        return coefficients.in_doubt(as_coefficient(self[self.scale]))
 
     @property
     def summable(self) -> bool:
@@ -228,8 +274,45 @@ def quotient_text(above: list[str], below: list[str]) -> str:
 
 
 def largest(monomials: Iterable[Monomial | None]) -> Monomial | None:
-    """The largest, where None stands for zero."""
-    return max((m for m in monomials if m is not None), key=lambda m: m.key, default=None)
+    """The largest, or a bound on them all if that cannot be told. None stands for zero."""
+    present = [m for m in monomials if m is not None]
+    top = max(present, key=lambda m: m.key, default=None)
+    for other in present:
+        if top is not None and (above := envelope(top, other)) is not None:
+            return largest([above, *present])
+    return top
+
+
+def envelope(left: Monomial, right: Monomial) -> Monomial | None:
+    """None if the two are equal or their keys order them rightly. Else, a monomial above both."""
+    if left.rational and right.rational:
+        return None
+    for k in range(max(len(left.exponents), len(right.exponents))):
+        a, b = left[k], right[k]
+        if a == b and hash(a) == hash(b):
+            continue
+        gap = a + -b
+        slack = sum(e.radius for e in (a, b) if isinstance(e, Irrational))
+        apart = abs(approximation(gap)) > (gap.radius if isinstance(gap, Irrational) else 0)
+        if apart and (approximation(gap) > 0) == (approximation(a) > approximation(b)):
+            return None
+        top = max(map(approximation, (a, b))) + 3 * slack
+        return Monomial(*(left[j] for j in range(k)), Fraction(top * _SHORT // 1 + 1, _SHORT))
+    return None
+
+
+def past_doubt(monomials: Iterable[Monomial], remainder: Monomial | None) -> Monomial | None:
+    """The remainder, raised until the monomials above it are in a proved order."""
+    chain = [*monomials, *(() if remainder is None else (remainder,))]
+    if all(m.rational for m in chain):
+        return remainder
+    chain.sort(key=lambda m: m.key, reverse=True)
+    for upper, lower in pairwise(chain):
+        if remainder is not None and upper.key < remainder.key:
+            break
+        if (above := envelope(upper, lower)) is not None:
+            return past_doubt(chain, above)
+    return remainder
 
 
 @lru_cache(maxsize=1 << 14)

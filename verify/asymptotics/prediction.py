@@ -1,17 +1,19 @@
 """What the paper predicts for one problem, as series."""
 
+import copy
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 from verify import geometry as exact
 from verify.asymptotics import defect
 from verify.asymptotics.expansion import Expansion
 from verify.asymptotics.expression import Expression, parse_expression
-from verify.asymptotics.monomial import Monomial
+from verify.asymptotics.monomial import Cancelled, Monomial
 from verify.asymptotics.path import Solver
 from verify.asymptotics.quantities import Bounds, Quantities
 from verify.asymptotics.recurrence import Recurrence
-from verify.asymptotics.series import Cancelled, Series, Undefined
+from verify.asymptotics.series import Series, Undefined
 from verify.asymptotics.values import Values
 from verify.errors import InputError
 from verify.model import Horizon, Problem
@@ -52,6 +54,14 @@ class Prediction:
         """The step of plain descent, with tail constants a = c = 1, that has the same w̃."""
         self._given = constants
         self._quantities: dict[int, Quantities] = {}
+        self._cautious = False
+
+    @cached_property
+    def cautious(self) -> "Prediction":
+        """The same prediction with no provisos: it says less, and holds for every path."""
+        other = copy.copy(self)
+        other.solver, other._quantities, other._cautious = self.solver, {}, True
+        return other
 
     @cached_property
     def working_digits(self) -> int:
@@ -113,11 +123,11 @@ class Prediction:
     ) -> Expansion:
         with precision(self.working_digits):
             if limit not in self._quantities:
-                self._quantities[limit] = Quantities(self.solver, limit)
+                self._quantities[limit] = Quantities(self.solver, limit, self._cautious)
+            quantities = self._quantities[limit]
             try:
-                return Expansion.of(
-                    expression, self._quantities[limit].series(expression), terms, floor
-                )
+                found = Expansion.of(expression, quantities.series(expression), terms, floor)
+                return replace(found, provisos=quantities.provisos(expression))
             except Undefined as error:
                 raise Undefined(f"{expression} has no value here: {error}") from None
 

@@ -1,56 +1,113 @@
 """Expressions along the predicted path, as series."""
 
-from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 
 from verify.asymptotics import coefficients as c
-from verify.asymptotics.expression import Expression
+from verify.asymptotics.expansion import Proviso
+from verify.asymptotics.expression import UNIT, Expression
 from verify.asymptotics.formula import is_symbolic
-from verify.asymptotics.monomial import ONE, Monomial, as_exponent
+from verify.asymptotics.monomial import ONE, Cancelled, Exponent, Irrational, Monomial, as_exponent
 from verify.asymptotics.path import Path, Solver
+from verify.asymptotics.rearranging import as_quotient, constant_value
 from verify.asymptotics.series import Series, binomials
 from verify.numbers import to_fmpq
 
 _MOST_TIES = 8
-_UNIT = Expression("number", value=Fraction(1))
+_HALF = Fraction(1, 2)
 
 
 class Quantities:
     """Each quantity of the language, derived from the path with ``limit`` terms at a time.
 
-    The gaps are written so that their leading 1 cancels on paper and costs no terms.
+    The gaps are written so that their leading 1 cancels on paper and costs no terms. Where the
+    ring needs to know that a path's constant is not 0, that is granted and kept as a proviso.
+    If ``cautious``, nothing is granted, and the series hold for every path.
     """
 
-    def __init__(self, solver: Solver, limit: int) -> None:
+    def __init__(self, solver: Solver, limit: int, cautious: bool = False) -> None:
         self._solver, self._frame, self._limit = solver, solver.frame, limit
+        self._cautious = cautious
         self._per_unit = 1 / to_fmpq(solver.recurrence.rate)
         self._known: dict[Expression, Series] = {}
+        self._provisos: dict[Expression, Proviso] = {}
 
     def series(self, expression: Expression) -> Series:
-        """The series of an expression."""
+        """The series of an expression. Raises unless every part of it has a value."""
         if expression not in self._known:
             self._known[expression] = self._derive(expression).with_limit(self._limit)
         return self._known[expression]
 
-    def _derive(self, expression: Expression) -> Series:
-        weights = _linear_form(expression)
-        if expression.operator in ("w", "number") or weights != {expression: 1}:
-            return self._linear(weights)
-        operands = list(map(self.series, expression.operands))
-        operations: dict[str, Callable[..., Series]] = {
-            "*": Series.__mul__,
-            "/": Series.__truediv__,
-            "^": _power,
-            "log": Series.log,
-            "sqrt": Series.sqrt,
-            "exp": Series.exp,
-            "abs": Series.__abs__,
-        }
-        if operands:
-            return operations[expression.operator](*operands)
-        named: Series = getattr(self, expression.operator)
+    def provisos(self, expression: Expression) -> tuple[Proviso, ...]:
+        """What was granted on the way to the series of this expression."""
+        found = map(self._provisos.get, expression.parts()) if self._provisos else ()
+        return tuple(dict.fromkeys(filter(None, found)))
+
+    def _granting(self, user: Expression, series: Series, proviso: Proviso) -> Series:
+        if self._cautious or not series.needs_granting(proviso.positive):
+            return series
+        self._provisos[user] = proviso
+        return series.granted()
+
+    def _operand(self, user: Expression, index: int, positive: bool) -> Series:
+        subject = user.operands[index]
+        return self._granting(user, self.series(subject), Proviso(subject, positive))
+
+    def _derive(self, x: Expression) -> Series:
+        weights = _linear_form(x)
+        if x.operator in ("w", "number") or weights != {x: 1}:
+            return self._rearranged(x, self._linear(weights))
+        match x.operator, x.operands:
+            case "*", (left, right):
+                return self.series(left) * self.series(right)
+            case "/", (left, _):
+                return self.series(left) / self._operand(x, 1, positive=False)
+            case "^", (_, right):
+                power = self.series(right)
+                fixed = power.remainder is None and all(m == ONE for m, _ in power.terms)
+                if fixed and not is_symbolic(power[ONE]):
+                    return self._power(x, as_exponent(power[ONE]))
+                return (power * self._operand(x, 0, positive=True).log()).exp()
+            case "sqrt", _:
+                return self._power(x, _HALF)
+            case "log", _:
+                return self._operand(x, 0, positive=True).log()
+            case "abs", _:
+                return abs(self._operand(x, 0, positive=False))
+            case "exp", (inner,):
+                return self.series(inner).exp()
+        named: Series = getattr(self, x.operator)
         return named
+
+    def _power(self, x: Expression, power: Exponent) -> Series:
+        base = x.operands[0]
+        if not isinstance(power, Irrational) and power.denominator == 1:
+            plain = 0 <= power <= 4
+            return (self.series(base) if plain else self._operand(x, 0, positive=False)) ** power
+        if base.never_negative:
+            return self._operand(x, 0, positive=False).power_of_nonnegative(power)
+        return self._operand(x, 0, positive=True) ** power
+
+    def _length(self, name: str, square: Series) -> Series:
+        """A quantity that is the root of a sum of squares."""
+        x = Expression(name, text=name)
+        return self._granting(x, square, Proviso(x, False)).power_of_nonnegative(_HALF)
+
+    def _rearranged(self, x: Expression, series: Series) -> Series:
+        """Look past a cancellation: for an identity, and then over a common denominator."""
+        if _shows_a_term(series) or series.size is None or not x.operands:
+            return series
+        known = {"gamma": self.gamma[ONE], "eta": self.eta[ONE]}
+        if (value := constant_value(x, known)) is not None:
+            return Series.of(value)
+        top, bottom = as_quotient(x)
+        if bottom != UNIT:
+            with suppress(Cancelled):
+                # Each factor of the denominator has a proviso of its own, if it needs one.
+                found = self.series(top) / self.series(bottom).granted()
+                return found if _shows_a_term(found) or found.size is None else series
+        return series
 
     def _linear(self, weights: dict[Expression, Fraction]) -> Series:
         """Combine the axes first, so that a level which cancels leaves no remainder behind."""
@@ -59,8 +116,11 @@ class Quantities:
             sum(k * axis[j] for j, k in of_w.items()) * self._per_unit for axis in self._frame.axes
         ]
         moving = zip(scales, self._path.coordinates, strict=True) if any(scales) else ()
+        for cancelled in (x for x, k in weights.items() if not k):
+            for part in filter(_may_have_no_value, cancelled.parts()):
+                self.series(part)
         others = [
-            (k, Series.of(1) if x == _UNIT else self.series(x))
+            (k, Series.of(1) if x == UNIT else self.series(x))
             for x, k in weights.items()
             if k and x.operator != "w"
         ]
@@ -104,7 +164,8 @@ class Quantities:
     @property
     def residual(self) -> Series:
         first, *rest = self._path.coordinates
-        return self._square([first - Series.log_t(), *rest]).sqrt().scaled(self._per_unit)
+        square = self._square([first - Series.log_t(), *rest])
+        return self._length("residual", square).scaled(self._per_unit)
 
     @cached_property
     def angle_gap(self) -> Series:
@@ -112,7 +173,7 @@ class Quantities:
 
     @property
     def direction_gap(self) -> Series:
-        return (2 * self.angle_gap).sqrt()
+        return self._length("direction_gap", 2 * self.angle_gap)
 
     @property
     def margin_gap(self) -> Series:
@@ -142,7 +203,7 @@ class Quantities:
     def grad_norm(self) -> Series:
         recurrence = self._solver.recurrence
         moves = list(map(recurrence.advance, self._path.coordinates))
-        return self._square(moves).sqrt() * (recurrence.scale / recurrence.step)
+        return self._length("grad_norm", self._square(moves)) * (recurrence.scale / recurrence.step)
 
 
 class Bounds(Quantities):
@@ -150,6 +211,9 @@ class Bounds(Quantities):
 
     No remainder is differentiated here, so these series are as rigorous as that bound.
     """
+
+    def __init__(self, solver: Solver, limit: int) -> None:
+        super().__init__(solver, limit, cautious=True)
 
     @cached_property
     def _path(self) -> Path:
@@ -175,21 +239,26 @@ def _least(candidates: list[Series]) -> Series:
         return right if sign > 0 else left
     if len(candidates) > _MOST_TIES:
         gap = gap.truncated(1)
-    return (left + right - abs(gap)).scaled(c.HALF)
+    # No proviso is needed: the gap keeps some sign in the end, and that sign stays a symbol.
+    free = gap.terms and c.sign(gap.terms[0].coefficient) is None
+    return (left + right - abs(gap.granted() if free else gap)).scaled(c.HALF)
 
 
-def _power(base: Series, exponent: Series) -> Series:
-    constant = exponent.remainder is None and all(m == ONE for m, _ in exponent.terms)
-    if constant and not is_symbolic(exponent[ONE]):
-        return base ** as_exponent(exponent[ONE])
-    return (exponent * base.log()).exp()
+def _shows_a_term(series: Series) -> bool:
+    return bool(series.terms) and not c.in_doubt(series.terms[0].coefficient)
+
+
+def _may_have_no_value(x: Expression) -> bool:
+    if x.operator == "^":
+        return not (x.operands[0].operator == "number" and x.operands[0].value > 0)
+    return x.operator in ("/", "log", "sqrt")
 
 
 def _linear_form(expression: Expression) -> dict[Expression, Fraction]:
     """The expression as a rational combination of parts, among which equal ones have merged."""
     operator = expression.operator
     if operator == "number":
-        return {_UNIT: expression.value}
+        return {UNIT: expression.value}
     if operator in ("+", "-"):
         left, right = map(_linear_form, expression.operands)
         sign = 1 if operator == "+" else -1

@@ -131,7 +131,7 @@ class Recurrence:
             if size is None or largest((result.remainder, size**mu)) == result.remainder:
                 break
             weight: fmpq = to_fmpq(x / (1 + mu) - x if excess else x)
-            result = (result + (odds**mu).scaled(weight)).truncated(order)
+            result = (result + odds.power_of_nonnegative(mu).scaled(weight)).truncated(order)
         return result
 
 

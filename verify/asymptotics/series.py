@@ -1,12 +1,16 @@
 """The ring of series in t, log t, log log t, …, each with an explicit remainder.
 
 Like floating point, a product or a function keeps a limited number of terms. Unlike it, whatever
-is dropped goes into the remainder, so the remainder is never smaller than the true one.
+is dropped goes into the remainder, so the remainder is never smaller than the true one. So do
+terms whose orders cannot be told apart.
+
+A coefficient that depends on the path may be 0, or negative, on the path that was taken. The ring
+never divides by one, or takes its root or logarithm, unless the caller has ``granted`` that.
 """
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Any, NamedTuple, TypeAlias
 
@@ -17,6 +21,7 @@ from verify.asymptotics.coefficients import Scalar
 from verify.asymptotics.formula import Coefficient, Formula, enclosure, evaluated, is_symbolic
 from verify.asymptotics.monomial import (
     ONE,
+    Cancelled,
     Exponent,
     Irrational,
     Monomial,
@@ -24,6 +29,7 @@ from verify.asymptotics.monomial import (
     as_coefficient,
     as_exponent,
     largest,
+    past_doubt,
 )
 from verify.errors import Inapplicable, Inconclusive
 from verify.model import Horizon
@@ -37,10 +43,6 @@ _Products: TypeAlias = dict[Monomial, list[tuple[Coefficient, Coefficient]]]
 
 class Undefined(Inapplicable):
     """The expression has no real value for large t."""
-
-
-class Cancelled(Inconclusive):
-    """A leading term is needed and none is known. More terms or digits may find it."""
 
 
 class Term(NamedTuple):
@@ -65,6 +67,8 @@ class Series:
     """None if the terms are the whole function."""
     limit: int = field(default=0, repr=False)
     """How many terms a product or a function keeps; 0 leaves that to the other operand."""
+    vouched: bool = field(default=False, repr=False)
+    """Set by ``granted``. Nothing that is computed from the series inherits it."""
 
     @classmethod
     def of(cls, value: Operand, monomial: Monomial = ONE) -> "Series":
@@ -113,7 +117,17 @@ class Series:
 
     def with_limit(self, limit: int) -> "Series":
         """The same series. What is computed from it keeps ``limit`` terms."""
-        return Series(self.terms, self.remainder, limit)
+        return Series(self.terms, self.remainder, limit, self.vouched)
+
+    def granted(self) -> "Series":
+        """The caller answers for the first coefficient: it is not 0, and positive if it must be."""
+        return replace(self, vouched=True)
+
+    def needs_granting(self, positive: bool) -> bool:
+        """Whether only the path shows that the first coefficient is not 0, or is ``positive``."""
+        if self.vouched or not self.terms or not is_symbolic(x := self.terms[0].coefficient):
+            return False
+        return not c.never_zero(x) or (positive and c.sign(x) is None)
 
     def truncated(self, count: int) -> "Series":
         """The first terms, with the others in the remainder."""
@@ -208,6 +222,8 @@ class Series:
                 f"the coefficient of {monomial} cancels to within {rounded_up(enclosure(x))}, "
                 "but is not proved to be zero"
             )
+        if self.needs_granting(positive=False):
+            raise Cancelled(f"the coefficient of {monomial} depends on the path, and may be 0")
         return self.terms[0]
 
     def _factored(self, need: str) -> tuple[Monomial, Coefficient, "Series"]:
@@ -217,6 +233,8 @@ class Series:
         monomial, x = self.leading()
         if need and c.sign(x) == -1:
             raise Undefined(f"it takes {need} of a quantity that is negative for large t")
+        if self.needs_granting(positive=bool(need)):
+            raise Cancelled(f"it takes {need} of a quantity whose sign depends on the path")
         rest = Series(self.terms[1:], self.remainder, self.limit)
         return monomial, x, rest.scaled(c.power(x, -c.ONE), monomial**-1)
 
@@ -226,18 +244,27 @@ class Series:
         whole = not isinstance(power, Irrational) and power.denominator == 1
         if whole and power in (1, 2, 3, 4):
             return math.prod([self] * (int(approximation(power)) - 1), start=self)
-        if approximation(power) > 0 and not self.has_leading_term:
-            size = None if self.size is None else self.size**power
-            return Series((), size, self.limit)
+        if (whole or self.size is None) and self._only_bounds(power):
+            return Series((), self.size and self.size**power, self.limit)
         monomial, x, rest = self._factored("" if whole else "a root")
         p = as_coefficient(power)
         scale = _exponential(c.times(p, c.log(x))) if isinstance(p, Formula) else c.power(x, p)
         return rest.compose(binomials(p)).scaled(scale, monomial**power)
 
+    def _only_bounds(self, power: Exponent) -> bool:
+        return not self.has_leading_term and c.sign(as_coefficient(power)) == 1
+
+    def power_of_nonnegative(self, power: Exponent) -> "Series":
+        """A power of a function that is known not to be negative, so needs no leading term."""
+        if self._only_bounds(power):
+            return Series((), self.size and self.size**power, self.limit)
+        return (self.granted() if self.has_leading_term else self) ** power
+
     @property
     def has_leading_term(self) -> bool:
         """Whether there is a first term, and it is proved not to be zero."""
-        return bool(self.terms) and not c.in_doubt(self.terms[0].coefficient)
+        doubtful = not self.terms or c.in_doubt(self.terms[0].coefficient)
+        return not (doubtful or self.needs_granting(positive=False))
 
     def sqrt(self) -> "Series":
         """The square root."""
@@ -396,6 +423,7 @@ def _times(left: Monomial | None, right: Monomial | None) -> Monomial | None:
 
 def _collected(products: _Products, remainder: Monomial | None, limit: int, count: int) -> Series:
     terms: list[Term] = []
+    remainder = past_doubt(products, remainder)
     for monomial in sorted(products, key=lambda m: m.key, reverse=True):
         if remainder is not None and monomial.key <= remainder.key:
             break

@@ -6,11 +6,10 @@ from functools import cached_property, reduce
 from flint import arb, arb_mat
 
 from verify.asymptotics.expression import Expression
-from verify.asymptotics.formula import ball_power
 from verify.geometry import Geometry
 from verify.model import Horizon, Problem
 from verify.model.risk import gradient, total_loss
-from verify.numbers import Ball, ball, balls, norm, to_fmpq
+from verify.numbers import Ball, ball, ball_power, balls, norm, to_fmpq
 
 
 class Values:

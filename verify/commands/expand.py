@@ -11,6 +11,8 @@ from verify.asymptotics.monomial import exponent_text
 from verify.asymptotics.printing import number_text
 from verify.claims.case import Case
 from verify.claims.confirm import Confirmation, Outcome, Sample, confirm
+from verify.claims.deciding import Question
+from verify.claims.witness import Uncleared, Witness
 from verify.dynamics import Trajectory
 from verify.errors import Inapplicable
 from verify.geometry import NotSeparable
@@ -232,7 +234,15 @@ def expand(
             "`verify analyze` gives the certificate, and the ray that descent follows."
         )
     expansion, found = case.prediction.expand(expression, terms), None
+    open_provisos = expansion.provisos
     if check and expression.uses_iterate:
-        found = confirm(case.prediction, Trajectory(problem), expression, terms, show_error=True)
+        try:
+            if open_provisos:
+                Witness(case, case.prediction).expand(Question(expression))
+            run, open_provisos = Trajectory(problem), ()
+            found = confirm(case.prediction, run, expression, terms, show_error=True)
+        except Uncleared as error:
+            found = Confirmation(Outcome.UNDECIDED, str(error), expansion)
     notices = _notices(problem, expansion, terms)
+    notices += tuple(f"the expansion holds only if {proviso}." for proviso in open_provisos)
     return Expanded(problem, expansion, found, _meanings(case, expansion), notices, digits)

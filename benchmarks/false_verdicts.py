@@ -1,0 +1,237 @@
+"""Hunts false verdicts with statements whose truth is known by construction.
+
+Each starts from an expression that is positive for large t. One side is that expression written
+another way. The other is the expression times a factor whose limit is known, and that factor alone
+fixes the truth. Some statements are given a part that has no value, and must get no verdict.
+
+Usage: python benchmarks/false_verdicts.py [COUNT [SEED]]. It exits 1 on a false verdict or a fault.
+"""
+
+import random
+import sys
+import time
+from collections import Counter
+from functools import cache
+from typing import NamedTuple
+
+from verify import InputError, Problem
+from verify.asymptotics import parse_statement
+from verify.claims import Case, holds
+
+L1, L2, L3 = "log(t)", "log(log(t))", "log(log(log(t)))"
+EVERYWHERE = ("t", L1, L2, "loss", "norm", "grad_norm", "gamma", "eta", "2", "(t+1)")
+
+
+class Setting(NamedTuple):
+    """A problem, with what is known of it on paper."""
+
+    problem: dict[str, object]
+    positive: tuple[str, ...]
+    """For large t."""
+    zero: tuple[str, ...] = ()
+    """At every t, by a closed form that the workbench does not know."""
+
+
+FLOW = {"loss": "exp", "optimizer": "flow", "step": 1}
+GAPS = ("residual", "direction_gap", "angle_gap")
+SETTINGS = [
+    Setting({"data": "1", "step": 1}, ("w[0]", "exp(norm)", "log(1/loss)")),
+    Setting({"data": "1,1", "step": "1/2"}, ("w[1]", "exp(norm)"), ("w[0]-w[1]",)),
+    Setting({"data": "1,0;0,2"}, ("w[0]", "w[1]", "margin_gap", *GAPS)),
+    Setting({"data": "1,1;1,-2;3,1", "loss": "exp"}, ("w[0]", "(-w[1])", "margin_gap", *GAPS)),
+    Setting({"data": "1,0;1,1", "step": 1}, ("w[0]", "w[1]", "exp(w[1])", *GAPS)),
+    Setting({"data": "1,0,0;1,1,0;1,1,1"}, ("w[0]", "w[1]", "w[2]", *GAPS)),
+    # Only the second row moves w[1], and always upwards: its limit is a constant of the path.
+    Setting({"data": "1,0;2,1"}, ("w[0]", "w[1]", "exp(w[1])", "margin_gap", *GAPS)),
+    Setting({"data": "1,0;3/2,-1", "optimizer": "heavy-ball"}, ("w[0]", "(-w[1])", *GAPS)),
+    # By symmetry the limit of w[1] is 0, and it decays from above with an amplitude of its own.
+    Setting({"data": "1,1/2;1,-1/2", "init": "0,1"}, ("w[0]", "w[1]", "direction_gap")),
+    Setting({"data": "1", **FLOW}, ("w[0]", "exp(w[0])"), ("exp(w[0])-t-1", "loss-1/(t+1)")),
+    Setting(
+        {"data": "1,0;0,2", **FLOW},
+        ("w[0]", "w[1]", "margin_gap", *GAPS),
+        ("exp(2*w[1])-4*t-1", "w[0]-log(1+t)"),
+    ),
+    # With W the Lambert function of t, w[1] = log(1 + W) and w[0] = W + w[1].
+    Setting({"data": "1,0;1,1", **FLOW}, ("w[0]", "w[1]", *GAPS), ("exp(w[1])-1+w[1]-w[0]",)),
+]
+
+EQUAL_POWERS = [
+    ("log(4)", "2*log(2)"),
+    ("sqrt(8)", "2*sqrt(2)"),
+    ("sqrt(2)*sqrt(3)", "sqrt(6)"),
+    ("1+sqrt(2)", "1/(sqrt(2)-1)"),
+    ("gamma", "gamma^2/gamma"),
+    ("1+gamma", "(gamma+gamma^2)/gamma"),
+    ("log(6)", "log(2)+log(3)"),
+    ("3/2", "sqrt(9/4)"),
+    ("exp(1/2)^2", "exp(1/3)*exp(2/3)"),
+    # The ring cannot prove this one, so it must hold the two orders in doubt.
+    ("1+sqrt(2)", "sqrt(3+2*sqrt(2))"),
+]
+POWERS = ("1", "1", "2", "1/2", "1/100", "sqrt(2)", "gamma", "log(3)")
+EPSILONS = ("1/2", "1/10", "1e-3", "1e-9", "1e-20", "sqrt(2)/1000")
+
+
+class Factor(NamedTuple):
+    """A positive function of t."""
+
+    text: str
+    growth: int
+    """1 if it tends to infinity, −1 if to 0, and else 0."""
+    side: int
+    """The sign of factor − 1 for large t."""
+    to_one: bool = False
+
+
+class Generated(NamedTuple):
+    setting: int
+    statement: str
+    truth: bool | None
+    """None if it has no value."""
+    rigorous: bool
+
+
+def positive(draw: random.Random, setting: Setting, depth: int) -> tuple[str, str]:
+    """One positive expression, written twice."""
+    if depth == 0:
+        x = draw.choice(draw.choice((EVERYWHERE, setting.positive)))
+        return x, x
+    (a, b), (x, y) = (positive(draw, setting, draw.randrange(depth)) for _ in range(2))
+    p, q = draw.sample(draw.choice(EQUAL_POWERS), 2)
+    pairs = [
+        (f"({a}*{x})", f"({y}*{b})"),
+        (f"({a}/{x})", f"({b}*{y}^(-1))"),
+        (f"({a}+{x})", f"({y}+{b})"),
+        (f"({a}^({p}))", f"({b}^({q}))"),
+        (f"({a}^({p}+1))", f"({b}*{b}^({q}))"),
+        (f"({a}^({p})+{x})", f"({y}+exp(({q})*log({b})))"),
+        (f"sqrt({a})", f"({b}^(1/2))"),
+        (f"log(1+{a})", f"(log(2+2*{b})-log(2))"),
+    ]
+    return draw.choice(pairs)
+
+
+def rewritten(draw: random.Random, setting: Setting, x: str) -> str:
+    """An expression that equals the positive x."""
+    (y, z), (p, q) = positive(draw, setting, draw.randrange(2)), draw.choice(EQUAL_POWERS)
+    forms = [
+        x,
+        x,
+        f"exp(log({x}))",
+        f"sqrt({x}^2)",
+        f"abs(-{x})",
+        f"(1/(1/{x}))",
+        f"({x}*{y}/{z})",
+        f"({x}+{y}-{z})",
+        f"((({x}+{y})^2-{x}^2-{y}^2)/(2*{y}))",
+        f"(({x}^({p}))^(1/({q})))",
+        f"({x}*{y}^({p})*{y}^(-({q})))",
+    ]
+    for zero in draw.sample(setting.zero, 1) if setting.zero else ():
+        forms += [f"({x}+({zero}))", f"({x}*(1/(({zero})+1/{y}))/{y})", f"({x}*(1+abs({zero})))"]
+    return draw.choice(forms)
+
+
+def factor(draw: random.Random) -> Factor:
+    sign = draw.choice((1, -1))
+    plus = "+" if sign > 0 else "-"
+    clock = f"{draw.choice(('t', L1, L1, L2, L2, L3))}^({draw.choice(POWERS)})"
+    return draw.choice(
+        [
+            Factor("1", 0, 0, to_one=True),
+            Factor(f"(1{plus}{draw.choice(EPSILONS)})", 0, sign),
+            Factor(f"(1{plus}{draw.choice(EPSILONS)})", 0, sign),
+            Factor(clock if sign > 0 else f"(1/{clock})", sign, sign),
+            Factor(clock if sign > 0 else f"(1/{clock})", sign, sign),
+            Factor(f"(1{plus}1/{clock})", 0, sign, to_one=True),
+        ]
+    )
+
+
+def without_value(draw: random.Random, setting: Setting, x: str) -> str:
+    """x with a part that has no value for large t."""
+    y, z = positive(draw, setting, draw.randrange(2))
+    parts = [f"log(-{y})", f"sqrt(-{y})", f"(-{y})^(1/3)", f"(-{y})^gamma/log({y}-{z})"]
+    parts += [f"1/({y}-{z})", f"sqrt({y}-2*{z})", f"log({y}/{z}-1)"]
+    parts += [form.format(zero) for zero in setting.zero for form in ("1/({})", "log({})")]
+    bad = draw.choice(parts)
+    forms = [f"({x}+0*({bad}))", f"({x}+{bad}-{bad})", f"({x}*({bad})^0)", f"({x}+({bad})/t)"]
+    return draw.choice(forms)
+
+
+def generate(draw: random.Random) -> Generated:
+    index = draw.randrange(len(SETTINGS))
+    setting, by = SETTINGS[index], factor(draw)
+    one, other = positive(draw, setting, draw.randrange(3))
+    plain, scaled = rewritten(draw, setting, one), f"{other}*{by.text}"
+    has_value = draw.random() > 0.1
+    if not has_value:
+        plain = without_value(draw, setting, plain)
+    swapped = draw.random() < 0.5
+    # In the end a/b is the factor, or its reciprocal if the sides are swapped.
+    a, b = (plain, scaled) if swapped else (scaled, plain)
+    growth, side = (-by.growth, -by.side) if swapped else (by.growth, by.side)
+    statement, truth = draw.choice(
+        [
+            (f"{a} = O({b})", growth <= 0),
+            (f"{a} = o({b})", growth < 0),
+            (f"{a} = Omega({b})", growth >= 0),
+            (f"{a} = Theta({b})", growth == 0),
+            (f"{a} ~ {b}", by.to_one),
+            (f"({a})/({b}) -> 1", by.to_one),
+            (f"({a})/({b}) -> 0", growth < 0),
+            (f"eventually {a} <= {b}", side <= 0),
+            (f"eventually {a} >= {b}", side >= 0),
+        ]
+    )
+    try:
+        parse_statement(statement)
+    except InputError:  # It is past the limits on length.
+        return generate(draw)
+    return Generated(index, statement, truth if has_value else None, draw.random() < 0.5)
+
+
+@cache
+def case_of(setting: int) -> Case:
+    return Case(Problem(**SETTINGS[setting].problem))
+
+
+def outcome(found: Generated) -> tuple[str, str]:
+    """One of right, undecided, refused (it has no value, and got no verdict), FALSE and FAULT."""
+    try:
+        evidence = holds(case_of(found.setting), found.statement, found.rigorous)
+    except Exception as error:
+        return "FAULT", repr(error)
+    verdict = evidence.verdict
+    if not (verdict.holds or verdict.fails):
+        return "refused" if found.truth is None else "undecided", str(evidence)
+    return "right" if verdict.holds is found.truth else "FALSE", str(evidence)
+
+
+def hunt(count: int, seed: int = 0, show: tuple[str, ...] = ("FALSE", "FAULT")) -> Counter[str]:
+    counts: Counter[str] = Counter()
+    for number in range(count):
+        if number % 2500 == 2499:
+            case_of.cache_clear()  # A case keeps every series that it has worked out.
+        found = generate(random.Random(f"{seed}:{number}"))
+        name, why = outcome(found)
+        counts[name] += 1
+        if name in show:
+            print(
+                name, SETTINGS[found.setting].problem, found.statement, why, sep="\n  ", flush=True
+            )
+    return counts
+
+
+def decided_share(counts: Counter[str]) -> float:
+    """Of the statements that have a value."""
+    return counts["right"] / (counts["right"] + counts["undecided"])
+
+
+if __name__ == "__main__":
+    started = time.process_time()
+    totals = hunt(*map(int, sys.argv[1:3])) if sys.argv[1:] else hunt(20_000)
+    print(dict(totals), f"{decided_share(totals):.1%} of those with a value were decided")
+    print(f"{time.process_time() - started:.0f} s of CPU time")
+    sys.exit(1 if totals["FALSE"] or totals["FAULT"] else 0)
