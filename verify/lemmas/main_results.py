@@ -19,11 +19,13 @@ from verify.claims import (
     refuted,
     supported,
 )
+from verify.claims.evidence import earned
 from verify.geometry import constants
 from verify.lemmas.settling import Path, residual, residual_limit, tail_of, unit_step
 from verify.model import Horizon
 from verify.numbers import Ball, ball, balls, norm, precision, rounded_up
 from verify.records.text import markdown_text
+from verify.records.verdicts import Basis
 
 
 def solves_the_recurrence(case: Case, path: Path | None = None) -> Evidence:
@@ -68,7 +70,10 @@ def proved_bound(case: Case) -> Evidence:
     """The certificate's bound on the distance from Σ ŵ_m·L_m + centre."""
     made = case.certificate
     bound = f"‖w − Σ ŵ_m·L_m − centre‖ ≤ {rounded_up(made.bound)}"
-    return certified(f"{bound} for every t ≥ {made.start}", span=f"every t ≥ {made.start}")
+    return earned(
+        certified(f"{bound} for every t ≥ {made.start}", span=f"every t ≥ {made.start}"),
+        Basis.CHECKER,
+    )
 
 
 def proved_rate(case: Case, name: str) -> Evidence:
@@ -76,7 +81,10 @@ def proved_rate(case: Case, name: str) -> Evidence:
     made = case.certificate
     if (rate := made.rates().get(name)) is None:
         return inconclusive(f"t = {made.start} is too early for an explicit constant")
-    return certified(f"{rate} for every t ≥ {made.start}", span=f"every t ≥ {made.start}")
+    return earned(
+        certified(f"{rate} for every t ≥ {made.start}", span=f"every t ≥ {made.start}"),
+        Basis.CHECKER,
+    )
 
 
 def proved_bounded(case: Case) -> Evidence:
@@ -84,9 +92,12 @@ def proved_bounded(case: Case) -> Evidence:
     made = case.certificate
     if (growth := made.unbounded()) is None:
         return proved_rate(case, "residual")
-    return refuted(
-        f"the residual is unbounded: {growth} for every t ≥ {made.start}",
-        span=f"every t ≥ {made.start}",
+    return earned(
+        refuted(
+            f"the residual is unbounded: {growth} for every t ≥ {made.start}",
+            span=f"every t ≥ {made.start}",
+        ),
+        Basis.CHECKER,
     )
 
 

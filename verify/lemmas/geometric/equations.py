@@ -8,24 +8,29 @@ from typing import Any
 from flint import arb_mat, fmpq_mat
 
 from verify.claims import Case, Evidence, agree, certified, exactly, refuted
+from verify.claims.evidence import earned
 from verify.geometry import Geometry, linear, solve
 from verify.geometry.convex import Potential, column, refined, resolved
 from verify.lemmas.geometric.levels import margins_of, projectors, rows_of, spanning, vanishes
 from verify.model import Dataset
 from verify.numbers import Real, Vector, ball, norm, precision, rounded_up, to_fmpq
+from verify.records.verdicts import Basis
 
 
 def one_solution(points: fmpq_mat, w_hat: Vector) -> Evidence:
     """Whether Σ b_n·exp(−x_n·v)·x_n = ŵ has one solution in the span, for some random b > 0."""
     found = solve(Dataset(linear.as_vectors(points)))
     if not isinstance(found, Geometry) or found.w_hat != w_hat:
-        return refuted("ŵ is not the SVM of these rows")
+        return earned(refuted("ŵ is not the SVM of these rows"), Basis.EXACT)
     if found.depth > 1 and min(pulls := margins_of(points, found.levels[1].w_hat)) >= 0 < max(
         pulls
     ):
-        return refuted(
-            "there is no solution: along the next level's direction ŵ is 0, "
-            "while no row is negative and one is positive"
+        return earned(
+            refuted(
+                "there is no solution: along the next level's direction ŵ is 0, "
+                "while no row is negative and one is positive"
+            ),
+            Basis.EXACT,
         )
     shape = linear.coordinates(basis := spanning(points), points)
     target = linear.coordinates(basis, linear.as_row(w_hat)).transpose()
@@ -45,7 +50,10 @@ def one_solution(points: fmpq_mat, w_hat: Vector) -> Evidence:
         if not (enclosed and all(resolved(x, 30) for x in z.entries())):
             return None
         radius = rounded_up(max(x.rad() for x in z.entries()), 1)
-        return certified(f"for random weights, a solution lies in a box of radius {radius}")
+        return earned(
+            certified(f"for random weights, a solution lies in a box of radius {radius}"),
+            Basis.EXACT,
+        )
 
     return refined(attempt, 30, "the solution")
 

@@ -9,13 +9,16 @@ import sympy as sp
 from flint import fmpz_mpoly_ctx
 
 from verify.claims import Evidence, proved, refuted
+from verify.claims.evidence import earned
+from verify.records.verdicts import Basis
 
 Rows = Sequence[Sequence[Any]]
 
 
 def decided(holds: bool, statement: str) -> Evidence:
     """The evidence of an identity that symbolic algebra settled."""
-    return proved(statement) if holds else refuted(f"it is false that {statement}")
+    found = proved(statement) if holds else refuted(f"it is false that {statement}")
+    return earned(found, Basis.SOLVER)
 
 
 def unknown_rows(count: int, width: int) -> list[list[Any]]:

@@ -6,19 +6,21 @@ from fractions import Fraction
 from verify.asymptotics import Monomial, Series
 from verify.asymptotics.formula import enclosure
 from verify.claims import Case, Evidence, certified, refuted, supported
+from verify.claims.evidence import earned
 from verify.errors import Inconclusive
 from verify.lemmas.increments.majorants import Majorant, correction_scale
 from verify.numbers import Real, balls, dot, rounded_up
+from verify.records.verdicts import Basis
 
 
 def summable(majorant: Majorant, name: str) -> Evidence:
     """Whether the sum of a bound over t converges."""
     series = Series.total(Series.of(1, Monomial(*exponents)) for exponents in majorant.terms)
     if series.size is None:
-        return certified(f"{name} is 0")
+        return earned(certified(f"{name} is 0"), Basis.EXACT)
     if series.summable():
-        return certified(f"{name} is O({series.size}), which is summable")
-    return refuted(f"{name} is of order {series.size}, which is not summable")
+        return earned(certified(f"{name} is O({series.size}), which is summable"), Basis.EXACT)
+    return earned(refuted(f"{name} is of order {series.size}, which is not summable"), Basis.EXACT)
 
 
 def fade(k: int, m: int) -> Series:
@@ -55,14 +57,15 @@ def defect_order(case: Case, w_check: Mapping[tuple[int, int], Sequence[Real]]) 
             raise Inconclusive(f"D is known only to within O({coordinate.remainder})")
         for monomial, coefficient in coordinate.above(allowed).terms:
             if not (size := enclosure(coefficient)).contains(0):
-                return refuted(
-                    f"coordinate {i} of D has a term in {monomial}, which is not summable"
+                return earned(
+                    refuted(f"coordinate {i} of D has a term in {monomial}, which is not summable"),
+                    Basis.EXACT,
                 )
             doubts.append(size.abs_upper())
     found = f"D is O({allowed})" if depth > 1 else "D is 0"
     if doubts:
         return supported(f"{found}: each larger term cancels to within {rounded_up(max(doubts))}")
-    return certified(f"{found}: each larger term cancels exactly")
+    return earned(certified(f"{found}: each larger term cancels exactly"), Basis.EXACT)
 
 
 def _product(x: Sequence[Real], w: Sequence[Real]) -> Real:
