@@ -38,7 +38,8 @@ Proof.
   destruct (small_step N c k) as (e & He & Hsmall).
   assert (Hzero : forall n, (n < N)%nat -> ~ free n -> c n = 0).
   { intros n Hn Hfree. apply not_or_and in Hfree. destruct (Hc n Hn) as [| [? _]]; tauto. }
-  exists (fun n => tied n /\ 0 < c n + e * k n), v, (fun n => c n + e * k n). split; [split |]; auto.
+  exists (fun n => tied n /\ 0 < c n + e * k n), v, (fun n => c n + e * k n).
+  split; [split |]; auto.
   - intros z. rewrite (sum_lin N e (fun n => c n * dot d (x n) z) (fun n => k n * dot d (x n) z)).
     + rewrite (tucker_relation _ _ _ _ _ _ _ Hpair), Hrep. ring.
     + intros. ring.
@@ -102,7 +103,8 @@ Proof.
   - apply rep_iff. intros i Hi. specialize (Hrest i Hi). unfold vsub in Hrest.
     transitivity (comb_on N Z weight x i + 1 * comb_on N B rest x i); [lra |].
     symmetry. apply sum_lin. intros. ring.
-  - intros n Hn Zn. rewrite (indicator_true (Z n)), (indicator_false (B n)) by (auto; now apply Hin).
+  - intros n Hn Zn.
+    rewrite (indicator_true (Z n)), (indicator_false (B n)) by (auto; now apply Hin).
     unfold weight, gibbs. rewrite (projected_dot (Hy n Hn)) by auto. ring.
   - intros n Hn Zn Bn. rewrite !indicator_false by auto. ring.
 Qed.
@@ -145,7 +147,8 @@ Lemma prepend_level A B Z v c0 w0 u M W c wt j :
   partial_certificate (still_tied A Z v) (fun n => B n \/ Z n) (axpy w0 1 u) M W c wt ->
   partial_certificate A B w0 (S M) (prepend v W) (prepend c0 c) wt.
 Proof.
-  intros Hopen [Hrep0 HB HA HZ Hrest0] Hj Zj Hu Hweight [Hrep Hoffset Horth Hrest Hplaced Hnonempty].
+  intros Hopen [Hrep0 HB HA HZ Hrest0] Hj Zj Hu Hweight.
+  intros [Hrep Hoffset Horth Hrest Hplaced Hnonempty].
   pose proof (fun n => separable_off_disjoint A B n Hopen) as Hdisjoint.
   assert (Hnew : forall n, (n < N)%nat -> Z n ->
                  support_row d x eta (S M) (prepend v W) (prepend c0 c) wt n 0).

@@ -61,7 +61,8 @@ Proof.
   intros Hdual Hu. dots. rewrite (dot_sym d u v).
   enough (dot d v v <= dot d v u) by lra.
   rewrite <- (dual_on_sum v alpha), (dual_on_dot Hdual) by auto.
-  apply sum_on_le. intros n _ An. specialize (Hu n An). destruct (proj2 Hdual n An) as [Hsign _]. nra.
+  apply sum_on_le. intros n _ An. specialize (Hu n An).
+  destruct (proj2 Hdual n An) as [Hsign _]. nra.
 Qed.
 
 Lemma dual_on_optimal v alpha :

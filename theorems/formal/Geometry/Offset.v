@@ -12,7 +12,8 @@ Qed.
 
 Definition up_to (part : nat -> vec) (m : nat) : vec := comb m (fun _ => 1) part.
 
-Lemma dot_up_to_S d part m z : dot d z (up_to part (S m)) = dot d z (up_to part m) + dot d z (part m).
+Lemma dot_up_to_S d part m z :
+  dot d z (up_to part (S m)) = dot d z (up_to part m) + dot d z (part m).
 Proof. unfold up_to. rewrite !dot_comb_r. simpl. ring. Qed.
 
 Section Offset.
@@ -41,8 +42,8 @@ Lemma certificate_parts {M W c wt} : certificate d N x eta M W c wt ->
     orthogonal d N x (supports_before r (depth r)) (vsub wt (up_to part (depth r))).
 Proof.
   intros Hcert. pose proof (certificate_describes eta_pos Hcert Hrec) as Hsame.
-  destruct (finite_choice vzero (S (depth r)) (fun m => projected_off d N x (supports_before r m) wt))
-    as [rest Hrest].
+  destruct (finite_choice vzero (S (depth r))
+              (fun m => projected_off d N x (supports_before r m) wt)) as [rest Hrest].
   { intros m _. apply project_exists. }
   set (part m := vsub (rest m) (rest (S m))).
   assert (Hsum : forall m z, dot d z (up_to part m) = dot d z wt - dot d z (rest m)).
@@ -53,12 +54,14 @@ Proof.
     - rewrite dot_up_to_S, IH. unfold part. dots. ring. }
   exists part. split.
   2: { intros n Hn Hbefore. rewrite dot_sub_r, Hsum, (proj2 (Hrest _ (le_n _))) by auto. ring. }
-  intros m Hm. pose proof (Hrest m ltac:(lia)) as Hthis. pose proof (Hrest (S m) ltac:(lia)) as Hnext.
+  intros m Hm.
+  pose proof (Hrest m ltac:(lia)) as Hthis. pose proof (Hrest (S m) ltac:(lia)) as Hnext.
   split.
   - apply in_level_span; auto; unfold part.
     + intros n Hn Hbefore. dots.
       rewrite (proj2 Hthis), (proj2 Hnext); auto; [ring | apply supports_before_S; auto].
-    + apply in_span_iff. intros z Hz. dots. rewrite (projected_dot Hthis), (projected_dot Hnext); auto.
+    + apply in_span_iff. intros z Hz. dots.
+      rewrite (projected_dot Hthis), (projected_dot Hnext); auto.
       * ring.
       * intros n Hn Hbefore. apply Hz, supports_before_S; auto.
   - pose proof (certificate_level_dual Hrec m eta_pos Hcert Hm) as Hdual.
@@ -86,8 +89,8 @@ Proof.
   intros Hpart Hpart'. induction m as [| m IH]; intros Hm; [now intros i _ |].
   specialize (IH ltac:(lia)). apply veq_iff. intros z. rewrite !dot_up_to_S, (veq_dot_r IH).
   f_equal. apply veq_dot_r.
-  apply (gibbs_unique d N (row r m) (support r m) (fun n => eta * exp (- dot d (x n) (up_to part' m))))
-    with (w := w_level r m).
+  apply (gibbs_unique d N (row r m) (support r m)
+           (fun n => eta * exp (- dot d (x n) (up_to part' m)))) with (w := w_level r m).
   - intros n _ _. apply Rmult_lt_0_compat; auto using exp_pos.
   - now apply Hpart'.
   - now apply Hpart.

@@ -5,11 +5,6 @@
    without division gives Cramer's rule, in the only form that is needed. *)
 From ImplicitBias Require Export Library.Filters Geometry.Span.
 
-Definition independent (d k : nat) (y : nat -> vec) : Prop :=
-  forall c, veq d (comb k c y) (fun _ => 0) -> forall j, (j < k)%nat -> c j = 0.
-Definition selection (N k : nat) (s : nat -> nat) : Prop :=
-  forall j, (j < k)%nat -> (s j < N)%nat /\ forall i, (i < j)%nat -> (s i < s j)%nat.
-
 (** * One variable, in Horner's form *)
 
 Inductive horner : (R -> R) -> Prop :=
@@ -73,8 +68,11 @@ Lemma polynomial_sum k (f : nat -> (nat -> vec) -> R) :
   polynomial d N (fun x => sum k (fun j => f j x)).
 Proof. induction k; simpl; intros H; constructor; auto. Qed.
 
-Lemma polynomial_dot m n : (m < N)%nat -> (n < N)%nat -> polynomial d N (fun x => dot d (x m) (x n)).
-Proof. intros Hm Hn. apply (polynomial_sum d (fun i x => x m i * x n i)). auto using polynomial. Qed.
+Lemma polynomial_dot m n :
+  (m < N)%nat -> (n < N)%nat -> polynomial d N (fun x => dot d (x m) (x n)).
+Proof.
+  intros Hm Hn. apply (polynomial_sum d (fun i x => x m i * x n i)). auto using polynomial.
+Qed.
 
 Lemma polynomial_far_out p x y s : polynomial d N p ->
   let line h n := axpy (x n) h (vsub (y n) (x n)) in

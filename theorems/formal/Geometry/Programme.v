@@ -1,5 +1,5 @@
 (* One quadratic programme carries all the linear algebra of this folder: the shortest v such that
-   each x_n . v is at least b_n, at most b_n, both or neither. If it is feasible, it has a KKT point.
+   each x_n . v is at least b_n, at most b_n, both or neither. If feasible, it has a KKT point.
 
    The proof is by induction on the constraints, for all data at once. If the solution of the
    earlier constraints meets the last one, it will do. Otherwise the last constraint is tight: we
@@ -140,7 +140,8 @@ Qed.
 Theorem moreau N x y : exists c r,
   (forall z, dot d r z = dot d y z + sum N (fun n => c n * dot d (x n) z)) /\
   dot d r r = dot d y r /\
-  forall n, (n < N)%nat -> meets n (dot d (x n) r) 0 /\ (0 < c n -> lower n) /\ (c n < 0 -> upper n).
+  forall n, (n < N)%nat ->
+    meets n (dot d (x n) r) 0 /\ (0 < c n -> lower n) /\ (c n < 0 -> upper n).
 Proof.
   destruct (kkt_point_exists N x (fun n => - dot d (x n) y)) as (c & v & Hrep & Hv & Htight).
   { exists (vscale (-1) y). intros n _. dots. split; lra. }

@@ -81,7 +81,8 @@ Proof.
   intros [Hrel Horth Hmargin Hsign Hsupp] Hn.
   assert (Hterms : forall j, (j < N)%nat -> 0 <= c j * dot d (x j) u).
   { intros j Hj. destruct (classic (B j)) as [Bj | Bj]; [rewrite Horth by auto; lra |].
-    destruct (classic (T j)) as [Tj | Tj]; [apply Rmult_le_pos; auto | rewrite Hsupp by auto; lra]. }
+    destruct (classic (T j)) as [Tj | Tj]; [apply Rmult_le_pos; auto |].
+    rewrite Hsupp by auto. lra. }
   apply Rle_antisym; auto. rewrite <- (Hrel u). apply (term_le_sum N _ n Hterms Hn).
 Qed.
 End Tucker.

@@ -80,7 +80,8 @@ Theorem staircase_runs M : (1 <= M <= 3)%nat ->
   runs exponential exponential_slope (1 / 10).
 Proof.
   intros HM runs. destruct (small_staircase M HM) as [Hsize Hloss].
-  pose proof (staircase_separable M) as Hsep. pose proof (size_bounds_spectrum _ _ _ _ Hsize) as Hs2.
+  pose proof (staircase_separable M) as Hsep.
+  pose proof (size_bounds_spectrum _ _ _ _ Hsize) as Hs2.
   split; [| split]; eexists (iterates M M staircase _ _ vzero); (split; [reflexivity |]).
   - apply (smooth_standing _ _ _ M M staircase 6 1 vzero
              logistic_decreasing logistic_lipschitz logistic_tail); auto; [lia | lra].
