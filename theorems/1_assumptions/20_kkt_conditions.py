@@ -28,6 +28,7 @@ claim = Claim(
     assumes=[separable],
     examples=["generic", "non-unique", "depth-2", "near-support", "iris"],
 )
+claim.formal("Statements.kkt_conditions", "Statements.kkt_conditions_solution")
 
 
 def satisfies_them(data, level, scale=1):

@@ -35,6 +35,7 @@ claim = Claim(
     search=False,
     on_request=True,
 )
+claim.formal("Statements.tail_normalisation", "Statements.tail_normalisation_formulas")
 
 
 def rescaled(case, k, height, step):

@@ -34,6 +34,7 @@ claim = Claim(
     assumes=[assumption for assumption in STANDING if assumption is not exponential_tail],
     examples=["generic", "depth-2", "depth-3", "off-span", "iris"],
 )
+claim.formal("Statements.loss_to_zero", "Statements.loss_to_zero_convex")
 
 BOUNCING = Problem(
     "0.001,1; 0.001,-1",

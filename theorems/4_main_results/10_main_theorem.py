@@ -18,6 +18,9 @@ claim = Claim(
     uses=["iterated-log-decomposition"],
     examples=["depth-2", "generic", "depth-3", "off-span", "non-unique", "near-slack", "iris"],
 )
+claim.formal(
+    "Statements.main_theorem", "Statements.tail_normalisation_formulas", "Examples.example_logistic"
+)
 
 
 @claim.step

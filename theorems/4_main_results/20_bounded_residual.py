@@ -24,6 +24,13 @@ claim = Claim(
     assumes=[*STANDING, depth_one],
     examples=["generic", "off-span", "non-unique", "near-slack", "iris"],
 )
+claim.formal(
+    "Statements.bounded_residual",
+    "Statements.bounded_residual_generic",
+    "Statements.bounded_residual_converse",
+    "Statements.tail_normalisation",
+    trusts=["zero sets of non-zero polynomials are null"],
+)
 
 
 @claim.step

@@ -30,6 +30,7 @@ claim = Claim(
     assumes=[*STANDING, depth_one, unique_dual, support_spans_data],
     examples=["generic", "two-scales", "slow-mode", "near-support", Problem("3,4", init="1,-2")],
 )
+claim.formal("Statements.refined_limit", "Statements.tail_normalisation")
 
 
 def shifted(case):

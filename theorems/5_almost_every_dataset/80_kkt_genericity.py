@@ -25,6 +25,12 @@ claim = Claim(
     assumes=[separable, two_classes],
     examples=["depth-2", "depth-6", "non-unique", "mixed-depth-3", "iris"],
 )
+claim.formal(
+    "Statements.kkt_genericity",
+    "Statements.kkt_genericity_position",
+    "Statements.kkt_genericity_formula",
+    trusts=["zero sets of non-zero polynomials are null"],
+)
 
 NULL = "the zeros of a non-zero polynomial form a null set"
 SHAPES = [(count, width) for width in range(1, 5) for count in range(1, min(width, 3) + 1)]

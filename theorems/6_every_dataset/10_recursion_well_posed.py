@@ -23,6 +23,12 @@ claim = Claim(
     assumes=[separable],
     examples=["non-unique", "mixed-depth-3", "depth-6", "rotated-depth-3", "psi", "iris"],
 )
+claim.formal(
+    "Statements.recursion_well_posed",
+    "Statements.recursion_well_posed_rank",
+    "Statements.recursion_well_posed_exists",
+    "Statements.recursion_well_posed_unique",
+)
 
 
 def can_go_on(data, operators, m, rest):

@@ -43,6 +43,7 @@ claim = Claim(
         "iris",
     ],
 )
+claim.formal("Statements.iterated_log_decomposition", "Statements.tail_normalisation")
 
 
 @claim.step

@@ -26,6 +26,7 @@ claim = Claim(
     assumes=[separable],
     examples=["depth-2", "generic", "non-unique", "mixed-depth-3", "psi", "iris"],
 )
+claim.formal("Statements.w_tilde_exists_unique", "Statements.w_tilde_exists_unique_offset")
 
 
 @claim.step

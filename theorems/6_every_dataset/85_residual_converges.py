@@ -3,10 +3,10 @@ r"""The residual converges, on every dataset.
 $w(t) - \sum_m \hat w_m L_m$ has a limit. On the span of the supports it is $\tilde w$, and off that
 span it depends on $w(0)$.
 
-Only slack rows move $r$ off the span, and since $r$ is bounded their pull is summable. On the
-span, the support vectors add at most $-c g_M \|P_M r\|^2$ to $\Delta r \cdot r$, apart from
-summable terms. So $\|r\|^2$ converges and $\sum_t g_M \|P_M r\|^2$ is finite. But $\sum_t g_M$ is
-not, and so $P_M r \to 0$.
+What follows is a sketch of the reason, and no part of the statement. Only slack rows move $r$ off
+the span, and since $r$ is bounded their pull is summable. On the span, the support vectors add at
+most $-c g_M \|P_M r\|^2$ to $\Delta r \cdot r$, apart from summable terms. So $\|r\|^2$ converges
+and $\sum_t g_M \|P_M r\|^2$ is finite. But $\sum_t g_M$ is not, and so $P_M r \to 0$.
 """
 
 from fractions import Fraction
@@ -36,6 +36,11 @@ claim = Claim(
     mark="extension",
     uses=["general-increment-lemma", "iterated-log-decomposition"],
     examples=["skew-depth-2", "off-span", "non-unique", "psi", "mixed-depth-3", "iris", "1/2"],
+)
+claim.formal(
+    "Statements.residual_converges",
+    "Statements.residual_converges_start",
+    "Statements.tail_normalisation",
 )
 
 

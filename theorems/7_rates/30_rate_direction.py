@@ -7,7 +7,7 @@ The constants are our extension. At depth $1$, $\log t$ times the gap tends to
 $\|\rho_\perp(\infty)\| / \|\hat w\|$, where $\rho_\perp$ is the residual's part across $\hat w$.
 At any greater depth, $\log t / \log \log t$ times the gap tends to $\|\hat w_2\| / \|\hat w\|$.
 
-A certificate proves the order, with an explicit bound. The limit itself is only supported.
+On a given dataset, a certificate proves the order with an explicit bound.
 """
 
 from verify.claims import Claim, holds
@@ -22,6 +22,7 @@ claim = Claim(
     uses=["direction-expansion", "bounded-residual"],
     examples=["generic", "depth-2", "depth-3", "off-span", "iris"],
 )
+claim.formal("Statements.rate_direction", "Statements.tail_normalisation")
 
 
 def constant_is(case, constant):

@@ -6,7 +6,7 @@ every dataset, and $O(1 / \log^2 t)$ at depth $1$.
 It is half the square of the gap between the directions, so its constant (our extension) is half the
 square of that rate's.
 
-A certificate proves the order, with an explicit bound. The limit itself is only supported.
+On a given dataset, a certificate proves the order with an explicit bound.
 """
 
 from verify.claims import Claim, holds
@@ -21,6 +21,7 @@ claim = Claim(
     uses=["direction-expansion"],
     examples=["generic", "depth-2", "depth-3", "off-span", "iris"],
 )
+claim.formal("Statements.rate_angle", "Statements.tail_normalisation")
 
 
 def predicted(case):

@@ -8,7 +8,7 @@ $$\|\hat w\|^{-3} \sum_{n \in S_1} a_n \log(a_{\max} / a_n),$$
 
 which is $0$ exactly when the weights $a_n$ of the first level are all equal.
 
-A certificate proves the order, with an explicit bound. The limit itself is only supported.
+On a given dataset, a certificate proves the order with an explicit bound.
 """
 
 from fractions import Fraction
@@ -24,6 +24,9 @@ claim = Claim(
     mark="partial",
     uses=["iterated-log-decomposition", "degenerate-residual-geometry", "direction-expansion"],
     examples=["two-scales", "generic", "depth-2", "mixed-depth-3", "off-span", "iris"],
+)
+claim.formal(
+    "Statements.rate_margin", "Statements.rate_margin_constant", "Statements.tail_normalisation"
 )
 
 

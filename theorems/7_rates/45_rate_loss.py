@@ -1,11 +1,12 @@
 r"""The loss falls like one over t.
 
-For every dataset, $\mathcal{L}(w(t)) = O(1 / t)$. So the direction's error shrinks only like
-$1 / \log(1 / \mathcal{L})$, and a tiny loss says little about it.
+For every dataset, $\mathcal{L}(w(t)) = O(1 / t)$. Also $\log(1 / \mathcal{L}) \sim \log t$, so the
+direction's rates hold with $\log(1 / \mathcal{L})$ for $\log t$, and a tiny loss says little about
+the direction.
 
 The constant is our extension: $t \mathcal{L}(w(t)) \to \|\hat w\|^2 / \eta$.
 
-A certificate proves the order, with an explicit bound. The limit itself is only supported.
+On a given dataset, a certificate proves the order with an explicit bound.
 """
 
 from fractions import Fraction
@@ -23,6 +24,7 @@ claim = Claim(
     uses=["iterated-log-decomposition", "degenerate-residual-geometry", "exponential-tail"],
     examples=["generic", "depth-2", "depth-3", "non-unique", "iris"],
 )
+claim.formal("Statements.rate_loss", "Statements.tail_normalisation")
 
 
 @claim.check

@@ -36,6 +36,7 @@ claim = Claim(
     assumes=[*STANDING, logistic_loss],
     examples=["generic", "depth-2", Problem("1,0", init="0,1"), "iris"],
 )
+claim.formal("Statements.validation_loss_growth")
 
 u, w_1, w_2 = sp.symbols("u w_1 w_2", real=True)
 loss = sp.log(1 + sp.exp(-u))
