@@ -21,6 +21,9 @@ Theorem example_exponential : forall d N x w0, (0 < N)%nat -> separable d N x ->
   exists eta w, w O = w0 /\ standing exponential exponential_slope d N x eta w.
 Proof. exact Runs.exponential_run_exists. Qed.
 
+Theorem example_convex : convex exponential.
+Proof. exact Runs.exponential_convex. Qed.
+
 Theorem example_non_convex : ~ convex blend /\ forall d N x w0, (0 < N)%nat -> separable d N x ->
   exists eta w, w O = w0 /\ standing blend blend_slope d N x eta w.
 Proof. exact Runs.blend_run_exists. Qed.

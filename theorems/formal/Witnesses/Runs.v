@@ -58,6 +58,17 @@ Proof.
     intros n _. left. apply exp_pos.
 Qed.
 
+(* Both ends of a chord lie above the tangent at the point between them. *)
+Theorem exponential_convex : convex exponential.
+Proof.
+  intros u v s Hs. unfold exponential. set (p := u + s * (v - u)).
+  assert (Htangent : forall y, exp (- p) * (1 + (p - y)) <= exp (- y)).
+  { intros y. replace (- y) with (- p + (p - y)) by ring. rewrite exp_plus.
+    apply Rmult_le_compat_l; [left; apply exp_pos | apply exp_tangent]. }
+  generalize (Rmult_le_compat_l (1 - s) _ _ ltac:(lra) (Htangent u)).
+  generalize (Rmult_le_compat_l s _ _ (proj1 Hs) (Htangent v)). unfold p. lra.
+Qed.
+
 (** * The staircases of depths 1, 2 and 3 *)
 
 (* Evaluates the entries of the staircase that the goal mentions. *)
