@@ -144,6 +144,19 @@ def test_a_float_rule_whose_step_is_off_by_a_millionth(name, monkeypatch):
         dynamics.float_run(problem, [100])
 
 
+@pytest.mark.parametrize("momentum", ["0", "0.999999999"])
+def test_an_honest_adam_passes_at_any_momentum(momentum):
+    # Its first step is η·g/(|g| + ε), whatever the momentum.
+    problem = Problem("1", step=1, optimizer=Optimizer("adam", momentum, epsilon=0))
+    assert float(dynamics.float_run(problem, [1, 9])[0].w[0]) == pytest.approx(1, abs=1e-14)
+
+
+def test_honest_steps_that_ring_late_pass():
+    # The margins drift for 1e7 steps, and then swing to and fro between two walls.
+    path = dynamics.Trajectory(Problem("1;-1", step=10, init="-1e8"), 8)
+    assert abs(path.at(10**7 + 200).w[0]) < 10
+
+
 def test_an_adam_that_forgets_too_fast(monkeypatch):
     monkeypatch.setattr(rules, "ADAM_DECAY", 0.99)
     with pytest.raises(InternalFault, match="breaks the recurrence"):

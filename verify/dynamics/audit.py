@@ -23,18 +23,20 @@ FLOW_PLACES = 4
 """The flow can be read at multiples of 10^−FLOW_PLACES."""
 
 
-def audit(problem: Problem, read: Reader, t: Horizon, digits: int, period: int = 1) -> None:
+def audit(problem: Problem, read: Reader, t: Horizon, digits: int, period: int | None) -> None:
     """Raise ``InternalFault`` unless the stretch of path that ends at ``t`` obeys the recurrence.
 
-    Iterates that oscillate are compared a whole ``period`` apart. At t = 0 the start is checked.
+    The path is smooth when seen once in each ``period``. With None it may ring in any way, and a
+    single step is checked. At t = 0 the start is.
     """
     name, data = problem.optimizer.name, problem.data
     examples = data.size // data.group_size if name == "cyclic-sgd" else 1
     places = FLOW_PLACES if name == "flow" and t.exponent < 1000 else 0
     end = Horizon(t.mantissa, t.exponent + places)
-    cycles = math.log10(end.mantissa or 1) - math.log10(examples * period)
+    period = period or int(t.steps is None)  # So far out, t − 1 cannot be written down.
+    cycles = math.log10(end.mantissa or 1) - math.log10(examples * (period or 1))
     power = end.exponent + math.floor(cycles) - digits // 2 - 2
-    cycle, power = (examples * period, power) if power > 0 else (1, 0)
+    cycle, power = (examples * period, power) if period and power > 0 else (1, 0)
     start = _less(end, cycle, power)
     first, last = read(start, places), read(end, places)
     with precision(20):

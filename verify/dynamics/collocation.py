@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from flint import arb, arb_mat
+from numpy.typing import NDArray
 
 from verify.dynamics.arc import Arc
 from verify.dynamics.arrays import Floats, Indices, entries, floats, matrix
@@ -12,6 +13,7 @@ from verify.dynamics.budget import Budget
 from verify.dynamics.chebyshev import chebyshev_values, grid
 from verify.dynamics.clock import Moment
 from verify.dynamics.frame import Frame
+from verify.dynamics.gaps import crossed, near_rows, require_no_hidden_features
 from verify.dynamics.newton import Equations, Rejected
 from verify.dynamics.plan import ROUNDING, plan_residual
 from verify.dynamics.polish import Residual, polish, propose
@@ -62,9 +64,10 @@ class Solved:
 
 def solve_panel(frame: Frame, end: Moment, length: float, degree: int, budget: Budget) -> Solved:
     """Continue the path to ``end``, which lies ``length`` further in σ, or raise ``Rejected``."""
-    equations = _solve_in_floats(frame, length, degree, budget)
-    if equations is None:
+    solution = _solve_in_floats(frame, length, degree, budget)
+    if solution is None:
         return Solved(Arc(frame, end, length), Spectrum(0, math.inf), 0.01, 0)
+    equations, near = solution
     _require_stability(equations)
     reaches = _log_reaches(equations)
     _require_no_hidden_rows(equations, reaches)
@@ -77,7 +80,8 @@ def solve_panel(frame: Frame, end: Moment, length: float, degree: int, budget: B
     rough = np.log(np.abs(equations.grid.to_coefficients @ equations.values))
     _screen((rough + equations.log_units).max(axis=1), noise, 1.5)
 
-    plan = plan_residual(equations, influence, costs, ceiling)
+    plan = plan_residual(equations, near, influence, costs, ceiling)
+    require_no_hidden_features(equations, reaches, plan.digits + 2)
     with precision(frame.digits_over(float(equations.spans[-1, 0]))):
         true_length = frame.length_to(end)
     frame.basis.refine(plan.digits)
@@ -123,28 +127,45 @@ def _series(equations: Equations, residual: Residual, height: float) -> tuple[ar
     return coefficients, np.where(logs < np.inf, logs, height)
 
 
-def _pushed(equations: Equations, logs: Floats, margin: float) -> Indices:
-    """The directions in which the rows could move w by exp(−margin) of the tolerance."""
+def _pushed(equations: Equations, logs: Floats, near: NDArray[np.bool_], margin: float) -> Indices:
+    """The directions in which the rows could move w by exp(−margin) of the tolerance.
+
+    Nothing is presumed of the rows that are ``near``. The others have weights of a known form.
+    """
     frame = equations.frame
     pushes = (logs + equations.log_kappa).max(axis=0)[:, None] + frame.basis.logs
     reach = np.fmax.reduce(pushes, axis=0) + frame.log_scales + math.log(frame.system.size)
     moving = reach > frame.log_tolerance - frame.basis.log_spread - margin
+    if near.any():
+        moving |= frame.basis.nonzero[near].any(axis=0)
     moving[[k for k, _ in frame.slopes]] = True
     moving[: frame.frozen] = False
     return np.flatnonzero(moving)
 
 
-def _solve_in_floats(frame: Frame, length: float, degree: int, budget: Budget) -> Equations | None:
-    """Solve on a coarse grid first, where Newton's steps are cheap. None means nothing moves."""
+def _solve_in_floats(
+    frame: Frame, length: float, degree: int, budget: Budget
+) -> tuple[Equations, NDArray[np.bool_]] | None:
+    """Solve on a coarse grid first, where Newton's steps are cheap. None means nothing moves.
+
+    The rows that must be weighed in balls are returned too.
+    """
     coarse = Equations(frame, length, min(max(8, degree // 4), 14))
     guess = coarse.guess()
-    _, logs = coarse.weigh(guess @ frame.basis.floats.T)
+    weights, logs = coarse.weigh(guess @ frame.basis.floats.T)
     logs[0] = np.fmax(logs[0], coarse.starting_logs())
-    moving = _pushed(coarse, logs, 15)
+    near = np.zeros(frame.system.size, dtype=bool)
+    if custom := not frame.system.built_in:
+        lowest = np.minimum(frame.weights.margins[0], weights.margins.min(axis=0))
+        # This is only a guess at the margins, so it takes in the rows that come close.
+        near = near_rows(frame, 0.9 * lowest - 2)
+    moving = _pushed(coarse, logs, near, 15)
     fine = Equations(frame, length, degree)
     if not len(moving):
-        _, logs = fine.weigh(np.zeros(1))
-        if len(_pushed(fine, logs, 7)):
+        weights, logs = fine.weigh(np.zeros(1))
+        # With no P the margins are monotone, so they are least at one end.
+        near = near_rows(frame, weights.margins[-1]) if custom else near
+        if len(_pushed(fine, logs, near, 7)):
             raise Rejected
         return None
     budget.spend_on_floats(degree, len(moving))
@@ -153,9 +174,12 @@ def _solve_in_floats(frame: Frame, length: float, degree: int, budget: Budget) -
     fine.restrict(moving)
     series = chebyshev_values(2 * fine.grid.positions - 1, coarse.grid.degree)
     fine.solve(series @ (coarse.grid.to_coefficients @ coarse.values), 1e-7)
-    if np.setdiff1d(_pushed(fine, fine.logs, 7), moving).size:
+    near = near_rows(frame, crossed(fine)[0].min(axis=0)) if custom else near
+    if np.setdiff1d(_pushed(fine, fine.logs, near, 7), moving).size:
         raise Rejected(0.5)
-    return fine
+    if custom and not frame.stays_frozen(fine.logs - fine.log_kappa - fine.spans, slack=15):
+        raise Rejected(0.5)
+    return fine, near
 
 
 def _require_stability(equations: Equations) -> None:

@@ -72,6 +72,8 @@ class Frame:
         with precision(self.full_digits):
             if self.basis.log_spread > spread:
                 self._weigh()
+            if not system.built_in and not self.stays_frozen(self.log_weights[None]):
+                self.frozen = 0
             if last and self.s - last.s > 5:
                 self._freeze(state.w - last.state.w)
             self.live = self.basis.nonzero[:, self.frozen :].any(axis=1) & (system.counts > 0)
@@ -106,7 +108,7 @@ class Frame:
         self.float_exponents = np.clip(floats(self.exponents), -_HUGE, _HUGE)
         log_time = np.array([[float(self.log_time)]])
         weights = weigh(system, self.float_margins[None], self.float_exponents[None], log_time)
-        self._weights, self._own_slopes = weights, _slopes(system, weights)
+        self.weights, self._own_slopes = weights, _slopes(system, weights)
         self.log_weights = weights.logs[0] + np.log(system.counts)
         self._log_curvatures = self.log_weights + np.log(np.abs(self._own_slopes))
 
@@ -128,15 +130,40 @@ class Frame:
 
     def _freeze(self, moved: Balls) -> None:
         """Freeze the stiffest directions, if the last panel has ``moved`` w by nothing in them."""
-        basis, first = self.basis, self.frozen
-        needed = self.digits * LN10 + 2 * basis.log_spread + math.log(self.system.size) + 25
+        basis, first, needed = self.basis, self.frozen, self._log_lead()
         weakest = np.minimum.accumulate(self._log_stiffness()[first:])
         for k in np.flatnonzero(weakest > needed) + first:
             if not abs(basis.directions[k] @ moved) < arb(self.log_tolerance + 3).exp():
                 break
+            if not self._holds_firmly(basis.pivots[k]):
+                break
             others = self.log_weights[basis.nonzero[:, k + 1 :].any(axis=1)]
             if weakest[k - first] > needed + others.max(initial=0):
                 self.frozen = int(k) + 1
+
+    def _log_lead(self) -> float:
+        """By how much the stiffness of a frozen direction must exceed every other weight."""
+        return self.digits * LN10 + 2 * self.basis.log_spread + math.log(self.system.size) + 25
+
+    def _holds_firmly(self, row: int) -> bool:
+        """Whether balls confirm this row's curvature at its true margin, which floats round."""
+        system = self.system
+        if system.formula is None or system.cyclic:
+            return True
+        margin = self.margins[row] + arb(0, arb(self.log_tolerance + system.log_reach).exp())
+        found = abs(system.formula.curvature(margin)).log() + self.log_time
+        return bool(found > self._log_curvatures[row] - math.log(system.counts[row]) - 1)
+
+    def stays_frozen(self, log_weights: Floats, slack: float = 0) -> bool:
+        """Whether these weights, in the units of the left end, leave the frozen directions alone.
+
+        A user's loss may have a bump far out, where a weight that had died away comes back.
+        """
+        if not self.frozen:
+            return True
+        others = log_weights[:, self.basis.nonzero[:, self.frozen :].any(axis=1)]
+        lead = self._log_stiffness()[: self.frozen].min() - others.max(initial=-np.inf)
+        return bool(lead > self._log_lead() - slack)
 
     def _held_slopes(self) -> tuple[tuple[int, Fraction], ...]:
         """A row that holds a stiff direction has a margin that is level, or grows as log t / a."""
@@ -150,8 +177,8 @@ class Frame:
     def longest(self) -> float:
         """The length in σ that is expected to stop short of the next sudden change of a weight."""
         system, live, s = self.system, self.live, self.float_s
-        margins, slopes = self.float_margins[live], self._weights.slopes[0, live]
-        if s > MAX_PLAIN_LOG_TIME and not self._weights.far[0, live].all():
+        margins, slopes = self.float_margins[live], self.weights.slopes[0, live]
+        if s > MAX_PLAIN_LOG_TIME and not self.weights.far[0, live].all():
             raise Inconclusive(
                 "t is past 10^(10^9), the limit for rows whose weight has no exponential tail."
             )
@@ -178,10 +205,10 @@ class Frame:
     def end(self, length: float) -> tuple[Moment, float]:
         """A whole number of ticks about ``length`` further in σ, and the true length to it."""
         span = self.float_s * math.expm1(min(length, 700 - math.log(self.float_s)))
-        if not self._weights.far[0, self.live].all():
+        if not self.weights.far[0, self.live].all():
             span = min(span, 2 * MAX_PLAIN_LOG_TIME)
         with precision(self.digits_over(span)):
-            moment = self.system.clock.after(self.s, span)
+            moment = self.system.clock.after(self.state.moment.log(), span)
             return moment, float(self.length_to(moment))
 
     def digits_over(self, span: float) -> int:

@@ -40,7 +40,7 @@ class Equations:
         self.per_tick: Floats = np.exp(-self._s - self.log_kappa[:, 0])
         self._rate = float(system.rate)
         self._log_times = float(frame.log_time) + self.spans
-        self._margins = frame.float_margins + self.spans * ((1 - frame.growth) / self._rate)
+        self.drifted_margins = frame.float_margins + self.spans * ((1 - frame.growth) / self._rate)
         self._exponents = frame.float_exponents + self.spans * frame.growth
         self._log_factors = np.where(frame.live, np.log(system.counts) + self.log_kappa, -np.inf)
 
@@ -59,7 +59,9 @@ class Equations:
             # Newton's method in log u, with steps that stay well inside its range.
             misses = (wanted - loss.log_weight(margins)) / loss.log_weight_slope(margins) / margins
             margins = margins * np.exp(np.clip(misses, -1, 3))
-        for k in frame.stiff[start[frame.stiff] > 1]:
+        positive = np.asarray(frame.weights.shares)[0, frame.basis.pivots] == 1
+        falling = (start > 1) & positive & np.isfinite(margins).all(axis=0)
+        for k in frame.stiff[falling[frame.stiff]]:
             values[:, k] = (margins[:, k] - start[k] - values[:, :k] @ rows[k, :k]) / rows[k, k]
         return values
 
@@ -70,8 +72,19 @@ class Equations:
     def weigh(self, shifts: Floats) -> tuple[Weights, Floats]:
         """The weights once P shifts the margins, and their logarithms as the equations use them."""
         exponents = self._exponents - self._rate * shifts
-        weights = weigh(self.frame.system, self._margins + shifts, exponents, self._log_times)
+        weights = weigh(
+            self.frame.system, self.drifted_margins + shifts, exponents, self._log_times
+        )
         return weights, weights.logs + self._log_factors
+
+    def log_worth(self, tilted: bool) -> Floats:
+        """What ``logs`` would be if −ℓ′ were 1, or if ``tilted`` exp(−a·u), for the tail's a."""
+        tail = self.frame.system.loss.tail
+        if not (tilted and tail):
+            return self._log_times + self._log_factors
+        shifts = self.values @ self.rows.T
+        log_scale = math.log(tail.scale.numerator) - math.log(tail.scale.denominator)
+        return self._exponents - self._rate * shifts - log_scale + self._log_factors
 
     def restrict(self, moving: Indices) -> None:
         """Solve only along these directions."""
@@ -120,11 +133,13 @@ class Equations:
     def solve(self, values: Floats, accuracy: float) -> None:
         """Iterate until a step moves no margin that matters by ``accuracy``."""
         # Below this level a row's curvature is too small to bend the path.
-        level = -2 * self.frame.system.log_norms - self.log_kappa - 3
+        system = self.frame.system
+        level = -2 * system.log_norms - self.log_kappa - 3
         self._move_to(values, math.inf)
         previous = math.inf
         for _ in range(30):
-            residual = self.sizes @ self.rows - self._drift - self.linear.operator @ self.values
+            forces = self.sizes if system.built_in else self.sizes * self.weights.shares
+            residual = forces @ self.rows - self._drift - self.linear.operator @ self.values
             step = self.correction(residual, accuracy)
             rises = -self.weights.slopes * (step @ self.rows.T)
             gaps = np.maximum(level - self.logs, 0)

@@ -12,6 +12,8 @@ from verify.dynamics.newton import Equations
 
 ROUNDING = 2e-15
 """The relative error of a short calculation in floats."""
+_CANCELLATION = math.log(1000)
+"""Spare precision for a user's loss, whose weights the margins' sizes do not describe."""
 
 
 @dataclass(frozen=True)
@@ -29,28 +31,30 @@ class Plan:
     """How many tolerances these savings may cost."""
 
 
-def plan_residual(equations: Equations, influence: Floats, costs: Floats, ceiling: float) -> Plan:
-    """Choose the cheapest evaluation that keeps to the tolerance.
+def plan_residual(
+    equations: Equations, near: NDArray[np.bool_], influence: Floats, costs: Floats, ceiling: float
+) -> Plan:
+    """Choose the cheapest evaluation that keeps to the tolerance, with the rows ``near`` in balls.
 
-    The arguments are logarithms, in tolerances: how far each row moves w, how far one unit of
+    The other arguments are logarithms, in tolerances: how far each row moves w, how far one unit of
     relative rounding in its weight would, and the same for the whole calculation.
     """
-    exact, light, error = _split_rows(equations, influence, costs)
+    exact, light, error = _split_rows(equations, near, influence, costs)
     digits, rounding = _working_digits(ceiling)
     margins = equations.weights.margins[:, exact]
     system = equations.frame.system
-    # The tail of a user's loss was only sampled, so its own formula serves while that is cheap.
-    pure = margins.min() > max(system.tail_start(digits + 2), -math.inf if system.built_in else 1e6)
+    pure = margins.min() > system.tail_start(digits + 2)
     pure = pure and _updates_commute(equations, exact, digits)
     if not pure:
         # A weight that is not taken from its tail needs the margin itself, however large.
         size = np.abs(margins).max() + abs(float(equations.frame.log_time)) + equations.spans[-1, 0]
-        digits, rounding = _working_digits(ceiling + math.log1p(size / 300))
+        spare = 0 if system.built_in else _CANCELLATION
+        digits, rounding = _working_digits(ceiling + spare + math.log1p(size / 300))
     return Plan(digits, exact, bool(pure), light, error + rounding)
 
 
 def _split_rows(
-    equations: Equations, influence: Floats, costs: Floats
+    equations: Equations, near: NDArray[np.bool_], influence: Floats, costs: Floats
 ) -> tuple[Indices, Floats, float]:
     """The rows that need balls, the float force of the others, and the error of that force."""
     frame, system = equations.frame, equations.frame.system
@@ -61,6 +65,7 @@ def _split_rows(
     exact = np.ones(system.size, dtype=bool)
     exact[order[np.logaddexp.accumulate(errors[order]) < -1]] = False
     exact[order[-1]] = True
+    exact |= near
     if system.cyclic:
         exact |= _at_rest(equations)
     together = system.batch if system.cyclic else system.group

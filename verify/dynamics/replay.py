@@ -9,7 +9,7 @@ from fractions import Fraction
 import numpy as np
 from flint import arb, arb_mat
 
-from verify.dynamics.arrays import Balls, Floats, array, entries
+from verify.dynamics.arrays import Balls, Floats, array
 from verify.errors import InternalFault
 from verify.model import Problem
 from verify.model.risk import softmax_size, total_loss, weights
@@ -52,7 +52,7 @@ class _Book:
     """The direction of each rule, with the state of those that keep one."""
 
     def __init__(self, problem: Problem) -> None:
-        self._problem, self._rows = problem, entries(arb_mat(problem.data.matrix))
+        self._problem, self._rows = problem, arb_mat(problem.data.matrix)
         self.remembers, self.seen = problem.optimizer.name in ("adam", "adagrad"), 0
         self._mean = self._square = array([arb(0)] * problem.data.dimension)
 
@@ -60,11 +60,11 @@ class _Book:
         problem, rows = self._problem, self._rows
         if problem.optimizer.name == "sgd":
             size, bits = problem.data.group_size, np.random.PCG64(problem.optimizer.seed)
-            first = int(bits.advance(t - 1).random_raw()) % (len(rows) // size) * size
-            rows = rows[first : first + size]
-        pulls = weights(problem.loss, list(rows @ w), softmax_size(problem))
-        slope: Balls = -(array(x * arb(1, _SLACK) for x in pulls) @ rows)
-        return slope
+            first = int(bits.advance(t - 1).random_raw()) % (problem.data.size // size) * size
+            rows = arb_mat(list(map(balls, problem.data.rows[first : first + size])))
+        margins = (rows * arb_mat(len(w), 1, w.tolist())).entries()
+        pulls = weights(problem.loss, margins, softmax_size(problem))
+        return array((arb_mat([[-x * arb(1, _SLACK) for x in pulls]]) * rows).entries())
 
     def direction(self, w: Balls, t: int) -> Balls:
         """(w(t − 1) − w(t))/η."""

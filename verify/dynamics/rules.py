@@ -41,6 +41,9 @@ def normalized(w: Floats, objective: Objective) -> Iterator[Floats]:
 def adam(w: Floats, objective: Objective) -> Iterator[Floats]:
     """w ← w − η·m/(√v + ε), for bias-corrected running means m of ∇𝓛 and v of its square."""
     beta, log_epsilon = float(objective.problem.optimizer.momentum), _log_epsilon(objective)
+    # 1 − β^t would cancel for a β close to 1.
+    fresh = float(1 - objective.problem.optimizer.momentum)
+    log_beta = math.log1p(-fresh) if fresh < 1 else -math.inf
     keep, take = math.log(ADAM_DECAY), math.log1p(-ADAM_DECAY)
     # With ε = 0 the gradient falls exponentially, so the state is log v and m/√v.
     log_v, ratio = np.full_like(w, LOG_ZERO), np.zeros_like(w)
@@ -48,9 +51,9 @@ def adam(w: Floats, objective: Objective) -> Iterator[Floats]:
         signs, logs = objective.log_gradient(w)
         before, log_v = log_v, np.logaddexp(log_v + keep, 2 * logs + take)
         root = log_v / 2
-        ratio = beta * ratio * np.exp(before / 2 - root) + (1 - beta) * signs * np.exp(logs - root)
+        ratio = beta * ratio * np.exp(before / 2 - root) + fresh * signs * np.exp(logs - root)
         divisor = (1 - ADAM_DECAY**count) ** -0.5 + np.exp(log_epsilon - root)
-        w = w - objective.step / (1 - beta**count) * ratio / divisor
+        w = w + objective.step / math.expm1(count * log_beta) * ratio / divisor
         yield w
 
 

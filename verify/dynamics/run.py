@@ -12,6 +12,7 @@ from verify.dynamics.budget import Budget
 from verify.dynamics.clock import LN10, Moment
 from verify.dynamics.collocation import TAIL, Solved, Spectrum, Unresolved, solve_panel
 from verify.dynamics.frame import Frame, State, size_digits
+from verify.dynamics.gaps import Hidden
 from verify.dynamics.newton import IllConditioned, Rejected
 from verify.dynamics.system import System
 from verify.dynamics.walk import CHUNK, Point, Stepper, Walk
@@ -33,6 +34,10 @@ _JOIN = 100
 
 class TooCoarse(Exception):
     """The error has outgrown what was asked for, so the run must start again with more digits."""
+
+    def __init__(self, lacking: int) -> None:
+        self.lacking = lacking
+        """About how many digits were missing."""
 
 
 class Oscillates(Exception):
@@ -58,12 +63,13 @@ class Run:
         )
         self.pieces: list[Walk | Arc] = [first]
         self.has_panels = False
-        self.last_read = 0
-        """The index of the piece that gave the latest answer."""
+        self.last_read: Walk | Arc = first
+        """The piece that gave the latest answer."""
         # Heavy ball forgets its velocity only after many times 1/(1 − β) steps.
         self._memory = float(1 / (1 - system.momentum))
         self._burst = _FIRST_BURST * (2 if system.size * system.dimension < 100 else 1)
         self._owed = self._walked = 0
+        self._obstacle: tuple[int, float] | None = None
         self._height, self._ideal, self._length = digits * LN10, math.inf, 0.3
         if not system.clock.continuous:
             self._plan_steps()
@@ -71,8 +77,9 @@ class Run:
     def at(self, moment: Moment, updates: int = 0) -> tuple[Balls, Ball]:
         """w and its error at ``moment``, or that many ``updates`` later."""
         self.extend(moment, patient=self._system.clock.period > 1 or self._system.momentum > 0)
-        self.last_read = bisect_left(self.pieces, True, key=lambda piece: piece.reaches(moment))
-        w, error = self.pieces[self.last_read].at(moment)
+        index = bisect_left(self.pieces, True, key=lambda piece: piece.reaches(moment))
+        self.last_read = self.pieces[index]
+        w, error = self.last_read.at(moment)
         if updates:
             w, error = Walk(self._stepper, 0, Point.of(w, w), error).part_way(updates)
         self._require_accuracy(w, error)
@@ -80,6 +87,17 @@ class Run:
 
     def extend(self, moment: Moment, patient: bool) -> None:
         """Add pieces until one reaches ``moment``. Unless ``patient``, report lasting ringing."""
+        try:
+            self._extend(moment, patient)
+        except Inconclusive as limit:
+            if self._obstacle is None or self._obstacle[0] < len(self.pieces) - 3:
+                raise
+            raise Inconclusive(
+                f"the loss changes too sharply near u = {self._obstacle[1]:.6g} to be bounded "
+                f"between the nodes of a panel, and {limit}"
+            ) from None
+
+    def _extend(self, moment: Moment, patient: bool) -> None:
         with np.errstate(all="ignore"), precision(20):
             while not self.pieces[-1].reaches(moment):
                 last = self.pieces[-1]
@@ -112,7 +130,8 @@ class Run:
     def _require_accuracy(self, w: Balls, error: Ball) -> None:
         with precision(20):
             if not error < self._allowed * self._unit(w):
-                raise TooCoarse
+                lacking = float((error / (self._allowed * self._unit(w))).upper().log()) / LN10
+                raise TooCoarse(math.ceil(lacking) if 0 < lacking < MAX_PANEL_DIGITS else 0)
 
     def _plan_steps(self) -> None:
         """Owe a burst of real steps. Bursts grow until a panel comes between them."""
@@ -170,6 +189,8 @@ class Run:
                 factor = min(max(self._factor(frame, rejection.spectrum), least), 0.7)
                 failed, length = length, length * factor
             except Rejected as rejection:
+                if isinstance(rejection, Hidden):
+                    self._obstacle = len(self.pieces), rejection.margin
                 if isinstance(rejection, IllConditioned):
                     self._budget.spend_on_ill_conditioning()
                 failed, length = length, length * rejection.factor

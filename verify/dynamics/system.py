@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from fractions import Fraction
 from functools import cached_property
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 from flint import arb, arb_mat, fmpz_mat
@@ -12,7 +13,12 @@ from verify.dynamics.arrays import Balls, Floats, array, entries
 from verify.dynamics.clock import LN10, Clock
 from verify.model import EXPONENTIAL, LOGISTIC, Problem
 from verify.model.risk import softmax_size, weights
-from verify.numbers import Ball, precision
+from verify.numbers import Ball
+
+if TYPE_CHECKING:
+    from verify.model.formulas.custom import FormulaLoss
+
+_FLOAT_DIGITS = 18
 
 
 class System:
@@ -57,7 +63,8 @@ class System:
         """The logarithm of the most that a unit change of w moves a margin, or 0."""
         self.built_in = self.loss in (LOGISTIC, EXPONENTIAL)
         """Whether the loss is one whose formula the engine knows, and whose floats it trusts."""
-        self._tail_starts: dict[int, float] = {}
+        self.formula = None if self.built_in else cast("FormulaLoss", self.loss)
+        """Any other loss."""
 
     def margins(self, w: Balls) -> Balls:
         """X·w at the current precision."""
@@ -78,22 +85,12 @@ class System:
             return [one / (odds + one) for odds in map(arb.exp, margins)]
         return weights(self.loss, margins, self.group)
 
-    def tail_start(self, digits: int) -> float:
+    def tail_start(self, digits: int = _FLOAT_DIGITS) -> float:
         """A margin past which a row's weight is its pure exponential to ``digits`` digits."""
-        if self.loss.tail is None:
-            return math.inf
-        if digits not in self._tail_starts:
-            start, small = -math.inf, arb(10) ** -digits
-            with precision(20):
-                # Search downwards: the factor may cross 1 on its way there.
-                for power in range(40, -1, -1):
-                    if not abs(self.loss.log_factor(arb(2**power))) < small:
-                        start = 2.0 ** (power + 1) if power < 40 else math.inf
-                        break
-                else:
-                    start = start if self.loss.log_factor(arb(-1)).is_zero() else 1.0
-            self._tail_starts[digits] = start
-        return self._tail_starts[digits]
+        if self.formula is not None:
+            return self.formula.tail_start(digits)
+        # The logistic loss has |log γ(u)| < exp(−u).
+        return 2.0 ** math.ceil(math.log2(digits * LN10)) if self.loss == LOGISTIC else -math.inf
 
     @cached_property
     def contracts(self) -> bool:

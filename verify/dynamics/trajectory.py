@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 from flint import arb
 
+from verify.dynamics.arc import Arc
 from verify.dynamics.audit import audit
 from verify.dynamics.budget import Budget
 from verify.dynamics.pieces import Panel, Steps
@@ -109,24 +110,27 @@ class _Follower:
         digits = max(self._digits, 8)
         panels, steps = digits + self._guard, digits + self._step_guard
         self._milestones = list(_MILESTONES)
-        self._audited: set[int] = set()
+        self._audited: set[object] = set()
         return Run(self.system, self._budget, allowed, panels, steps)
 
     def at(self, horizon: Horizon) -> Iterate:
         """The iterate, once the milestones before it and the piece that holds it are audited."""
         found = self._read(horizon)
         piece = self.run.last_read
-
-        def read(t: Horizon, places: int) -> tuple[Ball, ...]:
-            return (found if (t, places) == (horizon, 0) else self._read(t, places)).balls()
-
-        due = [t for t in self._milestones if t <= horizon]
-        for t in due + [horizon] * (piece not in self._audited and horizon not in due):
-            audit(self._problem, read, t, max(self._digits, 8), self._period)
-        self._milestones = [t for t in self._milestones if t not in due]
-        if horizon not in _MILESTONES[:3]:
+        if piece not in self._audited and horizon not in _MILESTONES:
+            self._audit(found)
             self._audited.add(piece)
+        while self._milestones and (t := self._milestones[0]) <= horizon:
+            self._audit(self._read(t))
+            self._milestones.remove(t)
         return found
+
+    def _audit(self, latest: Iterate) -> None:
+        def read(t: Horizon, places: int) -> tuple[Ball, ...]:
+            return (latest if (t, places) == (latest.t, 0) else self._read(t, places)).balls()
+
+        period = self._period if isinstance(self.run.last_read, Arc) else None
+        audit(self._problem, read, latest.t, max(self._digits, 8), period)
 
     def _read(self, horizon: Horizon, places: int = 0) -> Iterate:
         w, error = self.ask(lambda run: run.at(*self.system.clock.moment(horizon, places)))
@@ -138,13 +142,13 @@ class _Follower:
         while True:
             try:
                 return question(self.run)
-            except TooCoarse:
+            except TooCoarse as coarse:
                 if self._step_guard > MAX_GUARD_DIGITS:
                     raise Inconclusive(
                         f"the iterates are chaotic: they magnify errors past the limit of "
                         f"1e{MAX_GUARD_DIGITS}. Use a smaller step or an earlier horizon."
                     ) from None
                 if self.run.has_panels:
-                    self._guard += max(4, self._guard // 2)
+                    self._guard += max(4, self._guard // 2, coarse.lacking + 3)
                 self._step_guard = max(2 * self._step_guard, self._guard + 8)
                 self.run = self._new_run()

@@ -2,6 +2,9 @@
 
 A weight here is the pull of a row times η·t, so that it stays near 1 while the row holds w. Arrays
 have one line for each node and one column for each row.
+
+With a user's loss, a weight can pass through 0. The logarithm is then that of a positive
+size, and the weight is a signed share of it.
 """
 
 from dataclasses import dataclass
@@ -11,8 +14,6 @@ from numpy.typing import NDArray
 
 from verify.dynamics.arrays import Floats
 from verify.dynamics.system import System
-
-_FLOAT_DIGITS = 18
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ class Weights:
     """Where the margin is so large that the weight is its exponential tail."""
     log_pulls: Floats | None
     """The logarithm of −ℓ′ itself, where a softmax or a cyclic order needs it."""
+    shares: Floats | float = 1.0
+    """Each weight over exp(``logs``)."""
 
 
 def weigh(system: System, margins: Floats, exponents: Floats, log_times: Floats) -> Weights:
@@ -38,7 +41,7 @@ def weigh(system: System, margins: Floats, exponents: Floats, log_times: Floats)
     if system.cyclic:
         offsets = _cyclic_offsets(system, margins)
         margins, exponents = margins + offsets, exponents - float(system.rate) * offsets
-    far = margins > system.tail_start(_FLOAT_DIGITS)
+    far = margins > system.tail_start()
     slopes = np.full_like(margins, float(system.rate))
     if system.group > 1:
         log_pulls = _log_pulls(system, margins)
@@ -46,10 +49,14 @@ def weigh(system: System, margins: Floats, exponents: Floats, log_times: Floats)
         return Weights(logs, slopes, margins, far, log_pulls)
     if far.all() and not system.cyclic:
         return Weights(exponents, slopes, margins, far, None)
-    log_pulls = _log_pulls(system, margins)
+    shares: Floats | float = 1.0
+    if system.formula is None:
+        log_pulls, own = _log_pulls(system, margins), -system.loss.log_weight_slope(margins)
+    else:
+        log_pulls, signed, own = system.formula.signed_weight(margins)
+        shares = np.where(far, 1, signed)
     logs = np.where(far, exponents, log_pulls + log_times)
-    slopes = np.where(far, slopes, -system.loss.log_weight_slope(margins))
-    return Weights(logs, slopes, margins, far, log_pulls)
+    return Weights(logs, np.where(far, slopes, own), margins, far, log_pulls, shares)
 
 
 def _log_totals(system: System, margins: Floats) -> Floats:
@@ -64,6 +71,13 @@ def _log_pulls(system: System, margins: Floats) -> Floats:
     return system.loss.log_weight(margins)
 
 
+def _pulls(system: System, margins: Floats) -> Floats:
+    if system.formula is None:
+        return np.exp(_log_pulls(system, margins))
+    logs, shares, _ = system.formula.signed_weight(margins)
+    return shares * np.exp(logs)
+
+
 def _cyclic_offsets(system: System, margins: Floats) -> Floats:
     """How far the earlier updates of an epoch have moved each margin when its turn comes."""
     rows = system.units * np.exp(system.log_norms)[:, None]
@@ -72,7 +86,7 @@ def _cyclic_offsets(system: System, margins: Floats) -> Floats:
     for first in range(0, system.size, system.batch):
         turn = slice(first, first + system.batch)
         offsets[:, turn] = moved @ rows[turn].T
-        pulls = np.exp(_log_pulls(system, margins[:, turn] + offsets[:, turn]))
+        pulls = _pulls(system, margins[:, turn] + offsets[:, turn])
         moved += step * system.counts[turn] * pulls @ rows[turn]
     return offsets
 

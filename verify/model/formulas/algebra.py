@@ -81,6 +81,11 @@ class Formula:
             return None
         return self.terms[0][1] if self.terms else Fraction(0)
 
+    @property
+    def summands(self) -> list["Formula"]:
+        """Each term as a formula."""
+        return [_sum([term]) for term in self.terms]
+
     @cached_property
     def varies(self) -> bool:
         """Whether u occurs."""

@@ -16,6 +16,7 @@ from flint import arb, ctx
 
 from verify.model.formulas.algebra import Formula
 from verify.model.formulas.expansion import Cancelled, Expansion, Term, Unexpandable, expand
+from verify.model.formulas.rough import Rough
 from verify.model.formulas.scales import Scale
 from verify.model.formulas.tape import Tape
 from verify.model.loss import Floats
@@ -46,6 +47,7 @@ class Half:
         self.formula, self.direction = formula, direction
         self.tape = Tape(formula)
         self._far: dict[int, _Far | None] = {}
+        self._finer: dict[int, Expansion | str] = {}
 
     @cached_property
     def derivative(self) -> "Half":
@@ -81,8 +83,12 @@ class Half:
 
     def _leading(self, bits: int) -> _Far | None:
         found = self.expansion
-        if not isinstance(found, str) and any(isinstance(c, arb) for _, c in found.terms):
-            found = self._expanded(PROOF_DIGITS + bits // 3)
+        terms = () if isinstance(found, str) else found.terms
+        if any(isinstance(c, arb) and c.rel_accuracy_bits() < bits + 8 for _, c in terms):
+            digits = 128 * math.ceil((PROOF_DIGITS + bits // 3) / 128)
+            if digits not in self._finer:
+                self._finer[digits] = self._expanded(digits)
+            found = self._finer[digits]
         if isinstance(found, str) or not found.terms:
             return None
         expansion, (scale, c) = found, found.terms[0]
@@ -146,26 +152,46 @@ class Half:
 
     @cached_property
     def _float_tape(self) -> Tape:
-        return Tape(self.formula, floats=True)
+        return Tape(self.formula, Rough)
 
-    def signed_log(self, u: Floats) -> tuple[Floats, Floats]:
-        """The sign of the value and the logarithm of its size, in floats."""
+    def signed_log(self, u: Floats, log_slack: Floats, bits: int) -> tuple[Floats, Floats]:
+        """The sign of the value and the logarithm of its size, as ``Curve.signed_log`` gives."""
         far, v = self.far(_FLOAT_BITS), self.direction * u
         beyond = v >= (math.inf if far is None else float(far.start))
-        value, shift = np.empty_like(u), np.zeros_like(u)
+        sign, logarithm, doubt = np.empty((3, len(u)))
         if far is not None and beyond.any():
             out = v[beyond]
-            rest = sum(float(arb(c)) * np.exp(scale.log_at(out)) for scale, c in far.terms)
-            value[beyond], shift[beyond] = float(far.offset) + rest, far.scale.log_at(out)
+            parts = [float(arb(c)) * np.exp(scale.log_at(out)) for scale, c in far.terms]
+            value = sum(parts, float(far.offset))
+            size = sum(map(np.abs, parts), abs(float(far.offset)))
+            sign[beyond], logarithm[beyond] = np.sign(value), np.log(np.abs(value))
+            logarithm[beyond] += far.scale.log_at(out)
+            doubt[beyond] = np.divide(size, np.abs(value))
+            if len(powers := far.scale.exponential.parts) > 1:
+                doubt[beyond] += sum(np.abs(Scale((part,)).log_at(out)) for part in powers)
         if not beyond.all():
-            value[~beyond] = self._float_tape(u[~beyond])
-        sign, logarithm = np.sign(value), np.log(np.abs(value))
-        for i in np.flatnonzero(~(np.abs(logarithm) < 650) & np.isfinite(u)):
+            found = self._float_tape(Rough(u[~beyond]))
+            sign[~beyond], logarithm[~beyond] = np.sign(found.value), found.log_size()
+            doubt[~beyond] = found.doubt
+        allowed = 2.0 ** (52 - bits) * (1 + np.abs(logarithm)) + np.exp(log_slack - logarithm)
+        unsure = ~((doubt < allowed) & np.isfinite(logarithm)) & np.isfinite(u)
+        for margin in set(u[unsure].tolist()):
             with precision(17):
-                exact = self(arb(u[i]))
-                sign[i], shift[i] = float(exact.mid().sgn()), 0
-                logarithm[i] = float(abs(exact.mid()).log()) if sign[i] else -math.inf
-        return sign, logarithm + shift
+                exact, where = self(arb(margin)), u == margin
+                sign[where] = float(exact.mid().sgn()) if exact.is_finite() else math.nan
+                size = abs(exact.mid())
+                logarithm[where] = -math.inf if size.is_zero() else float(size.log())
+        return sign, logarithm
+
+    def featureless(self, bits: int) -> float:
+        """A v past which the function is, to ``bits``, a monotone scale times a sum of powers."""
+        if (far := self.far(bits)) is None:
+            return math.inf
+        with precision(PROOF_DIGITS):
+            for start in (far.start * 2**k for k in range(1000)):
+                if any((far.scale**p).supremum(start) is not None for p in (1, -1)):
+                    return float(start.upper())
+        return math.inf
 
 
 class Curve:
@@ -192,14 +218,21 @@ class Curve:
     def __call__(self, u: Ball) -> Ball:
         return self.right(u) if u > 0 else self.left(u)
 
-    def signed_log(self, u: Floats) -> tuple[Floats, Floats]:
-        """The sign of the value and the logarithm of its size, without overflow."""
+    def signed_log(
+        self, u: Floats, log_slack: Floats | None = None, bits: int = 40
+    ) -> tuple[Floats, Floats]:
+        """The sign of the value and the logarithm of its size, without overflow.
+
+        The logarithm has about ``bits`` bits, or else the value is off by less than one rounding of
+        exp(``log_slack``). Where floats cannot vouch for that, balls take over.
+        """
         u = np.asarray(u, dtype=np.float64)
+        slack = np.full_like(u, -math.inf) if log_slack is None else log_slack
         sign, logarithm, positive = np.empty_like(u), np.empty_like(u), u > 0
         with np.errstate(all="ignore"):
             for half, where in zip(self.halves, (~positive, positive), strict=True):
                 if where.any():
-                    sign[where], logarithm[where] = half.signed_log(u[where])
+                    sign[where], logarithm[where] = half.signed_log(u[where], slack[where], bits)
         return sign, logarithm
 
 

@@ -1,5 +1,6 @@
 """The loss that a formula defines, with the paper's assumptions proved, refuted or left open."""
 
+import math
 import re
 from fractions import Fraction
 from functools import cached_property, lru_cache
@@ -16,10 +17,12 @@ from verify.model.formulas.bounds import (
     settled,
     unknown_at_infinity,
 )
+from verify.model.formulas.boxes import Boxed
 from verify.model.formulas.curve import LENGTHS, PROOF_DIGITS, Curve, Half
 from verify.model.formulas.expansion import Expansion, Unexpandable, expand
 from verify.model.formulas.grammar import Guard, parse
 from verify.model.formulas.scales import UNIT, single
+from verify.model.formulas.tape import Tape
 from verify.model.loss import EXPONENTIAL, LOGISTIC, Floats, Loss, Tail
 from verify.numbers import Ball, abbreviated, ball, precision, rational, rounded_up, significant
 
@@ -44,7 +47,7 @@ def named_loss(text: str) -> Loss:
             raise InputError(
                 f"the exponent in {family[1]}-… must be a simple fraction, 1/100 to 100."
             )
-        return FormulaLoss(f"{family[1]}-{exponent}", _FAMILIES[family[1]].format(exponent))
+        return _FamilyLoss(f"{family[1]}-{exponent}", _FAMILIES[family[1]].format(exponent))
     if re.fullmatch(r"[a-z_ -]{2,}|", word) and not re.search(r"\bu\b", word):
         raise InputError(
             f'"{abbreviated(text)}" is not a loss. Use logistic, exp, sigmoid, poly-P, '
@@ -72,14 +75,24 @@ class FormulaLoss(Loss):
         self._value = Curve.of(formula)
         self._weight = self._value.map(lambda f: -f.derivative)
         self.tail = self.smoothness = None
+        self._tail_starts: dict[int, float] = {}
+        self._featureless: dict[int, tuple[float, float]] = {}
         with precision(PROOF_DIGITS):
             doubts = [doubt for doubt in map(self._doubt_about, guards) if doubt]
             keys = ("decreasing", "keeps_slope", "smoothness", "convex", "tail")
             findings = dict.fromkeys(keys, Finding(None, doubts[0])) if doubts else self._analyse()
         self._findings = dict(findings)
-        self.decreasing, self.keeps_slope, self.convex = (
-            findings[key].holds is True for key in ("decreasing", "keeps_slope", "convex")
-        )
+        self.convex = findings["convex"].holds is True
+
+    @cached_property
+    def decreasing(self) -> bool:  # type: ignore[override]
+        """Proved on demand, since that can be slow and a trajectory does not need it."""
+        return self._finding("decreasing")[0] is True
+
+    @cached_property
+    def keeps_slope(self) -> bool:  # type: ignore[override]
+        """Proved on demand."""
+        return self._finding("keeps_slope")[0] is True
 
     def _doubt_about(self, guard: Guard) -> str:
         """Why a guard might fail, or nothing if it holds. One that does fail is an error."""
@@ -95,16 +108,17 @@ class FormulaLoss(Loss):
             )
         return "" if holds else f"{guard.role} may reach 0 ({where})"
 
+    @cached_property
+    def curvature(self) -> Curve:
+        """ℓ″."""
+        return self._weight.map(lambda f: -f.derivative)
+
     def _analyse(self) -> dict[str, Finding]:
-        curvature = self._weight.map(lambda f: -f.derivative)
+        curvature = self.curvature
         findings = {
-            "decreasing": self._decreasing(),
-            "keeps_slope": _keeps_slope(self._weight.left),
             "convex": _failing(positive(curvature, strictly=False), "ℓ″ < 0"),
             "tail": self._find_tail(),
         }
-        if findings["convex"].holds and findings["decreasing"].holds:
-            findings["keeps_slope"] = Finding(True)
         bound = largest(curvature)
         if isinstance(bound, Finding):
             return findings | {"smoothness": _failing(bound, "ℓ″ is unbounded")}
@@ -149,6 +163,12 @@ class FormulaLoss(Loss):
         return Finding(True)
 
     def _finding(self, key: str) -> tuple[bool | None, str]:
+        if key not in self._findings:
+            with precision(PROOF_DIGITS):
+                falls = self._findings["decreasing"] = self._decreasing()
+                steep = self.convex and falls.holds
+                slope = Finding(True) if steep else _keeps_slope(self._weight.left)
+                self._findings["keeps_slope"] = slope
         return self._findings[key]
 
     def value(self, u: Ball) -> Ball:
@@ -177,6 +197,54 @@ class FormulaLoss(Loss):
         with np.errstate(over="ignore"):
             return sign * np.exp(logarithm)
 
+    def signed_weight(self, u: Floats) -> tuple[Floats, Floats, Floats]:
+        """In floats, the logarithm of a size, and −ℓ′ and ℓ″ over that size.
+
+        The size is |ℓ′|, except next to a zero of ℓ′, where it follows ℓ″ and so stays positive.
+        """
+        bend, log_bend = self.curvature.signed_log(u, bits=28)
+        # An error like that of a few roundings of u itself does no harm.
+        sign, log_pull = self._weight.signed_log(u, log_bend + np.log(16 * np.abs(u) + 1e-300))
+        # No tail is steeper than the first term, and the second leaves floats ten digits.
+        steepest = 4 * (float(self.tail.rate) if self.tail else np.abs(u)) + 1e6 / (1 + np.abs(u))
+        logs = np.maximum(log_pull, log_bend - np.log(steepest))
+        unit = np.where(logs > -np.inf, logs, 0)
+        return logs, sign * np.exp(log_pull - unit), bend * np.exp(log_bend - unit)
+
+    def tail_start(self, digits: int) -> float:
+        """A margin past which |γ − 1| is proved to stay below 10^−digits, or else infinity."""
+        if digits not in self._tail_starts:
+            with precision(PROOF_DIGITS):
+                self._tail_starts[digits] = self._find_tail_start(arb(10) ** -digits)
+        return self._tail_starts[digits]
+
+    def _find_tail_start(self, small: Ball) -> float:
+        excess = self._excess.right.expansion if self.tail else ""
+        if isinstance(excess, str):
+            return math.inf
+        if not self._excess.formula.terms:
+            return -math.inf
+        starts = (excess.start.max(arb(1)) * arb(1.25) ** k for k in range(1000))
+        ends = (v.upper() for v in starts)
+        return next((float(v) for v in ends if excess.rest(0, UNIT, v) < small), math.inf)
+
+    def featureless(self, digits: int) -> tuple[float, float]:
+        """Two margins, outside which −ℓ′ is proved to follow its leading terms to ``digits``."""
+        if digits not in self._featureless:
+            bits, (left, right) = math.ceil(digits * math.log2(10)), self._weight.halves
+            end = self.tail_start(digits) if self.tail else right.featureless(bits)
+            self._featureless[digits] = -left.featureless(bits), end
+        return self._featureless[digits]
+
+    def weight_terms(self, direction: int) -> list[Tape]:
+        """The terms of −ℓ′, to run on ``Boxed``, in the form that suits margins of this sign."""
+        return self._boxed_terms[direction > 0]
+
+    @cached_property
+    def _boxed_terms(self) -> list[list[Tape]]:
+        with precision(PROOF_DIGITS):
+            return [[Tape(f, Boxed) for f in half.formula.summands] for half in self._weight.halves]
+
     def factor_terms(self, order: Fraction) -> dict[Fraction, Fraction]:
         self._known_tail()
         floor = single(1, -order)
@@ -197,6 +265,16 @@ class FormulaLoss(Loss):
         if self.tail is None:
             raise Inapplicable(f"the loss {self.name} has no known tight exponential tail")
         return self.tail
+
+
+class _FamilyLoss(FormulaLoss):
+    """A member of a named family. Its formula is ours, and has no bump, step or kink."""
+
+    def featureless(self, digits: int) -> tuple[float, float]:
+        return math.inf, -math.inf
+
+    def signed_weight(self, u: Floats) -> tuple[Floats, Floats, Floats]:
+        return self.log_weight(u), np.ones_like(u), -self.log_weight_slope(u)
 
 
 @lru_cache(maxsize=64)

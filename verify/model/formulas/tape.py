@@ -1,11 +1,10 @@
-"""A formula as a straight line of operations, to run on balls or on arrays of floats."""
+"""A formula as a straight line of operations, to run on balls or on another kind of number."""
 
 import operator
 from collections.abc import Callable
 from fractions import Fraction
 from typing import Any
 
-import numpy as np
 from flint import arb
 
 from verify.model.formulas.algebra import ONE, Atom, Formula
@@ -39,10 +38,13 @@ def to_float(value: Fraction) -> float:
 
 
 class Tape:
-    """Evaluates a formula, working out each repeated part once."""
+    """Evaluates a formula, working out each repeated part once.
 
-    def __init__(self, formula: Formula, floats: bool = False) -> None:
-        self._floats = floats
+    Any ``kind`` of number other than balls has the methods ``constant`` and ``power``.
+    """
+
+    def __init__(self, formula: Formula, kind: Any = arb) -> None:
+        self._kind = kind
         self._constants: list[Any] = []
         self._operations: list[_Operation] = []
         self._known: dict[object, int] = {}
@@ -72,8 +74,8 @@ class Tape:
         return -len(self._constants)
 
     def _rational(self, value: Fraction) -> int:
-        if self._floats:
-            return self._constant(np.float64(to_float(value)))
+        if self._kind is not arb:
+            return self._constant(self._kind.constant(value))
         return self._constant(arb(value.numerator) if value.denominator == 1 else to_fmpq(value))
 
     def _formula(self, formula: Formula) -> int:
@@ -84,7 +86,7 @@ class Tape:
     def _sum(self, formula: Formula) -> int:
         if (value := formula.rational) is not None:
             place = self._rational(value)
-            return place if self._floats else self._emit(arb, place)
+            return self._emit(arb, place) if self._kind is arb else place
         total = None
         for product, c in formula.terms:
             term = None if c == 1 and product else self._rational(c)
@@ -104,11 +106,8 @@ class Tape:
         if power == 2:
             return self._emit(operator.mul, base, base)
         if (base, power) not in self._known:
-            self._known[base, power] = (
-                self._emit(np.power, base, self._rational(power))
-                if self._floats
-                else self._emit(ball_power, base, self._constant(power))
-            )
+            raised = ball_power if self._kind is arb else self._kind.power
+            self._known[base, power] = self._emit(raised, base, self._constant(power))
         return self._known[base, power]
 
     def _atom(self, atom: Atom) -> int:
@@ -120,4 +119,4 @@ class Tape:
             return self._formula(inner)
         if name == "log" and inner.terms[:1] == ONE.terms:
             name, inner = "log1p", inner - ONE
-        return self._emit(getattr(np if self._floats else arb, name), self._formula(inner))
+        return self._emit(getattr(self._kind, name), self._formula(inner))
