@@ -1,8 +1,11 @@
+import itertools
+
 import pytest
 import sympy as sp
 
 from verify import Inconclusive, Problem
-from verify.claims import Case
+from verify.claims import Case, inconclusive
+from verify.proofs import flows
 from verify.proofs.flows import L1, ClosedForm, Rate, t
 
 TWO_SCALES = ClosedForm("1,0;0,2", [sp.log(1 + t), sp.log(1 + 4 * t) / 2])
@@ -22,9 +25,32 @@ def test_the_direction_error_is_the_residual_across_the_svm():
     assert TWO_SCALES.attains(Rate("direction error", L1, sp.log(2))).verdict == "refuted"
 
 
-def test_a_rate_of_too_high_an_order_is_not_proved():
+@pytest.mark.parametrize("power", [2, 10**6])
+def test_a_rate_of_too_high_an_order_is_not_proved(power):
     with pytest.raises(Inconclusive):
-        TWO_SCALES.attains(Rate("margin gap", L1, sp.S.One, power=2))
+        TWO_SCALES.attains(Rate("margin gap", L1, sp.S.One, power=power))
+
+
+def test_every_step_of_a_closed_form_counts(monkeypatch):
+    calls = []
+
+    def failing_at(k, tool):
+        def run(*arguments):
+            calls.append(tool)
+            return inconclusive("it failed") if len(calls) == k else tool(*arguments)
+
+        return run
+
+    tools = {name: getattr(flows, name) for name in ("smooth", "follows", "identity", "identities")}
+    for k in itertools.count(1):
+        calls.clear()
+        for name, tool in tools.items():
+            monkeypatch.setattr(flows, name, failing_at(k, tool))
+        verdict = TWO_SCALES.proof([MARGIN]).verdict
+        if len(calls) < k:
+            break
+        assert verdict == "inconclusive"
+    assert (k, verdict) == (10, "proved")
 
 
 def test_the_margin_of_the_wrong_row_decides_nothing():

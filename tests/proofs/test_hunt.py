@@ -32,13 +32,23 @@ def number(chance):
 
 
 def term(chance, names, depth=2, total=False):
-    """A random term. A ``total`` one is analytic on all the reals."""
+    """A random term, in part unevaluated. A ``total`` one is analytic on all the reals."""
     if depth == 0:
         return chance.choice(names) * chance.choice([1, 1, number(chance)])
     a, b = (term(chance, names, chance.randrange(depth), total) for _ in range(2))
     c = number(chance)
-    safe = [a + b, a * b, a + c, a**2, sp.exp(a), sp.log(1 + sp.exp(a)), a / (1 + b**2)]
-    risky = [abs(a), sp.sqrt(a), sp.log(a), a / (b + c), a**c, sp.sqrt(a**2), sp.log(a**2), 2**a]
+    with sp.evaluate(chance.random() < 0.75):
+        safe = [a + b, a * b, a - c, a**2, sp.exp(a), sp.log(1 + sp.exp(a)), a / (1 + b**2)]
+        risky = [
+            abs(a),
+            sp.sqrt(a),
+            sp.log(a),
+            a / (b + c),
+            a**c,
+            sp.sqrt(a**2),
+            sp.log(a**2),
+            2**a,
+        ]
     return chance.choice(safe if total else safe + risky)
 
 
@@ -107,7 +117,7 @@ def an_implication(chance, true):
     a, b, c = (term(chance, [x, y, p], chance.choice([1, 2])) for _ in range(3))
     if true:
         rising = chance.choice([sp.exp, sp.log, sp.sqrt, lambda f: f**3, lambda f: f + abs(f)])
-        conclusion = compared(rising(a), "<=", rising(b) + chance.choice([0, c**2]))
+        conclusion = compared(rising(a), "<=", rising(b) + chance.choice([0, abs(c)]))
         return follows(conclusion, "it holds", given=[compared(a, "<=", b)])
     _, (at_a, at_b, at_c) = somewhere(chance, a, b, c)
     given = [compared(a, ">=", at_a - TINY), compared(b, "<", at_b + TINY)]

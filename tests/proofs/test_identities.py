@@ -51,7 +51,7 @@ def test_one_wrong_coordinate_refutes_an_identity_of_vectors():
     assert identities([x, y], [x, -y], "it holds").verdict == "refuted"
 
 
-@pytest.mark.parametrize("combination", [u * v, u + 1, u**2, sp.exp(u)])
+@pytest.mark.parametrize("combination", [u * v, u + 1, u**2, sp.exp(u), 2])
 def test_only_linear_combinations_have_an_inner_product(combination):
     with pytest.raises(InputError, match="linear combination"):
         inner(combination, v)

@@ -6,6 +6,7 @@ compared with the engine, which knows neither.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import Literal, get_args
 
 import sympy as sp
@@ -24,6 +25,7 @@ from verify.claims import (
 from verify.errors import Inconclusive, InputError
 from verify.model import Horizon, Problem
 from verify.numbers import Ball, ball, norm, precision, rounded_up
+from verify.proofs import budget
 from verify.proofs.arguments import argument, reduction
 from verify.proofs.identities import identities, identity
 from verify.proofs.limits import GROWTH, TAYLOR, limit, vanishes
@@ -139,7 +141,8 @@ class ClosedForm:
         """Decide whether the path is the flow from ``start``, for all t ≥ 0."""
         p = self.parameter
         from_zero = sp.Dummy(nonnegative=True)
-        speed = self.time.diff(p)
+        with budget.allowance():
+            speed, *velocity = (budget.derivative(term, p) for term in (self.time, *self.w))
         force = sum((sp.exp(-row.dot(self.w)) * row for row in self.rows), sp.zeros(2, 1))
         path = [substituted(term, {p: from_zero}) for term in (*self.w, self.time)]
         steps = [
@@ -149,7 +152,7 @@ class ClosedForm:
         ]
         solves = all_of(
             identities(self.w.subs(p, 0), self.start, "the path starts at w(0)"),
-            identities(self.w.diff(p), speed * force, "the path solves the flow's equation"),
+            identities(velocity, speed * force, "the path solves the flow's equation"),
         )
         unique = "a smooth differential equation has one solution from each start"
         return reduction("the closed form is the flow", steps, solves, trusts=[unique])
@@ -168,7 +171,9 @@ class ClosedForm:
         root = 2 if rate.quantity == "direction error" else 1
         measure, order = self._measure(rate) ** root, rate.power * root
         tilt = self._tilt(self.w)
-        coefficient = measure.diff(_tilt, order).subs(_tilt, 0) / sp.factorial(order)
+        with budget.allowance():
+            derivative = reduce(lambda f, _: budget.derivative(f, _tilt), range(order), measure)
+        coefficient = derivative.subs(_tilt, 0) / sp.factorial(order)
         expansion = vanishes(measure - coefficient * _tilt**order, [_tilt], order + 1, str(rate))
         if expansion.verdict is not Verdict.PROVED:
             raise Inconclusive(f"the {rate.quantity} is not of order {rate.power} in the tilt")

@@ -7,7 +7,7 @@ dimension. A counterexample needs actual vectors, so it is sought in the plane.
 import sympy as sp
 
 from verify.errors import InputError
-from verify.proofs.terms import Statement, Term, substituted
+from verify.proofs.terms import Statement, Term, exact, substituted
 
 Product = sp.Function("inner", real=True)
 
@@ -46,7 +46,7 @@ def in_the_plane(statement: Statement) -> Statement:
 
 
 def _components(combination: Term) -> list[tuple[Term, str]]:
-    found = []
+    found, combination = [], exact(combination)
     for part in sp.Add.make_args(sp.expand_mul(combination)) if combination != 0 else ():
         scalars, rest = part.args_cnc()
         if len(rest) != 1 or not rest[0].is_Symbol:
