@@ -29,6 +29,9 @@ claim = Claim(
     examples=["generic", "non-unique", "depth-2", "near-support", "iris"],
 )
 claim.formal("Statements.kkt_conditions", "Statements.kkt_conditions_solution")
+claim.formal_control(
+    "Controls.control_kkt_conditions", "The conditions need no complementary slackness."
+)
 
 
 def satisfies_them(data, level, scale=1):

@@ -35,6 +35,10 @@ claim = Claim(
     examples=["generic", "depth-2", "depth-3", "off-span", "iris"],
 )
 claim.formal("Statements.loss_to_zero", "Statements.loss_to_zero_convex")
+claim.formal_control(
+    "Controls.control_loss_to_zero",
+    "The loss tends to zero even if the separator leaves some rows on its boundary.",
+)
 
 BOUNCING = Problem(
     "0.001,1; 0.001,-1",

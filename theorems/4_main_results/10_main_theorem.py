@@ -21,6 +21,7 @@ claim = Claim(
 claim.formal(
     "Statements.main_theorem", "Statements.tail_normalisation_formulas", "Examples.example_logistic"
 )
+claim.formal_control("Controls.control_main_theorem", "The residual is O(log log log t).")
 
 
 @claim.step

@@ -31,6 +31,7 @@ claim.formal(
     "Statements.tail_normalisation",
     trusts=["zero sets of non-zero polynomials are null"],
 )
+claim.formal_control("Controls.control_bounded_residual", "The residual is always bounded.")
 
 
 @claim.step

@@ -31,6 +31,9 @@ claim = Claim(
     examples=["generic", "two-scales", "slow-mode", "near-support", Problem("3,4", init="1,-2")],
 )
 claim.formal("Statements.refined_limit", "Statements.tail_normalisation")
+claim.formal_control(
+    "Controls.control_refined_limit", "Any positive dual gives the limit, unique or not."
+)
 
 
 def shifted(case):

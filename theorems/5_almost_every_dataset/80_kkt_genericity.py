@@ -31,6 +31,13 @@ claim.formal(
     "Statements.kkt_genericity_formula",
     trusts=["zero sets of non-zero polynomials are null"],
 )
+claim.formal_control(
+    "Controls.control_kkt_genericity", "Every separable dataset has a positive dual."
+)
+claim.formal_control(
+    "Controls.control_kkt_genericity_count",
+    "Almost every dataset has fewer than d support vectors.",
+)
 
 NULL = "the zeros of a non-zero polynomial form a null set"
 SHAPES = [(count, width) for width in range(1, 5) for count in range(1, min(width, 3) + 1)]

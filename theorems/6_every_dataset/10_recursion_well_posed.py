@@ -29,6 +29,10 @@ claim.formal(
     "Statements.recursion_well_posed_exists",
     "Statements.recursion_well_posed_unique",
 )
+claim.formal_control(
+    "Controls.control_recursion_well_posed",
+    "Every dual of a level is positive on all its supports.",
+)
 
 
 def can_go_on(data, operators, m, rest):

@@ -44,6 +44,9 @@ claim = Claim(
     ],
 )
 claim.formal("Statements.iterated_log_decomposition", "Statements.tail_normalisation")
+claim.formal_control(
+    "Controls.control_iterated_log_decomposition", "Two logarithms are enough at any depth."
+)
 
 
 @claim.step

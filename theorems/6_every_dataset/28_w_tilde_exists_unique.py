@@ -5,8 +5,8 @@ For any weights $b_n > 0$, the equation
 $$\sum_{n \in S_1} b_n \exp(-x_n \cdot v) \, x_n = \hat w_1$$
 
 has exactly one solution $v$ in the span of $S_1$. Applied to the projected rows of each level, this
-gives every $\tilde w_m$. The solution minimises the strictly convex function
-$\sum_n b_n \exp(-x_n \cdot v) + \hat w_1 \cdot v$.
+gives every $\tilde w_m$. The solution minimises
+$\sum_n b_n \exp(-x_n \cdot v) + \hat w_1 \cdot v$, which is strictly convex on that span.
 """
 
 import sympy as sp
@@ -27,6 +27,10 @@ claim = Claim(
     examples=["depth-2", "generic", "non-unique", "mixed-depth-3", "psi", "iris"],
 )
 claim.formal("Statements.w_tilde_exists_unique", "Statements.w_tilde_exists_unique_offset")
+claim.formal_control(
+    "Controls.control_w_tilde_exists_unique",
+    "There is a solution when the sum takes every row of margin 1.",
+)
 
 
 @claim.step

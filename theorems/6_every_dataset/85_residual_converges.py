@@ -42,6 +42,9 @@ claim.formal(
     "Statements.residual_converges_start",
     "Statements.tail_normalisation",
 )
+claim.formal_control(
+    "Controls.control_residual_converges", "The limit is w̃ off the span of the supports too."
+)
 
 
 @claim.check

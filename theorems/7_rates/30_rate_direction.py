@@ -23,6 +23,7 @@ claim = Claim(
     examples=["generic", "depth-2", "depth-3", "off-span", "iris"],
 )
 claim.formal("Statements.rate_direction", "Statements.tail_normalisation")
+claim.formal_control("Controls.control_rate_direction", "The gap is O(1/log t) at every depth.")
 
 
 def constant_is(case, constant):

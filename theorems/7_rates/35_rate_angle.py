@@ -22,6 +22,7 @@ claim = Claim(
     examples=["generic", "depth-2", "depth-3", "off-span", "iris"],
 )
 claim.formal("Statements.rate_angle", "Statements.tail_normalisation")
+claim.formal_control("Controls.control_rate_angle", "The gap is O(1/log² t) at every depth.")
 
 
 def predicted(case):

@@ -28,6 +28,7 @@ claim = Claim(
 claim.formal(
     "Statements.rate_margin", "Statements.rate_margin_constant", "Statements.tail_normalisation"
 )
+claim.formal_control("Controls.control_rate_margin", "The gap is always o(1/log t).")
 
 
 @claim.check

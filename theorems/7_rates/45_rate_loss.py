@@ -25,6 +25,7 @@ claim = Claim(
     examples=["generic", "depth-2", "depth-3", "non-unique", "iris"],
 )
 claim.formal("Statements.rate_loss", "Statements.tail_normalisation")
+claim.formal_control("Controls.control_rate_loss", "The constant is half as large.")
 
 
 @claim.check

@@ -37,6 +37,10 @@ claim = Claim(
     examples=["generic", "depth-2", Problem("1,0", init="0,1"), "iris"],
 )
 claim.formal("Statements.validation_loss_growth")
+claim.formal_control(
+    "Controls.control_validation_loss_growth",
+    "A validation point on the boundary is enough for growth.",
+)
 
 u, w_1, w_2 = sp.symbols("u w_1 w_2", real=True)
 loss = sp.log(1 + sp.exp(-u))
