@@ -27,7 +27,7 @@ Proof. exact @Increment.projection_exists. Qed.
 (* gradient-flow-case *)
 Theorem gradient_flow_case : forall d N x eta (w : R -> vec) v p theta,
   0 < eta -> exponential_flow d N x eta w -> balanced d N x eta v p ->
-    slack_margin d N x v theta ->
+  slack_margin d N x v theta ->
   let r t := vsub (vsub (w t) (vscale (ln t) v)) p in
   let z n t := dot d (x n) (r t) in
   let first t := 1 / t * sum_over N (fun n => dot d (x n) v = 1) (fun n =>
