@@ -4,8 +4,8 @@
 
 With TEXT, only the mutants whose key contains it run. A mutant is killed when a check that held
 fails or is no longer decided. Any other must be in ``mutants.toml``, with the reason why it is
-true. The exit status is 1 if one is not, if the table lists one that is dead or gone, or if a claim
-that no mutant reaches is not accounted for there. No file is changed.
+true, or as open. The exit status is 1 if one is not, if the table lists one that is dead or gone,
+or if a claim that no mutant reaches is not accounted for there. No file is changed.
 """
 
 import argparse
@@ -214,7 +214,8 @@ def main(arguments: list[str]) -> int:
         print(*(mutant.key for mutant in chosen), sep="\n")
         return 0
     faults = [f"listed, but gone: {key}" for key in listed.keys() - {m.key for m in every}]
-    bench, counts = Bench(chosen), Counter()
+    bench = Bench(chosen)
+    counts = {fate: Counter() for fate in (KILLED, CONTROL, CRASHED, SURVIVED)}
     with bench.watching():
         for mutant in chosen:
             fate, place = bench.fate(mutant)
@@ -222,9 +223,7 @@ def main(arguments: list[str]) -> int:
                 faults.append(f"listed, but killed: {mutant.key}")
             elif fate != KILLED and mutant.key not in listed:
                 faults.append(f"{fate}, and not listed: {mutant.key}")
-            elif fate != KILLED:
-                fate += f", listed as {listed[mutant.key]}"
-            counts[fate] += 1
+            counts[fate][listed.get(mutant.key, "not listed")] += 1
             print(f"{fate}: {mutant.key}" + (f"\n    {place}" if place else ""), flush=True)
     if not options.text:
         print("\nThe mutants that each claim ran:")
@@ -233,9 +232,10 @@ def main(arguments: list[str]) -> int:
             if bool(bench.ran[claim.id]) == (claim.id in boundless):
                 faults.append(f"the table is wrong about whether {claim.id} checks a bound")
     print(f"\n{len(chosen)} mutants, in {time.process_time():.0f} s of CPU")
-    for fate, count in ({KILLED: 0, CONTROL: 0, CRASHED: 0} | dict(counts)).items():
-        print(f"{count:>10}  {fate}")
-    print(*faults, sep="\n")
+    for fate, kinds in counts.items():
+        split = ", ".join(f"{count} {kind}" for kind, count in kinds.most_common())
+        print(f"{kinds.total():>10}  {fate}" + (f": {split}" if split and fate != KILLED else ""))
+    print(*(f"open: {m.key}" for m in chosen if listed.get(m.key) == "open"), *faults, sep="\n")
     return int(bool(faults))
 
 
