@@ -76,8 +76,8 @@ def test_every_tool_refuses_a_term_that_means_nothing(tool, term):
     [
         (sp.exp(x) != 1, "sp.Ne"),
         (x == y, "sp.Eq"),
-        (sp.exp(x) > 0, "evaluate=False"),
-        (sp.Ne(sp.sqrt(n), 1), "evaluate=False"),
+        (sp.exp(x) < 0, "evaluate=False"),
+        (sp.Eq(sp.sqrt(n), 1), "evaluate=False"),
         (p < 0, "evaluate=False"),
         (x + 1, "not a comparison"),
         (sp.And(x > 0, sp.Symbol("A")), "not a comparison"),
@@ -88,6 +88,13 @@ def test_what_is_not_a_comparison_is_refused_with_the_remedy(statement, remedy):
         follows(statement, "it holds")
     with pytest.raises(InputError, match=remedy):
         follows(y > 0, "it holds", given=[statement])
+
+
+def test_a_conclusion_that_sympy_reduces_to_true_is_credited_to_it():
+    found = follows(x**2 >= 0, "it holds", given=[sp.exp(x) > 0])
+    assert (found.verdict, "sympy found" in found.summary) == ("proved", True)
+    with pytest.raises(InputError):
+        follows(x**2 >= 0, "it holds", given=[x > 1, x**2 < 1])
 
 
 def test_the_remedy_gives_the_right_answer():

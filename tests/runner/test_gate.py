@@ -120,6 +120,23 @@ def test_a_proved_half_does_not_carry_the_other(other, ruling):
     assert rulings(verify.check(claim))["halves"] == ruling
 
 
+def test_a_python_bool_is_an_error_and_an_undecided_sign_leaves_its_claim_open(claim_file):
+    path = claim_file("""
+        from verify.proofs.signs import nonnegative
+        slip, halves = Claim("slip"), Claim("halves")
+        slip.check(lambda: follows(sp.exp(x) != 1, "exp(x) is never 1"))
+        @halves.check
+        def first():
+            return follows(x**2 >= 0, "x^2 >= 0")
+        @halves.check
+        def second():
+            return nonnegative(10**30 - sp.log(x), sp.Interval(1, sp.oo), "log x <= 1e30")
+    """)
+    results = verify.check(path)
+    assert rulings(results) == {"slip": (None, None), "halves": ("inconclusive", None)}
+    assert (results.claims[1].checks[0].verdict, results.exit_status) == ("proved", 2)
+
+
 def test_an_assertion_is_shown_as_one(tmp_path):
     claim = Claim("obvious", "Obvious.")
     claim.check(lambda: proved("obviously"))

@@ -32,10 +32,14 @@ def follows(
     """
     if not 0 < budget <= BUDGET:
         raise InputError(f"z3's budget must be positive and at most {BUDGET}.")
-    given = several(given, "given")
+    given = [hypothesis for hypothesis in several(given, "given") if hypothesis is not sp.true]
     while isinstance(conclusion, sp.Implies):
         hypothesis, conclusion = conclusion.args
         given.append(hypothesis)
+    if conclusion is sp.true:
+        # Only sympy has seen the terms, so only the hypotheses need a witness.
+        question = Question(statement, [sp.Integer(0)], given=given, hints=hints)
+        return question.proved(", as sympy found in building it, wherever its terms are defined")
     question = Question(statement, conclusions=[conclusion], given=given, hints=hints)
     if truth_at(conclusion, {}):
         return question.proved()
