@@ -1,6 +1,6 @@
-(* The term of a support vector in the increment of the residual. Its margin is log t - O(1) + z, so
-   while z >= -1 the tail's factor gamma is within a power of t of 1. Once |z| is above twice both
-   |log gamma| and |log psi|, the term is not positive; below that it is at most |z|. *)
+(* The term of a support vector in the increment of the residual. Its margin is log t - O(1) + z,
+   so while z >= -1 the tail's factor gamma is within a power of t of 1. Once |z| is above twice
+   both |log gamma| and |log psi|, the term is not positive; below that it is at most |z|. *)
 From ImplicitBias Require Export AppendixC.Weights Proofs.Run.
 
 Lemma tail_has_exponents dl :
@@ -14,7 +14,9 @@ Qed.
 
 Lemma power_small K e b :
   0 < e -> 0 < b -> eventually (fun t => K * Rpower (INR t) (- e) <= b).
-Proof. intros He Hb. use (lim_scal eventually K _ _ (power_vanishes e He) b Hb). now_at t. lra. Qed.
+Proof.
+  intros He Hb. use (lim_scal eventually K _ _ (power_vanishes e He) b Hb). now_at t. lra.
+Qed.
 
 Lemma power_halved K e b : 0 < e -> 0 < b ->
   eventually (fun t => K * Rpower (INR t) (- e) <= b * Rpower (INR t) (- (e / 2))).
@@ -59,7 +61,8 @@ Lemma gamma_limit n : (n < N)%nat -> tends_to (fun t => factor n t) 1.
 Proof.
   intros Hn e He.
   destruct (tail_has_exponents dl (run_tail Hrun)) as (mp & mm & Hmp & Hmm & U & Htail).
-  assert (Hsmall : forall mu, 0 < mu -> eventually (fun t => exp (- (mu * dot d (x n) (w t))) <= e)).
+  assert (Hsmall : forall mu, 0 < mu ->
+    eventually (fun t => exp (- (mu * dot d (x n) (w t))) <= e)).
   { intros mu Hmu. use (run_margins Hrun n Hn (- ln e / mu)). now_at t. intros Hlarge.
     rewrite <- (exp_ln e) by auto. apply exp_le.
     assert (- ln e / mu * mu = - ln e) by (field; lra). nra. }
@@ -143,7 +146,8 @@ Proof.
   pose proof (Rmin_pos _ _ Hplus Hminus) as Hmu. set (mu := Rmin mu_plus mu_minus) in *.
   exists (eta * exp c * ((K + K') * (K + K'))).
   use Hclose. use Hfloor. use (power_small (K + K') mu (1 / 2) Hmu ltac:(lra)).
-  use (gamma_limit n (support_lt (is_recursion p) m n Hm Hn) (1 / 2) ltac:(lra)). use (Log_diverges 0 1).
+  use (gamma_limit n (support_lt (is_recursion p) m n Hm Hn) (1 / 2) ltac:(lra)).
+  use (Log_diverges 0 1).
   now_at t. intros Ht Hgamma Hsmall Hq Hnear. pose proof (run_eta Hrun) as Heta.
   assert (Hpos : 0 < Rpower (INR t) (- mu)) by apply exp_pos.
   set (e := (K + K') * Rpower (INR t) (- mu)) in *.

@@ -1,5 +1,5 @@
-(* The iterated logarithms in real time. While the clocks before L_m are at least 1, each factor
-   1 / (L_k ... L_(m-1)) lies in (0, 1] and each g_j is at most 1 / t. Differentiating such a factor
+(* The iterated logarithms in real time. While the clocks before L_m are at least 1, each factor 1
+   / (L_k ... L_(m-1)) lies in (0, 1] and each g_j is at most 1 / t. Differentiating such a factor
    multiplies it by a sum of g_j, which gives every bound on a first or a second derivative. *)
 From ImplicitBias Require Export AppendixC.Scalar AppendixC.Sums.
 
@@ -8,11 +8,28 @@ Definition ready (m : nat) (t : R) : Prop := forall j, (j < m)%nat -> 1 <= Log j
 Lemma ready_less m k t : ready m t -> (k <= m)%nat -> ready k t.
 Proof. intros H Hk j Hj. apply H. lia. Qed.
 
+(* The identities need less: only that the logarithms up to L_m exist. *)
+Definition defined (m : nat) (t : R) : Prop := forall j, (j < m)%nat -> 0 < Log j t.
+
+Lemma ready_defined m t : ready m t -> defined m t.
+Proof. intros H j Hj%H. lra. Qed.
+
+Lemma defined_less m t : defined (S m) t -> defined m t.
+Proof. intros H j Hj. apply H. lia. Qed.
+
+Lemma log_argument y : 0 < ln y -> 0 < y.
+Proof. unfold ln. destruct (Rlt_dec 0 y); [auto | lra]. Qed.
+
+Lemma defined_of_last m t : 0 < Log (m - 1) t -> defined m t.
+Proof.
+  intros Hlast j Hj. assert (Hle : (j <= m - 1)%nat) by lia.
+  induction Hle; auto using log_argument.
+Qed.
+
 Lemma Log_earlier j i t : (j <= i)%nat -> 1 <= Log i t -> Log i t <= Log j t.
 Proof.
   induction 1 as [| i _ IH]; [lra |]. simpl. intros Hone.
-  assert (Hpos : 0 < Log i t).
-  { unfold ln in Hone. destruct (Rlt_dec 0 (Log i t)); [assumption | lra]. }
+  assert (Hpos : 0 < Log i t) by (apply log_argument; lra).
   pose proof (exp_tangent (ln (Log i t))) as Hlog. rewrite exp_ln in Hlog by auto. lra.
 Qed.
 
@@ -62,7 +79,9 @@ Lemma g_fade k m t : (k <= m)%nat -> g_ m t = g_ k t * fade k m t.
 Proof. intros H. apply fade_compose. lia. Qed.
 
 Lemma inverse_range y : 1 <= y -> 0 < / y <= 1.
-Proof. intros H. split; [apply Rinv_0_lt_compat | rewrite <- Rinv_1; apply Rinv_le_contravar]; lra. Qed.
+Proof.
+  intros H. split; [apply Rinv_0_lt_compat | rewrite <- Rinv_1; apply Rinv_le_contravar]; lra.
+Qed.
 
 Lemma fade_range k m t : ready m t -> (k <= m)%nat -> 0 < fade k m t <= 1.
 Proof.
@@ -90,33 +109,33 @@ Qed.
 Lemma g_small m t : ready m t -> (0 < m)%nat -> g_ m t <= / t.
 Proof. apply fade_first. Qed.
 
-Lemma g_exp m t : ready m t -> g_ m t = exp (- sum m (fun k => Log (S k) t)).
+Lemma g_exp m t : defined m t -> g_ m t = exp (- sum m (fun k => Log (S k) t)).
 Proof.
-  intros Hready. rewrite exp_Ropp. unfold g_, fade, product_range. rewrite Nat.sub_0_r. f_equal.
-  apply product_exp. intros k Hk. simpl. specialize (Hready k Hk). rewrite exp_ln; lra.
+  intros Hdefined. rewrite exp_Ropp. unfold g_, fade, product_range. rewrite Nat.sub_0_r. f_equal.
+  apply product_exp. intros k Hk. simpl. rewrite exp_ln; auto.
 Qed.
 
 (** * Derivatives *)
 
 Definition decay (k m : nat) (t : R) : R := sum_range k m (fun j => g_ (S j) t).
 
-Lemma Log_derivative m t : ready m t -> derivable_pt_lim (Log m) t (g_ m t).
+Lemma Log_derivative m t : defined m t -> derivable_pt_lim (Log m) t (g_ m t).
 Proof.
-  induction m; intros Hready.
+  induction m; intros Hdefined.
   - unfold g_. rewrite fade_same. apply derivable_pt_lim_id.
-  - pose proof (Hready m ltac:(lia)). rewrite g_next, Rmult_comm.
-    apply (derivable_pt_lim_comp (Log m) ln); [eauto using ready_less |].
+  - pose proof (Hdefined m ltac:(lia)). rewrite g_next, Rmult_comm.
+    apply (derivable_pt_lim_comp (Log m) ln); [auto using defined_less |].
     apply derivable_pt_lim_ln. lra.
 Qed.
 
 Lemma fade_derivative k m t :
-  ready m t -> (k <= m)%nat -> derivable_pt_lim (fade k m) t (fade_slope k m t).
+  defined m t -> (k <= m)%nat -> derivable_pt_lim (fade k m) t (fade_slope k m t).
 Proof.
-  intros Hready Hk. unfold fade_slope. induction Hk as [| m Hk IH].
+  intros Hdefined Hk. unfold fade_slope. induction Hk as [| m Hk IH].
   - apply (derivable_pt_lim_ext (fun _ => 1)); [intros; now rewrite fade_same |].
     rewrite range_0, Ropp_0, Rmult_0_l by lia. apply derivable_pt_lim_const.
-  - assert (Hless : ready m t) by eauto using ready_less.
-    specialize (IH Hless). pose proof (Log_derivative m t Hless). pose proof (Hready m ltac:(lia)).
+  - pose proof (defined_less m t Hdefined) as Hless. pose proof (Hdefined m ltac:(lia)).
+    specialize (IH Hless). pose proof (Log_derivative m t Hless).
     apply (derivable_pt_lim_ext (fun s => fade k m s * / Log m s));
       [intros; now rewrite fade_next |].
     differentiate; [lra |]. rewrite range_next, fade_next, g_next by auto. field. lra.
@@ -186,7 +205,7 @@ Proof.
   intros Hready. assert (Ht : 1 <= t) by (apply (Hready O); lia).
   replace (/ t) with (/ t * (t + 1 - t)) by ring.
   apply (change_bound _ (g_ (S m))); [lra |]. intros s Hs.
-  apply (ready_later _ t s) in Hready; [| lra]. split; [now apply Log_derivative |].
+  apply (ready_later _ t s) in Hready; [| lra]. split; [now apply Log_derivative, ready_defined |].
   pose proof (g_range _ s Hready). pose proof (g_small _ s Hready ltac:(lia)).
   pose proof (inverse_later t s). rewrite Rabs_pos_eq; lra.
 Qed.
@@ -197,7 +216,8 @@ Proof.
   intros Hready Hk. assert (Ht : 1 <= t) by (apply (Hready O); lia).
   replace (INR (m - k) * / t) with (INR (m - k) * / t * (t + 1 - t)) by ring.
   apply (change_bound _ (fade_slope k m)); [lra |]. intros s Hs.
-  apply (ready_later _ t s) in Hready; [| lra]. split; [apply fade_derivative; auto; lia |].
+  apply (ready_later _ t s) in Hready; [| lra].
+  split; [apply fade_derivative; [now apply ready_defined | lia] |].
   rewrite fade_slope_size by (auto; lia).
   pose proof (decay_small k m s Hready). pose proof (fade_range k m s Hready ltac:(lia)).
   destruct (inverse_later t s) as [Hinv _]; [lra |]. pose proof (pos_INR (m - k)). nra.
@@ -209,7 +229,8 @@ Proof.
   intros Hready. assert (Ht : 1 <= t) by (apply (Hready O); lia).
   apply (taylor_step _ (g_ (S m)) (fade_slope 0 (S m))). intros s Hs.
   apply (ready_later _ t s) in Hready; [| lra].
-  split; [now apply Log_derivative |]. split; [apply fade_derivative; auto; lia |].
+  split; [now apply Log_derivative, ready_defined |].
+  split; [apply fade_derivative; [now apply ready_defined | lia] |].
   eapply Rle_trans; [apply (g_slope_bound m (S m)); auto |].
   apply Rmult_le_compat_l; [apply pos_INR | apply inverse_later; lra].
 Qed.
@@ -222,10 +243,11 @@ Proof.
   set (bend s := sum_range k m (fun j => fade_slope 0 (S j) s)).
   apply (taylor_step _ _ (fun s => (decay k m s * decay k m s - bend s) * fade k m s)).
   intros s Hs. apply (ready_later _ t s) in Hready; [| lra].
-  pose proof (fade_derivative k m s Hready ltac:(lia)) as Hfade. split; [exact Hfade | split].
+  pose proof (fade_derivative k m s (ready_defined m s Hready) ltac:(lia)) as Hfade.
+  split; [exact Hfade | split].
   - assert (Hdecay : derivable_pt_lim (decay k m) s (bend s)).
     { apply (sum_derivative (m - k) (fun j => g_ (S (k + j)))). intros j Hj.
-      apply fade_derivative; [apply (ready_less m); auto |]; lia. }
+      apply fade_derivative; [apply ready_defined, (ready_less m); auto |]; lia. }
     change (fade_slope k m) with (fun y => - decay k m y * fade k m y) at 1.
     differentiate. unfold fade_slope, decay. ring.
   - assert (Hbend : Rabs (bend s) <= INR (m - k) * (INR m * (/ s * / s))).
@@ -253,7 +275,7 @@ Proof. apply (filter_finite eventually m (fun j t => 1 <= _)). intros. apply Log
 
 Lemma g_gam m : eventually (fun t => g_ m (INR t) = gam m t).
 Proof.
-  use (eventually_ready m). now_at t. intros Hready. rewrite g_exp by auto.
+  use (eventually_ready m). now_at t. intros Hready. rewrite g_exp by now apply ready_defined.
   unfold gam. do 2 f_equal. apply sum_ext. intros. apply Log_INR.
 Qed.
 

@@ -1,7 +1,7 @@
 (* The equations for the corrections w-check. H_k is positive definite on the range of Q_k, and so
-   invertible there, and the deeper levels do not see it. Testing the system against each level, from
-   the deepest down, solves it and shows that there is no other solution. Adding it to the equation
-   for w-tilde gives the decomposition of w-hat. *)
+   invertible there, and the deeper levels do not see it. Testing the system against each level,
+   from the deepest down, solves it and shows that there is no other solution. Adding it to the
+   equation for w-tilde gives the decomposition of w-hat. *)
 From ImplicitBias Require Export AppendixC.Tilde.
 
 Lemma downward_induction m (P : nat -> Prop) :
@@ -107,8 +107,9 @@ Lemma block_pseudo_inverse b v : in_level G k v ->
   pseudo_inverse d (fun u => Q (H k (Q u))) b v.
 Proof.
   intros Hv Hsolves. set (miss u := vsub (Q (H k (Q u))) (Q b)).
-  assert (Hcompare : forall u u', norm d (vsub (Q (H k (Q u))) b) <= norm d (vsub (Q (H k (Q u'))) b)
-                                  <-> dot d (miss u) (miss u) <= dot d (miss u') (miss u')).
+  assert (Hcompare : forall u u',
+    norm d (vsub (Q (H k (Q u))) b) <= norm d (vsub (Q (H k (Q u'))) b)
+    <-> dot d (miss u) (miss u) <= dot d (miss u') (miss u')).
   { intros u u'. rewrite norm_le_iff, !(level_pythagoras (Q (H k _)) b) by now apply Q_in_level.
     unfold miss. lra. }
   assert (Hexact : forall z, dot d z (miss v) = 0).

@@ -55,7 +55,7 @@ Proof.
   rewrite dot_sub_r, !dot_on.
   assert (Hassoc : forall a b c, a - (b + c) = a - b - c) by (intros; ring).
   rewrite Hassoc, <- sum_on_minus. f_equal.
-  apply sum_on_ext. intros n _ Hn. rewrite (support_weight p m) by auto.
+  apply sum_on_ext. intros n _ Hn. rewrite (support_weight p m) by auto using (late_defined p).
   unfold phi. rewrite ln_exp. ring.
 Qed.
 
@@ -100,7 +100,8 @@ Proof.
     apply norm_on. intros n _ Hn.
     pose proof (a_positive p n) as Ha. pose proof (g_range _ t (late_ready p t _ Hlate Hm)).
     pose proof (row_defect_bound m n t Hlate Hm (Hnear m n Hm Hn)) as Hrow.
-    apply (Rmult_le_compat_l _ _ _ (Rmult_le_pos _ _ (Rlt_le _ _ Ha) (norm_nonneg d (x n)))) in Hrow.
+    pose proof (Rmult_le_pos _ _ (Rlt_le _ _ Ha) (norm_nonneg d (x n))) as Hsize.
+    apply (Rmult_le_compat_l _ _ _ Hsize) in Hrow.
     rewrite !Rabs_mult, (Rabs_pos_eq (a_ p n)), (Rabs_pos_eq (g_ _ _)); lra.
   - right. unfold defect_bound. destruct M as [| last] eqn:EM; [reflexivity |].
     assert (Hfirst : own O = 0).

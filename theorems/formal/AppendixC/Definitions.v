@@ -10,10 +10,12 @@ Open Scope R_scope.
 
 (** * Sums, products and derivatives *)
 
-Fixpoint product (n : nat) (f : nat -> R) : R := match n with O => 1 | S k => product k f * f k end.
+Fixpoint product (n : nat) (f : nat -> R) : R :=
+  match n with O => 1 | S k => product k f * f k end.
 (* Over a <= j < b. *)
 Definition sum_range (a b : nat) (f : nat -> R) : R := sum (b - a) (fun j => f (a + j)%nat).
-Definition product_range (a b : nat) (f : nat -> R) : R := product (b - a) (fun j => f (a + j)%nat).
+Definition product_range (a b : nat) (f : nat -> R) : R :=
+  product (b - a) (fun j => f (a + j)%nat).
 Definition sum_over (N : nat) (A : nat -> Prop) (f : nat -> R) : R :=
   sum N (fun n => indicator (A n) * f n).
 Definition absolutely_summable (f : nat -> R) : Prop :=
@@ -28,7 +30,7 @@ Definition has_derivative (f : R -> vec) (t : R) (v : vec) : Prop :=
 (* v is the orthogonal projection of u on the span of the y_n with n in A. *)
 Definition projection (d N : nat) (y : nat -> vec) (A : nat -> Prop) (u v : vec) : Prop :=
   in_span d N y A v /\ orthogonal d N y A (vsub u v).
-(* v is the pseudo-inverse of the linear map A applied to b: the shortest least-squares solution. *)
+(* v is the pseudo-inverse of A applied to b, that is, the shortest least-squares solution. *)
 Definition least_squares (d : nat) (A : vec -> vec) (b v : vec) : Prop :=
   forall u, norm d (vsub (A v) b) <= norm d (vsub (A u) b).
 Definition pseudo_inverse (d : nat) (A : vec -> vec) (b v : vec) : Prop :=
@@ -137,7 +139,7 @@ Definition psi (n m : nat) (t : R) : R := exp (- sum m (fun k => correction n k 
 Definition phi (n m : nat) (t : R) : R := exp (- correction n m t).
 Definition psi_constant (n m : nat) : R := sum m (reach n).
 
-(* The weight W_n of a row on the path, and the bound on exp(-x_n . q) for a slack row of level m. *)
+(* The weight W_n of a row, and the bound on exp(-x_n . q) for a slack row of level m. *)
 Definition W_ (n : nat) (t : R) : R := eta * exp (- dot d (x n) (q_ t)).
 Definition slack_bound (n m : nat) (theta t : R) : R :=
   exp (- dot d (x n) (w_tilde p) + sum (depth p) (reach n)) *

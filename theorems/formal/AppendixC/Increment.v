@@ -49,7 +49,8 @@ Lemma row_force n t :
   - eta * dl (dot d (x n) (w t)) = W_ p n (INR t) * factor n t * exp (- z n t).
 Proof.
   unfold W_, gamma. set (u := dot d (x n) (w t)).
-  replace (- z n t) with (dot d (x n) (q_ p (INR t)) + - u) by (unfold u; rewrite (margin_split p); ring).
+  replace (- z n t) with (dot d (x n) (q_ p (INR t)) + - u)
+    by (unfold u; rewrite (margin_split p); ring).
   rewrite exp_plus, !exp_Ropp. field. split; apply Rgt_not_eq, exp_pos.
 Qed.
 
@@ -78,7 +79,8 @@ Proof.
   rewrite dot_sym, (proj1 (veq_iff d _ _) (r_step_split t)), (dot_sym d _ v). unfold defect.
   rewrite !dot_sub_r, dot_add, dot_sub_r, dot_vsum, (dot_sym d v), (step_rep (run_descent Hrun)).
   set (force n := W_ p n (INR t) * factor n t * exp (- z n t) * dot d (x n) v).
-  rewrite (sum_ext N _ force), (sum_by_levels p) by (intros; unfold force; rewrite <- row_force; ring).
+  rewrite (sum_ext N _ force), (sum_by_levels p)
+    by (intros; unfold force; rewrite <- row_force; ring).
   match goal with |- ?supports + _ - _ = ?pull - _ + _ - _ + ?restoring + _ =>
     enough (supports = pull + restoring) by lra end.
   rewrite <- sum_plus. apply sum_ext. intros m _. rewrite dot_on, <- sum_on_plus.
@@ -103,16 +105,19 @@ Proof.
   eapply summable_le; [| exact Hbound]. apply summable_multiple; [| now_at t; left; apply exp_pos].
   apply (summable_le _ _ (power_of_t_summable 0 (2 * Rmin mp mm) ltac:(lra))).
   use (eventually_ready 1). now_at t. intros Hready.
-  rewrite g_exp by auto. unfold Rpower. rewrite <- exp_plus. apply exp_le. simpl. lra.
+  rewrite g_exp by now apply ready_defined. unfold Rpower. rewrite <- exp_plus. apply exp_le.
+  simpl. lra.
 Qed.
 
 Lemma slack_term_summable m n : (m < M)%nat -> slack p m n ->
   summable (fun t => W_ p n (INR t) * factor n t * exp (- z n t) * z n t).
 Proof.
   intros Hm Hn. pose proof (run_eta Hrun) as Heta.
-  destruct (slack_bound_summable p m n _ Hm (slack_margin (is_recursion p) m n Hm Hn)) as [Hsummable _].
+  destruct (slack_bound_summable p m n _ Hm (slack_margin (is_recursion p) m n Hm Hn))
+    as [Hsummable _].
   apply (summable_le _ _ (summable_scal (2 * eta) _ ltac:(lra) Hsummable)).
-  use (gamma_limit Hrun n (slack_lt (is_recursion p) m n Hm Hn) 1 Rlt_0_1). use (eventually_late p).
+  use (gamma_limit Hrun n (slack_lt (is_recursion p) m n Hm Hn) 1 Rlt_0_1).
+  use (eventually_late p).
   now_at t. intros Hlate Hgamma. rewrite <- row_force.
   eapply Rle_trans; [apply slack_term; lra |].
   apply Rmult_le_compat_l; [lra | apply slack_weight; auto; lra].
@@ -128,7 +133,8 @@ Proof.
   assert (Hrows : summable rows).
   { eapply summable_le.
     - apply summable_plus; apply (summable_sum M); intros m Hm; apply (summable_on N);
-        intros n _ Hn; [apply (support_term_summable m n Hm Hn) | apply (slack_term_summable m n Hm Hn)].
+        intros n _ Hn;
+        [apply (support_term_summable m n Hm Hn) | apply (slack_term_summable m n Hm Hn)].
     - now_at t. unfold rows, drift. rewrite r_step_forces. unfold z_. lra. }
   exists (fun t => norm d (drift t)), (fun t => Rmax 0 (rows t)). repeat split.
   - apply summable_absolutely; [| now_at t; apply norm_nonneg].

@@ -1,6 +1,7 @@
 (* The projections of the margin recursion. The spans of the supports of the first m levels form an
-   increasing chain, and the range of Q is what one span adds to the last: the vectors of the larger
-   span that are orthogonal to the smaller. Every identity between P and Q follows from this. *)
+   increasing chain, and the range of Q is what one span adds to the last: the vectors of the
+   larger span that are orthogonal to the smaller. Every identity between P and Q follows from
+   this. *)
 From ImplicitBias Require Export AppendixC.Sums Geometry.Offset.
 
 Lemma projector_exists d N y A : exists f, forall u, projection d N y A u (f u).
@@ -82,12 +83,14 @@ Qed.
 
 Lemma level_axpy m u a v : in_level G m u -> in_level G m v -> in_level G m (axpy u a v).
 Proof.
-  unfold in_level. rewrite !in_span_iff. intros Hu Hv z Hz. rewrite dot_axpy_l, Hu, Hv by auto. ring.
+  unfold in_level. rewrite !in_span_iff. intros Hu Hv z Hz. rewrite dot_axpy_l, Hu, Hv by auto.
+  ring.
 Qed.
 
 Lemma level_sub m u v : in_level G m u -> in_level G m v -> in_level G m (vsub u v).
 Proof.
-  unfold in_level. rewrite !in_span_iff. intros Hu Hv z Hz. rewrite dot_sub_l, Hu, Hv by auto. ring.
+  unfold in_level. rewrite !in_span_iff. intros Hu Hv z Hz. rewrite dot_sub_l, Hu, Hv by auto.
+  ring.
 Qed.
 
 Lemma level_null m v : (m < M)%nat -> in_level G m v ->
@@ -182,7 +185,8 @@ Lemma levels_determine m u v : (m <= M)%nat -> within m u -> within m v ->
   (forall k z, (k < m)%nat -> in_level G k z -> dot d z u = dot d z v) -> veq d u v.
 Proof.
   intros Hm Hu Hv Hsame. apply veq_iff. intros z.
-  rewrite <- (veq_dot_r (P_fixed m u Hm Hu)), <- (veq_dot_r (P_fixed m v Hm Hv)), <- !Q_sum by auto.
+  rewrite <- (veq_dot_r (P_fixed m u Hm Hu)), <- (veq_dot_r (P_fixed m v Hm Hv)), <- !Q_sum
+    by auto.
   apply sum_ext. intros k Hk. rewrite !Q_adjoint by lia. apply (Hsame k), Q_in_level; lia.
 Qed.
 
@@ -236,7 +240,8 @@ Lemma slack_gap m : (m < M)%nat ->
   exists theta, 1 < theta /\ forall n, slack G m n -> theta <= dot d (x n) (w_level G m).
 Proof.
   intros Hm.
-  destruct (small_step N (fun n => dot d (x n) (w_level G m) - 1) (fun _ => -1)) as (e & He & Hgap).
+  destruct (small_step N (fun n => dot d (x n) (w_level G m) - 1) (fun _ => -1))
+    as (e & He & Hgap).
   exists (1 + e). split; [lra |]. intros n Hn.
   specialize (Hgap n (slack_lt Hrec m n Hm Hn)). pose proof (slack_margin Hrec m n Hm Hn). lra.
 Qed.

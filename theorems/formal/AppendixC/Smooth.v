@@ -9,6 +9,9 @@ Local Notation M := (depth p).
 Lemma late_ready t m : late p t -> (m <= M)%nat -> ready m t.
 Proof. intros Hlate. apply ready_less, ready_of_last, Hlate. Qed.
 
+Lemma late_defined t m : late p t -> (m <= M)%nat -> defined m t.
+Proof. auto using ready_defined, late_ready. Qed.
+
 Lemma late_time t : late p t -> 1 <= t.
 Proof. apply ready_of_last. Qed.
 
@@ -67,7 +70,7 @@ Proof.
   intros Hlate Hm i. rewrite <- Rplus_0_l.
   apply (derivable_pt_lim_plus (fun _ => w_part p m i)); [apply derivable_pt_lim_const |].
   apply (sum_derivative m (fun k s => fade (S k) (S m) s * w_check p k m i)). intros k Hk.
-  apply derivable_pt_lim_scal_right, fade_derivative; [now apply late_ready | lia].
+  apply derivable_pt_lim_scal_right, fade_derivative; [now apply late_defined | lia].
 Qed.
 
 Lemma q_derivative t : late p t -> has_derivative (q_ p) t (dq_ p t).
@@ -76,7 +79,7 @@ Proof.
   apply (sum_derivative M (fun m s => 1 * (Log (S m) s * w_level p m i + h_ p m s i))).
   intros m Hm. apply (derivable_pt_lim_scal (fun s => Log (S m) s * w_level p m i + h_ p m s i)).
   apply (derivable_pt_lim_plus (fun s => Log (S m) s * w_level p m i) (fun s => h_ p m s i)).
-  - now apply derivable_pt_lim_scal_right, Log_derivative, late_ready.
+  - now apply derivable_pt_lim_scal_right, Log_derivative, late_defined.
   - now apply h_derivative.
 Qed.
 

@@ -57,7 +57,8 @@ Proof. intros H. unfold sum_range. rewrite Nat.sub_succ_l by auto. simpl. do 2 f
 Lemma sum_cut a b f : (a <= b)%nat -> sum b f = sum a f + sum_range a b f.
 Proof. intros H. unfold sum_range. rewrite <- sum_split. f_equal. lia. Qed.
 
-Lemma sum_stop a b f : (a <= b)%nat -> (forall j, (a <= j < b)%nat -> f j = 0) -> sum b f = sum a f.
+Lemma sum_stop a b f :
+  (a <= b)%nat -> (forall j, (a <= j < b)%nat -> f j = 0) -> sum b f = sum a f.
 Proof. intros H Hzero. rewrite (sum_cut a b), range_0 by auto. ring. Qed.
 
 (* The pairs k < l < M, in either order. *)

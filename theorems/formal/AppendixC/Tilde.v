@@ -111,7 +111,8 @@ Proof.
       now apply (first_level_dual Hrec _ _ HN Hmax). }
   assert (Htotal : sum N gap = entropy N best - entropy N alpha).
   { unfold gap, entropy. rewrite !sum_minus, (dual_cross_entropy _ Halpha).
-    rewrite <- (dual_cross_entropy _ Hbest), (dual_sum d N x _ _ Halpha), (dual_sum d N x _ _ Hbest).
+    rewrite <- (dual_cross_entropy _ Hbest), (dual_sum d N x _ _ Halpha).
+    rewrite (dual_sum d N x _ _ Hbest).
     rewrite (sum_ext N (fun n => best n * ln (best n)) (fun n => best n * ln (a n))); [ring |].
     intros n _. unfold best. destruct (indicator_cases (support G 0 n)) as [[_ ->] | [_ ->]];
       rewrite ?Rmult_1_l; ring. }

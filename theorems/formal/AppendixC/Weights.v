@@ -1,6 +1,7 @@
-(* The weight exp(-x_n . q) of a row on the predicted path. The margins of x_n on the w-hat turn the
-   clocks into g_m for a support vector, and into a smaller power for a slack row. The corrections
-   add bounded terms that tend to 0, and those of deeper levels do not reach a support vector. *)
+(* The weight exp(-x_n . q) of a row on the predicted path. The margins of x_n on the w-hat turn
+   the clocks into g_m for a support vector, and into a smaller power for a slack row. The
+   corrections add bounded terms that tend to 0, and those of deeper levels do not reach a support
+   vector. *)
 From ImplicitBias Require Export AppendixC.Smooth AppendixC.Corrections.
 
 Section Weights.
@@ -30,7 +31,8 @@ Proof.
   apply Rmult_le_compat_l; [apply Rabs_pos | apply Hb; lia].
 Qed.
 
-Lemma correction_fades n k t : late p t -> Rabs (correction p n k t) <= reach p n k * / Log (S k) t.
+Lemma correction_fades n k t :
+  late p t -> Rabs (correction p n k t) <= reach p n k * / Log (S k) t.
 Proof.
   intros Hlate. apply correction_within; auto. intros l Hl.
   apply fade_first; [apply (late_ready p); auto |]; lia.
@@ -40,7 +42,8 @@ Lemma corrections_bounded n t : late p t ->
   - sum M (reach p n) <= sum M (fun k => correction p n k t) <= sum M (reach p n).
 Proof.
   intros Hlate. apply abs_iff, sum_abs_le. intros k _. rewrite <- (Rmult_1_r (reach p n k)).
-  apply correction_within; auto. intros l Hl. apply fade_range; [apply (late_ready p); auto |]; lia.
+  apply correction_within; auto. intros l Hl.
+  apply fade_range; [apply (late_ready p); auto |]; lia.
 Qed.
 
 Lemma correction_vanishes n k : tends_to (fun t => correction p n k (INR t)) 0.
@@ -89,15 +92,16 @@ Lemma support_clocks t :
 Proof.
   rewrite (sum_stop (S m)); auto.
   - apply sum_ext. intros k Hk. rewrite (support_tied (is_recursion p) k m) by (auto; lia). ring.
-  - intros k Hk. rewrite (level_unseen p m n k); auto; [ring | apply (w_level_in_span (is_recursion p)); lia].
+  - intros k Hk. rewrite (level_unseen p m n k); auto; [ring |].
+    apply (w_level_in_span (is_recursion p)). lia.
 Qed.
 
-Lemma support_weight t : late p t -> W_ p n t = a_ p n * g_ (S m) t * psi p n m t * phi p n m t.
+Lemma support_weight t : defined (S m) t ->
+  W_ p n t = a_ p n * g_ (S m) t * psi p n m t * phi p n m t.
 Proof.
-  intros Hlate. unfold W_, a_, psi, phi. fold (w_tilde p).
+  intros Hdefined. unfold W_, a_, psi, phi. fold (w_tilde p).
   rewrite margin_on_path, support_clocks, (sum_stop (S m) M), g_exp; auto.
   - rewrite !Rmult_assoc, <- !exp_plus. do 2 f_equal. cbn [sum]. ring.
-  - now apply (late_ready p).
   - intros k Hk. apply range_0. intros l Hl.
     rewrite (level_unseen p m n k); auto; [ring | apply check_in_level; lia].
 Qed.
@@ -118,10 +122,11 @@ End Support.
 Lemma slack_bound_exp n m theta t : late p t -> (m < M)%nat ->
   slack_bound p n m theta t =
   exp (- dot d (x n) (w_tilde p) + sum M (reach p n) - sum m (fun k => Log (S k) t)
-       - theta * Log (S m) t - sum_range (S m) M (fun k => Log (S k) t * dot d (x n) (w_level p k))).
+       - theta * Log (S m) t
+       - sum_range (S m) M (fun k => Log (S k) t * dot d (x n) (w_level p k))).
 Proof.
   intros Hlate Hm. unfold slack_bound, product_range, sum_range, Rminus.
-  rewrite g_exp by (apply (late_ready p); auto; lia).
+  rewrite g_exp by (apply (late_defined p); auto; lia).
   rewrite <- (sum_opp (M - S m)), !(exp_plus (_ + _)). do 2 f_equal.
   - unfold Rpower. simpl. f_equal. ring.
   - apply product_exp. intros j _. unfold Rpower. cbn [Log]. f_equal. ring.
@@ -149,7 +154,7 @@ Proof.
   use (deeper_negligible (S m) (M - S m) (fun j => dot d (x n) (w_level p (S m + j)))
          ((theta - 1) / 2) ltac:(lra)).
   use (eventually_late p). now_at t. intros Hlate Hdeeper.
-  rewrite slack_bound_exp, g_exp by (auto; now apply (late_ready p)). split; [apply exp_pos |].
+  rewrite slack_bound_exp, g_exp by (auto; now apply (late_defined p)). split; [apply exp_pos |].
   unfold Rpower, sum_range. rewrite <- !exp_plus. apply exp_le.
   change (ln (Log m (INR t))) with (Log (S m) (INR t)). cbn [sum].
   erewrite (sum_ext (M - S m)) by (intros; now rewrite Log_INR). rewrite Log_INR. lra.
