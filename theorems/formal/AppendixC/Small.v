@@ -7,9 +7,6 @@ Definition small (h f : nat -> R) : Prop :=
   forall e, 0 < e -> eventually (fun t => Rabs (f t) <= e * h t).
 Definition nonneg (h : nat -> R) : Prop := eventually (fun t => 0 <= h t).
 
-Lemma small_nonneg h f : small h f -> nonneg h.
-Proof. intros H. use (H 1 Rlt_0_1). now_at t. pose proof (Rabs_pos (f t)). lra. Qed.
-
 Lemma small_le h f f' C :
   small h f' -> eventually (fun t => Rabs (f t) <= C * Rabs (f' t)) -> small h f.
 Proof.

@@ -33,10 +33,6 @@ Proof. induction n; simpl; intros H; [now rewrite exp_0 | rewrite exp_plus, IHn,
 
 (** * Ranges *)
 
-Lemma range_le a b f h :
-  (forall j, (a <= j < b)%nat -> f j <= h j) -> sum_range a b f <= sum_range a b h.
-Proof. intros H. apply sum_le. intros. apply H. lia. Qed.
-
 Lemma range_ext a b f h :
   (forall j, (a <= j < b)%nat -> f j = h j) -> sum_range a b f = sum_range a b h.
 Proof. intros H. apply sum_ext. intros. apply H. lia. Qed.
