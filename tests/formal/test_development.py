@@ -31,6 +31,10 @@ def test_claims_name_only_theorems_whose_statements_were_compared(claims):
     assert {sources.locate(name, None)[1] for name in named} <= stated
 
 
+def test_the_statements_are_those_that_were_compared():
+    assert (FOLDER / compared.RECORD).read_text() == compared.record(Sources(FOLDER).all_ours())
+
+
 def test_statement_files_import_only_definitions():
     trusted = compared.trusted(Sources(FOLDER).all_ours())
     assert {file.path.name for source in trusted for file in source.imports} == {"Definitions.v"}

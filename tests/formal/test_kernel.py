@@ -134,6 +134,11 @@ def test_a_weakened_statement_or_definition_is_noticed(write, ask, ours, edit):
     assert isinstance(ask("Statements.small", ours=True), Formal)
 
 
+def test_a_missing_record_of_the_comparison_is_noticed(ask, ours):
+    (ours / "compared.txt").unlink()
+    assert isinstance(ask("Statements.small", ours=True), InternalFault)
+
+
 def test_only_what_is_needed_and_has_changed_is_compiled(write, ask, ours, compiled):
     write("user", Mine=f"From ImplicitBias Require Import Definitions.\n{TRUE}")
     first = ask("Mine.fact")

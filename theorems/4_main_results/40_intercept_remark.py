@@ -32,6 +32,12 @@ claim = Claim(
     ],
     search=False,
 )
+claim.formal(
+    "Remarks.Statements.intercept_remark",
+    "Remarks.Statements.intercept_remark_differs",
+    "Remarks.Statements.intercept_remark_generic",
+    trusts=["zero sets of non-zero polynomials are null"],
+)
 
 
 def nearby_inputs_are_generic(case):

@@ -21,6 +21,11 @@ claim = Claim(
     assumes=[separable],
     examples=["skew-depth-2", "mixed-depth-3", "depth-6", "rotated-depth-3", "psi", "iris"],
 )
+claim.formal(
+    "AppendixC.Statements.recursion_structure",
+    "AppendixC.Statements.recursion_structure_either_sign",
+    "AppendixC.Statements.geometry_exists",
+)
 
 
 def projectors_fit_together(case, ops):

@@ -23,6 +23,7 @@ claim = Claim(
     uses=["margin-recursion"],
     examples=["skew-depth-2", "generic", "non-unique", "mixed-depth-3", "psi", "depth-6"],
 )
+claim.formal("AppendixC.Statements.w_tilde_equations")
 
 
 def shifted(case):

@@ -25,6 +25,12 @@ claim = Claim(
     uses=["w-tilde-equations"],
     examples=["skew-depth-3", "depth-2", "skew-depth-2", "mixed-depth-3", "psi", "depth-6"],
 )
+claim.formal(
+    "AppendixC.Statements.w_check_equations",
+    "AppendixC.Statements.w_check_equations_any_step",
+    "AppendixC.Statements.w_check_equations_depth_one",
+    "AppendixC.Statements.path_exists",
+)
 
 
 def scaled(case, pair, factor):

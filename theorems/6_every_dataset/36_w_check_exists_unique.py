@@ -19,6 +19,7 @@ claim = Claim(
     assumes=[separable, deep],
     examples=["skew-depth-3", "skew-depth-2", "mixed-depth-3", "psi", "depth-6"],
 )
+claim.formal("AppendixC.Statements.w_check_exists_unique")
 
 
 def matches_the_joint_solution(case, candidate):

@@ -18,6 +18,7 @@ claim = Claim(
     assumes=[separable],
     examples=["skew-depth-3", "generic", "mixed-depth-3", "psi", "depth-6", "iris"],
 )
+claim.formal("AppendixC.Statements.w_hat_decomposition")
 
 
 def decomposes(case, scale):

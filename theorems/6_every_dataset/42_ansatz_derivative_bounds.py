@@ -45,6 +45,10 @@ claim = Claim(
         steering.LONG_CORRECTION,
     ],
 )
+claim.formal(
+    "AppendixC.Statements.ansatz_derivative_bounds",
+    "AppendixC.Statements.ansatz_derivative_bounds_clocks",
+)
 
 DEEPEST = 10
 

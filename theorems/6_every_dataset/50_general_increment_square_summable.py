@@ -46,6 +46,7 @@ claim = Claim(
         AGAINST,
     ],
 )
+claim.formal("AppendixC.Statements.general_increment_square_summable")
 
 
 def each_step_is_short(case, gain=0):

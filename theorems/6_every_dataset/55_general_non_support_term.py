@@ -30,6 +30,7 @@ claim = Claim(
     uses=["ineq-x-exp", "recursion-structure", "bertrand-series", "tail-factor-bounds"],
     examples=["mixed-depth-3", "generic", "off-span", "near-slack", steering.HEAVY_SLACK],
 )
+claim.formal("AppendixC.Statements.general_non_support_term")
 
 NO_SLACK = inapplicable("no level has a slack row")
 

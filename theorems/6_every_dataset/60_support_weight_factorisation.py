@@ -21,6 +21,10 @@ claim = Claim(
     assumes=[separable, exponential_tail],
     examples=["skew-depth-3", "psi", "generic", "mixed-depth-3", "depth-4", "depth-5"],
 )
+claim.formal(
+    "AppendixC.Statements.support_weight_factorisation",
+    "AppendixC.Statements.support_weight_factorisation_from_above",
+)
 
 
 def factorises(case, psi=True):

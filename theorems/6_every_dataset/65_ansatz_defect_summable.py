@@ -60,6 +60,7 @@ claim = Claim(
         *SHARP,
     ],
 )
+claim.formal("AppendixC.Statements.ansatz_defect_summable")
 
 NEARLY = Fraction(999, 1000)
 

@@ -51,6 +51,10 @@ claim = Claim(
     ],
     search=steering.SLOW_ANY_DEPTH,
 )
+claim.formal(
+    "AppendixC.Statements.general_support_cases",
+    "AppendixC.Statements.general_support_cases_exponents",
+)
 
 
 def table(states, allow_psi=True):

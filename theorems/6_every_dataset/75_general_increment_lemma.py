@@ -55,6 +55,7 @@ claim = Claim(
         LONG_STEP,
     ],
 )
+claim.formal("AppendixC.Statements.general_increment_lemma")
 
 
 def kappas(case):

@@ -17,6 +17,7 @@ claim = Claim(
     assumes=[separable, deep],
     examples=["mixed-depth-3", "depth-2", "depth-6", "rotated-depth-3", "psi"],
 )
+claim.formal("AppendixC.Statements.degenerate_residual_geometry")
 
 
 def coefficients(case, x):

@@ -5,6 +5,7 @@ weakened, so each file that a referee must trust has a digest in ``compared.txt`
 """
 
 import hashlib
+import re
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -16,14 +17,15 @@ RENEW = "python -m verify.formal compared"
 
 _HEADING = f"""\
 # Digests of the trusted files, without their comments and layout, as they stood when a model last
-# compared them with the claims' printed statements. After comparing again, run: {RENEW}
+# compared them with the claims' printed statements. After comparing again, run:
+#     {RENEW}
 """
-_TRUSTED = ("Definitions.v", "Statements.v", "Controls.v", "Examples.v")
+_TRUSTED = re.compile(r"(.*/)?(Definitions|Statements)\.v|Controls\.v|Examples\.v")
 
 
 def trusted(sources: Iterable[Source]) -> list[Source]:
     """Our statement files among these, and every file whose names they import."""
-    found = [source for source in sources if source.ours and source.path.name in _TRUSTED]
+    found = [source for source in sources if source.ours and _TRUSTED.fullmatch(source.name)]
     for source in found:  # The list grows as it is walked.
         found += [file for file in dict.fromkeys(source.imports) if file not in found]
     return found
@@ -31,13 +33,12 @@ def trusted(sources: Iterable[Source]) -> list[Source]:
 
 def record(sources: Iterable[Source]) -> str:
     """The text of the record for these files as they stand."""
-    return _HEADING + "".join(f"{line}\n" for line in sorted(map(_line, trusted(sources))))
+    files = sorted(trusted(sources), key=lambda file: file.name)
+    return _HEADING + "".join(f"{_line(file)}\n" for file in files)
 
 
 def require_compared(source: Source, ours: Path) -> None:
     """Raise if a trusted file beneath this one is not the one that was compared."""
-    if not (ours / RECORD).exists():  # TEMPORARY
-        return
     try:
         lines = (ours / RECORD).read_text(errors="replace").splitlines()
     except OSError:

@@ -17,6 +17,8 @@ from verify.formal.compiler import Compiler, Rejected, place, workspace
 from verify.formal.sources import USERS, Source, Sources, closure_of, fault
 from verify.records.results import Formal, FormalTheorem
 
+WRITTEN_FOR = "Coq 8.16"
+
 Progress: TypeAlias = Callable[[int, int | None, str], None]
 _Question: TypeAlias = tuple[Source, tuple[str, ...]]
 """A file, and the full names of the theorems in it that are audited together."""
@@ -159,7 +161,10 @@ class Kernel:
             if job is not source:
                 return fault(source.ours, str(error))
             where = f"{source.path}, line {error.line}" if error.line else source.path
-            return fault(source.ours, f"{self.compiler.prover} rejects {where}: {error}")
+            message = f"{self.compiler.prover} rejects {where}: {error}"
+            if source.ours and not self.compiler.prover.startswith(f"{WRITTEN_FOR}."):
+                message += f" It was written for {WRITTEN_FOR}. VERIFY_COQC=none goes without Coq."
+            return fault(source.ours, message)
 
     def _cached(self, job: _Job, afresh: bool = False) -> bytes:
         assert self.compiler is not None
