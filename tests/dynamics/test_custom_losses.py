@@ -93,6 +93,22 @@ def test_a_feature_too_sharp_for_floats_is_refused_by_name():
         Trajectory(problem, 12).at("1e30")
 
 
+def test_a_force_that_floats_cannot_see_at_all(distance):
+    # With d = 1 − u, the flow has 1/d² = 1/d(0)² + 8ηt.
+    problem = Problem("1", "(1-u)^4", "1/8", [1 - Fraction(1, 10**25)], "flow")
+    found = Trajectory(problem).at("1e25")
+    with precision(100):
+        assert distance(found.w, [1 - mpmath.mpf(10**50 + 10**25) ** -0.5]) <= found.error
+
+
+def test_a_flat_saddle_is_not_mistaken_for_rest(monkeypatch):
+    monkeypatch.setattr("verify.dynamics.budget._PANEL_WORK", 0)  # It gives up sooner.
+    # With d = u − 1, the flow has 1/d = 1e45 − t, so at t = 1e45 − 1 it has moved by 1.
+    problem = Problem("1", "(1-u)^3", "1/3", [1 + Fraction(1, 10**45)], "flow")
+    with pytest.raises(Inconclusive, match="too sharply near u = 1"):
+        Trajectory(problem).at(10**45 - 1)
+
+
 def test_the_start_of_the_tail_is_proved_and_not_sampled():
     assert as_loss(f"{LOGISTIC}+exp(-1010-(10*(u-1000))^2)").tail_start(18) > 1000
 
@@ -101,6 +117,12 @@ def test_floats_do_not_pass_off_cancellation_as_a_weight():
     loss = as_loss(f"{LOGISTIC}+1e30*u*(sin(u)^2+cos(u)^2-1)")
     u = np.linspace(-3, 20, 24)
     assert loss.log_weight(u) == pytest.approx(-np.logaddexp(0, u), abs=1e-10)
+
+
+def test_a_weight_keeps_its_digits_next_to_a_flat_minimum():
+    with precision(30):
+        weight = as_loss("(1-u)^4").weight(1 - arb(2) ** -80)
+        assert abs(weight * arb(2) ** 238 - 1) < 1e-28
 
 
 @pytest.mark.parametrize(

@@ -13,7 +13,12 @@ from verify.dynamics.budget import Budget
 from verify.dynamics.chebyshev import chebyshev_values, grid
 from verify.dynamics.clock import Moment
 from verify.dynamics.frame import Frame
-from verify.dynamics.gaps import crossed, near_rows, require_no_hidden_features
+from verify.dynamics.gaps import (
+    crossed,
+    near_rows,
+    require_known_curvature,
+    require_no_hidden_features,
+)
 from verify.dynamics.newton import Equations, Rejected
 from verify.dynamics.plan import ROUNDING, plan_residual
 from verify.dynamics.polish import Residual, polish, propose
@@ -82,6 +87,7 @@ def solve_panel(frame: Frame, end: Moment, length: float, degree: int, budget: B
 
     plan = plan_residual(equations, near, influence, costs, ceiling)
     require_no_hidden_features(equations, reaches, plan.digits + 2)
+    require_known_curvature(equations, reaches)
     with precision(frame.digits_over(float(equations.spans[-1, 0]))):
         true_length = frame.length_to(end)
     frame.basis.refine(plan.digits)

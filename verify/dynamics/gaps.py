@@ -142,6 +142,25 @@ class _Gaps:
         return max(self._log_size(term, half, goal, splits - 1) for half in halves)
 
 
+def require_known_curvature(equations: Equations, reaches: Floats) -> None:
+    """Raise ``Hidden`` unless the curvature at the panel's end survives the rounding of a margin.
+
+    At a flat saddle, floats see none, while paths that are closer than they can tell run apart.
+    """
+    frame, system = equations.frame, equations.frame.system
+    if (loss := system.formula) is None or loss.convex:
+        return
+    gains = equations.log_worth(tilted=False)[-1] + reaches[-1]
+    gains += frame.log_tolerance + system.log_norms
+    with precision(30):
+        for row in np.flatnonzero(frame.live & ~equations.weights.far[-1]):
+            u = float(equations.weights.margins[-1, row])
+            blur = arb(frame.log_tolerance + system.log_norms[row]).exp() + abs(u) * 2.0**-52
+            doubt = loss.curvature(arb(u, blur.upper())).rad()
+            if not doubt * arb(gains[row]).exp() < 0.01 and gains[row] > -math.inf:
+                raise Hidden(u, 0)
+
+
 def near_rows(frame: Frame, lowest: Floats) -> NDArray[np.bool_]:
     """The rows whose weight is not proved to be its exponential tail from margin ``lowest`` up.
 

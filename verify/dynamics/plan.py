@@ -40,6 +40,9 @@ def plan_residual(
     relative rounding in its weight would, and the same for the whole calculation.
     """
     exact, light, error = _split_rows(equations, near, influence, costs)
+    if near.any():
+        # Floats may see no force at all, where a margin that they round does feel one.
+        ceiling = max(ceiling, -equations.frame.log_tolerance - _CANCELLATION)
     digits, rounding = _working_digits(ceiling)
     margins = equations.weights.margins[:, exact]
     system = equations.frame.system
@@ -94,6 +97,6 @@ def _working_digits(ceiling: float) -> tuple[int, float]:
 
     FLINT is three times as quick with two words as with three, so no word is added lightly.
     """
-    bits = 64 * max(2, math.ceil((ceiling - 2) / math.log(2) / 64))
+    bits = 64 * max(2, math.ceil(max(ceiling - 2, 0) / math.log(2) / 64))
     digits = int((bits - 4) / math.log2(10))
     return digits, math.exp(max(ceiling - digits * LN10 - math.log(16), -20))

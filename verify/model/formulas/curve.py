@@ -104,7 +104,12 @@ class Half:
         limit = next((2**k for k in range(14) if is_far(2**k)), None)
         if limit is None:
             return None
-        first = start(bisect_left(range(limit), True, key=is_far))
+        nearest = start(bisect_left(range(limit), True, key=is_far))
+        # Nearer in, the terms that are kept may cancel, as those of (1 − u)³ do at u = 1.
+        clear = (nearest * 2**k for k in range(5000))
+        half = abs(arb(c)) / 2
+        if (first := next((v for v in clear if expansion.rest(1, scale, v) < half), None)) is None:
+            return None
         others = tuple((s / scale, d) for s, d in kept[1:])
         return _Far(first, scale, arb(c) + arb(0, tolerance), others)
 
@@ -163,10 +168,9 @@ class Half:
             out = v[beyond]
             parts = [float(arb(c)) * np.exp(scale.log_at(out)) for scale, c in far.terms]
             value = sum(parts, float(far.offset))
-            size = sum(map(np.abs, parts), abs(float(far.offset)))
             sign[beyond], logarithm[beyond] = np.sign(value), np.log(np.abs(value))
             logarithm[beyond] += far.scale.log_at(out)
-            doubt[beyond] = np.divide(size, np.abs(value))
+            doubt[beyond] = 3 * len(parts)
             if len(powers := far.scale.exponential.parts) > 1:
                 doubt[beyond] += sum(np.abs(Scale((part,)).log_at(out)) for part in powers)
         if not beyond.all():
