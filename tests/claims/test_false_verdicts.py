@@ -55,6 +55,7 @@ def test_the_right_answer(statement, problem, true):
         ("log(-t) - log(-t) -> 0", {"data": "1"}, NO_VERDICT),
         ("0*log(-w[1]) -> 0", {"data": "1,0;2,1"}, NO_VERDICT),
         ("0/(norm^2 - w[0]^2 - w[1]^2) -> 0", {"data": "1,0;1,1"}, NO_VERDICT),
+        ("loss -> 0", {"data": "1", "loss": "1+exp(-u)", "step": "1/4"}, NO_VERDICT),
         # The exponents are equal, but the ring cannot prove it.
         ("t^(1+sqrt(2))*log(t) = O(t^sqrt(3+2*sqrt(2)))", {"data": "1"}, NO_VERDICT),
         ("t^sqrt(3+2*sqrt(2))*log(t) = O(t^(1+sqrt(2)))", {"data": "1"}, NO_VERDICT),

@@ -147,7 +147,7 @@ ansatz = Definition(
     + \sum_{k < m} \frac{\check w_{k,m}}{L_k \cdots L_{m-1}},$$
 
     and $r(t) = w(t) - q(t)$. The $\check w$ terms cancel the forces that are not summable. They are
-    not the whole error: other slowly decaying terms can be larger.
+    not the whole error: on a deeper level, other slowly decaying terms can be larger.
     """,
     source="Appendices C.2 and C.3",
     mark="re-derived",

@@ -54,7 +54,8 @@ def decreases_to_zero(loss):
 
 
 def is_smooth(loss, beta):
-    return follows(loss.diff(u, 2) ** 2 <= beta**2, f"|ℓ″| ≤ {beta}", hints=[{u: sp.S.Zero}])
+    within = compared(loss.diff(u, 2) ** 2, "<=", beta * abs(beta))  # The sign of β counts.
+    return follows(within, f"|ℓ″| ≤ {beta}", hints=[{u: sp.S.Zero}])
 
 
 @claim.check

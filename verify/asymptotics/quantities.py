@@ -12,6 +12,7 @@ from verify.asymptotics.monomial import ONE, Cancelled, Exponent, Irrational, Mo
 from verify.asymptotics.path import Path, Solver
 from verify.asymptotics.rearranging import as_quotient, constant_value
 from verify.asymptotics.series import Series, binomials
+from verify.errors import Inapplicable
 from verify.numbers import to_fmpq
 
 _MOST_TIES = 8
@@ -77,6 +78,8 @@ class Quantities:
                 return abs(self._operand(x, 0, positive=False))
             case "exp", (inner,):
                 return self.series(inner).exp()
+        if x.operator == "loss" and not self._solver.problem.loss.vanishes:
+            raise Inapplicable("the loss is not known to tend to 0, so it has no expansion")
         named: Series = getattr(self, x.operator)
         return named
 

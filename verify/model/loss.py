@@ -71,6 +71,11 @@ class Loss(ABC):
     keeps_slope: bool
     """Whether it is known that limsup ℓ′(u) < 0 as u → −∞."""
 
+    @property
+    def vanishes(self) -> bool:
+        """Whether it is known that ℓ(u) → 0 as u → +∞."""
+        return self.decreasing
+
     @abstractmethod
     def value(self, u: Ball) -> Ball:
         """ℓ(u), to full relative precision at any margin."""

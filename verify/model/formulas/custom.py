@@ -94,6 +94,11 @@ class FormulaLoss(Loss):
         """Proved on demand."""
         return self._finding("keeps_slope")[0] is True
 
+    @cached_property
+    def vanishes(self) -> bool:
+        """This needs only the tail, so the loss may rise elsewhere."""
+        return _vanishes(self._value.right, "ℓ").holds is True
+
     def _doubt_about(self, guard: Guard) -> str:
         """Why a guard might fail, or nothing if it holds. One that does fail is an error."""
         curve = Curve.of(guard.formula)
