@@ -222,6 +222,20 @@ def test_resuming_notices_an_edit(claim_file, tmp_path, edited):
     assert [kept.read_bytes() for kept in (tmp_path / "out").glob("results-*.json")] == [before]
 
 
+def test_an_edit_stops_a_running_campaign(claim_file, tmp_path):
+    path = claim_file("""
+        claim = Claim("edits-itself")
+        @claim.check
+        def it_looks_fine(case):
+            with open(__file__, "a") as file:
+                file.write("# An edit.")
+            return supported("it does")
+    """)
+    with pytest.raises(verify.InputError, match="edited while"):
+        verify.fuzz(path, examples=1, max_rows=2, out=tmp_path)
+    assert json.loads((tmp_path / "results.json").read_text())["coverage"]["problems"] == 0
+
+
 @pytest.mark.parametrize(
     "problem",
     [

@@ -60,6 +60,12 @@ def fuzz(
     code, notice = fingerprint(chosen), ""
 
     def results() -> Results:
+        # Workers load a claim file as it stands, so an edit would mix two claims' findings.
+        if fingerprint(chosen) != code:
+            raise InputError(
+                "a claim or the workbench was edited while the campaign ran, so it has stopped. "
+                f"{stored} holds what it had found before."
+            )
         coverage = replace(search.coverage(), notice=notice)
         lemmas = Lemmas(search.ledgers.values(), once.in_general)
         options = _options(settings, coverage.problems)
