@@ -81,7 +81,11 @@ def test_a_search_reaches_every_family_and_the_edge_of_the_step_bound():
 
     collect()
     assert {family for family, _ in seen} == set(strategies.FAMILIES)
-    assert {problem.loss.name for _, problem in seen} == {"logistic", "exp"}
+    losses = {problem.loss for _, problem in seen}
+    assert {"logistic", "exp"} < {loss.name for loss in losses}
+    assert all(loss.decreasing and loss.keeps_slope and loss.tail for loss in losses)
+    assert any(loss.tail.mu_plus for loss in losses)
+    assert not all(loss.convex for loss in losses)
     assert any(any(problem.init) for _, problem in seen)
     assert any(ball(problem.step) > 0.9999 * problem.step_bound for _, problem in seen)
 

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+from verify.runner.drawing import from_every_family
+
 DRAW = """
 import sys
 from hypothesis import strategies
@@ -19,3 +21,8 @@ def test_a_seed_gives_the_same_draws_whatever_else_is_imported(tmp_path_factory)
         for extra in ([], ["import"])
     )
     assert plain == with_constants
+
+
+def test_the_claims_meet_a_few_losses_that_are_not_built_in():
+    names = [problem.loss.name for problem in from_every_family(90, seed=0)]
+    assert 0 < sum(name not in ("logistic", "exp") for name in names) < len(names) / 4

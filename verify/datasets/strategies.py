@@ -49,6 +49,9 @@ Source: TypeAlias = Dataset | st.SearchStrategy[Dataset] | None
 
 _MAX_ROWS = 24
 _DEPENDENT = ("non-unique", "duplicates")
+_BUILT_IN = ("logistic", "exp")
+_FORMULAS = ("log(1+exp(-u))+log(1+exp(-2*u))", "log(1+exp(-u))+exp(-u^2)/4")
+"""Losses that meet the paper's assumptions: one has a tail factor above 1, one is not convex."""
 _STEP_SHARES = (None, None, None, *vector("1/10, 3/4, 9/10, 1/100, 99/100, 0.999999"))
 """The step as a share of its bound. None is the default step."""
 
@@ -141,24 +144,42 @@ def datasets(
 
 
 def problems(
-    where: Where = "all", *, data: Source = None, max_rows: int | None = None, max_depth: int = 6
+    where: Where = "all",
+    *,
+    data: Source = None,
+    max_rows: int | None = None,
+    max_depth: int = 6,
+    formulas: bool = False,
 ) -> st.SearchStrategy[Problem]:
-    """Separable data with either loss, some start, and a step up to just inside its bound.
+    """Separable data with a loss, some start, and a step up to just inside its bound.
 
+    The loss is logistic or exp. With ``formulas``, about one in ten is a formula that meets the
+    paper's assumptions too.
     ``generic`` data has depth 1 and independent support vectors, and ``degenerate`` data is the
     rest. With ``data``, a strategy or one dataset, only the loss, start and step are added. The
     other arguments then filter what the strategy draws, and do not apply to one dataset.
     Multiclass data always gets the softmax loss.
     """
-    tagged = tagged_problems(where, data=data, max_rows=max_rows, max_depth=max_depth)
+    tagged = tagged_problems(
+        where, data=data, max_rows=max_rows, max_depth=max_depth, formulas=formulas
+    )
     return tagged.map(lambda pair: pair[1])
 
 
 def tagged_problems(
-    where: Where = "all", *, data: Source = None, max_rows: int | None = None, max_depth: int = 6
+    where: Where = "all",
+    *,
+    data: Source = None,
+    max_rows: int | None = None,
+    max_depth: int = 6,
+    formulas: bool = True,
 ) -> st.SearchStrategy[tuple[str, Problem]]:
-    """As ``problems``, each with its key in ``FAMILIES``, or with ``given`` if ``data`` is."""
-    return _posed(_tagged_data(where, data, max_rows, max_depth))
+    """As ``problems``, each with its key in ``FAMILIES``, or with ``given`` if ``data`` is.
+
+    Campaigns draw from this, so here the formulas are in unless they are turned off.
+    """
+    losses = _BUILT_IN * 9 + _FORMULAS if formulas else _BUILT_IN
+    return _posed(_tagged_data(where, data, max_rows, max_depth), losses)
 
 
 def _tagged_data(
@@ -209,9 +230,11 @@ def _any_family(
 
 
 @st.composite
-def _posed(draw: st.DrawFn, tagged: st.SearchStrategy[tuple[str, Dataset]]) -> tuple[str, Problem]:
+def _posed(
+    draw: st.DrawFn, tagged: st.SearchStrategy[tuple[str, Dataset]], losses: tuple[str, ...]
+) -> tuple[str, Problem]:
     # These come first, so that they keep their values while the data shrinks.
-    loss = draw(st.sampled_from(["logistic", "exp"]))
+    loss = draw(st.sampled_from(losses))
     share = draw(st.sampled_from(_STEP_SHARES))
     fill = entries(draw(st.just([]) | families.NOISE))
     family, data = draw(tagged)

@@ -84,7 +84,11 @@ def from_every_family(count: int, seed: int) -> list[Problem]:
     """
     families = list(strategies.FAMILIES.values())
     drawn = (
-        sample(strategies.problems(data=data), len(range(k, count, len(families))), seed * 100 + k)
+        sample(
+            strategies.problems(data=data, formulas=True),
+            len(range(k, count, len(families))),
+            seed * 100 + k,
+        )
         for k, data in enumerate(families)
     )
     return list(dict.fromkeys(problem for some in drawn for problem in some))
