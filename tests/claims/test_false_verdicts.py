@@ -5,8 +5,9 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from flint import arb
 
-from verify import Problem, conjecture, expand
+from verify import Problem, conjecture, expand, load
 from verify.asymptotics import Series, monomial, parse_expression, series
 from verify.claims import Case, deciding, holds, leading_term_is
 from verify.errors import InternalFault
@@ -68,6 +69,35 @@ def test_the_right_answer(statement, problem, true):
 )
 def test_no_verdict_that_is_not_earned(statement, problem, allowed):
     assert verdicts(statement, **problem) <= set(allowed)
+
+
+@pytest.mark.parametrize(
+    ("statement", "problem"),
+    [
+        ("direction_gap -> 0", {"data": "1,0;1,1", "init": "0,1000"}),
+        ("w[1] = Omega(1)", {"data": "1,0;1,1000", "init": "0,1"}),
+        ("abs(w[2]-10) = Omega(1)", {"data": "1,0,0;1,1,0;1,1,1"}),
+        ("abs(w[1]-1000) = O(w[1])", {"data": "1,0;1,1"}),
+        ("eventually abs(loss-1e-500) <= 1e-500", {"data": "1,0;0,1"}),
+        # The run stops for ever at the loss's local minimum, near u = 2.9.
+        ("loss = Omega(1)", {"data": "1", "step": "1/10", "loss": "exp(-u)+exp(-(u-5)^2)"}),
+    ],
+)
+def test_a_true_statement_that_has_not_set_in_is_no_fault_and_does_not_fail(statement, problem):
+    assert not any(verdict.fails for verdict in verdicts(statement, **problem))
+
+
+@pytest.mark.parametrize("options", [{"step": "1/10", "init": "0,0,20,1"}, {"step": 30}])
+def test_a_constant_is_not_measured_sharply_on_a_level_that_has_not_settled(options):
+    # Only the last row moves w[3], and only upwards. So its limit is at least w[3](1).
+    case = Case(Problem("1,0,0,0;1,1,0,0;1,1,1,0;1,1,2,1", **options))
+    found = expand(case.problem, "w[3]", terms=1).confirmation
+    assert not found.coefficients[0] < case.w(1)[3]
+    assert not leading_term_is(case, "w[3]", [0], arb(0.978, 1e-3)).verdict.holds
+
+
+def test_the_sixth_logarithm_may_bound_a_side_though_it_is_still_negative():
+    assert conjecture("w[5] = o(log(t))", Problem(load("depth-6"))).verdict == "certified"
 
 
 def test_a_search_finds_what_a_denominator_hid():

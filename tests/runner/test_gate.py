@@ -137,6 +137,74 @@ def test_a_python_bool_is_an_error_and_an_undecided_sign_leaves_its_claim_open(c
     assert (results.claims[1].checks[0].verdict, results.exit_status) == ("proved", 2)
 
 
+LEMMA = """
+lem = Claim("lem")
+lem.check(lambda: follows(x > 0, "x > 0"))
+top = Claim("top", examples=["single"], assumes=[])
+"""
+
+
+@pytest.mark.parametrize(
+    ("finding", "ruling"),
+    [
+        ('at_most(1, 2, "so", rigorous=True, trusts=("lem"))', ("inconclusive", None)),
+        ('at_most(1, 2, "so", rigorous=True, trusts=[lem])', ("inconclusive", None)),
+        ('at_most(1, 2, "so", rigorous=True, trusts=["lemm"])', ("certified", "asserted")),
+        ('at_most(1, 2, "so", rigorous=True, trusts=[3])', (None, None)),
+        ('all_of(exactly(True, "so"), holds(case, "log(-t) -> 0"))', ("inconclusive", None)),
+        ('holds(case, "eventually sqrt(-w[0]) <= 1")', ("inconclusive", None)),
+        ('exactly(holds(case, "loss -> 1").verdict, "so")', (None, None)),
+        ('exactly((v > 5 for v in [1, 2]), "so")', (None, None)),
+        ('__import__("sys").exit()', (None, None)),
+    ],
+)
+def test_a_slip_in_a_claim_file_earns_nothing(claim_file, finding, ruling):
+    checks = f'top.check(lambda case: {finding})\ndef other(case): return exactly(True, "so")\n'
+    path = claim_file(f"{LEMMA}{checks}top.check(other)")
+    assert rulings(verify.check(path, examples=0))["top"] == ruling
+
+
+def test_what_falls_with_a_used_claim_takes_its_own_users_along(claim_file):
+    text = TOWER.format(case="", lemma='follows(x > 0, "false")')
+    for name, used in (("middle", "base"), ("top", "middle")):
+        text = text.replace(f', trusts=["{used}"]', "")
+        text = text.replace(f'Claim("{name}")', f'Claim("{name}", uses=["{used}"])')
+    alone = verify.check(verify.runner.discovery.find(claim_file(text), "top"))
+    assert rulings(alone) == {"top": ("inconclusive", None)}
+
+
+def test_a_counterexample_needs_its_lemmas_too(claim_file, tmp_path):
+    check = 'top.check(lambda case: at_most(2, 1, "so", rigorous=True, trusts=["lem"]))'
+    options = {"examples": 1, "max_rows": 2, "shrink_seconds": 0, "out": tmp_path}
+    sound = verify.fuzz(claim_file(LEMMA.replace("x > 0", "x**2 >= 0") + check), **options)
+    saved = tmp_path / "counterexamples" / sound.coverage.saved[0]
+    assert verify.replay(saved).verdict == "refuted"
+    broken = verify.fuzz(claim_file(LEMMA + check), **options)
+    assert (broken.coverage.saved, broken.claims[1].counterexample) == ([], None)
+    assert verify.replay(saved).verdict == "inconclusive"
+
+
+def test_a_campaign_tries_a_proof_on_its_named_examples(claim_file, tmp_path):
+    path = claim_file("""
+        claim = Claim("short", examples=["77"])
+        claim.check(lambda: follows(x**2 >= 0, "so"))
+        @claim.step
+        def here(case):
+            return exactly(case.data.rows != ((77,),), "the row is not 77")
+    """)
+    assert verify.fuzz(path, examples=1, out=tmp_path).claims[0].verdict == "refuted"
+
+
+def test_each_claim_file_gets_its_own_neighbours_as_they_stand(claim_file, tmp_path):
+    def verdict(folder, value):
+        (tmp_path / folder).mkdir(exist_ok=True)
+        (tmp_path / folder / "helper.py").write_text(f"SO = {value}")
+        text = 'import helper\nc = Claim("c")\nc.check(lambda: exactly(helper.SO == 1, "so"))'
+        return verify.check(claim_file(text, f"{folder}/c.py")).claims[0].verdict
+
+    assert [verdict("a", 1), verdict("b", 0), verdict("a", 0)] == ["certified", *["refuted"] * 2]
+
+
 def test_an_assertion_is_shown_as_one(tmp_path):
     claim = Claim("obvious", "Obvious.")
     claim.check(lambda: proved("obviously"))

@@ -92,11 +92,12 @@ class _Reduction:
             x: (sum((v * e for v, e in zip(base, row, strict=True)), 0 * self._one), self._one)
             for x, row in zip(logs, powers.tolist(), strict=True)
         }
-        exps = [x for x in self._nodes if x.kind is Kind.EXP and type(x.parts[0]) is fmpq]
-        order = math.lcm(*(int(x.parts[0].q) for x in exps))
-        if len(exps) > 1 and all(abs(x.parts[0]) * order <= MAX_POWER for x in exps):
-            root = (self._variable(), self._one)
-            self._known |= {x: self._power(root, int((x.parts[0] * order).p)) for x in exps}
+        exps: dict[Formula, fmpq] = {x: x.parts[0] for x in self._nodes if x.kind is Kind.EXP}
+        exps = {x: power for x, power in exps.items() if type(power) is fmpq}
+        order = math.lcm(*(int(power.q) for power in exps.values()))
+        if len(exps) > 1 and all(abs(power) * order <= MAX_POWER for power in exps.values()):
+            unit = (self._variable(), self._one)
+            self._known |= {x: self._power(unit, int((p * order).p)) for x, p in exps.items()}
         self.symbolic: list[int] = []
         """The variables that depend on a symbol."""
         self._functions: list[tuple[object, Any]] = []

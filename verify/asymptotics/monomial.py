@@ -293,7 +293,7 @@ def envelope(left: Monomial, right: Monomial) -> Monomial | None:
             continue
         gap = a + -b
         slack = sum(e.radius for e in (a, b) if isinstance(e, Irrational))
-        apart = abs(approximation(gap)) > (gap.radius if isinstance(gap, Irrational) else 0)
+        apart = abs(gap.midpoint) > gap.radius if isinstance(gap, Irrational) else gap != 0
         if apart and (approximation(gap) > 0) == (approximation(a) > approximation(b)):
             return None
         top = max(map(approximation, (a, b))) + 3 * slack

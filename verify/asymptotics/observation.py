@@ -33,8 +33,9 @@ class Observer:
     def measure(self, w: Sequence[Ball], t: Horizon) -> dict[Formula, Ball]:
         """The constants that put the path through w at t.
 
-        Each radius is an estimate: the error of w, and the last term that the path has. A constant
-        that this horizon does not determine gets a ball that is wide, or not finite.
+        Each radius is an estimate: the error of w, the last term that the path has, and what the
+        levels that have not settled may do to its decaying terms. A constant that this horizon does
+        not determine gets a ball that is wide, or not finite.
         """
         path, modes = self._solver.longest_path.coordinates, self._solver.modes
         observed = self._coordinates(w)
@@ -67,8 +68,19 @@ class Observer:
                 radii[symbol] = (doubt + abs(change)).abs_upper()
                 done = done and not abs(change) > doubt
             if done:
-                return {symbol: arb(x, radii[symbol]) for symbol, x in values.items()}
-        return dict.fromkeys(values, arb("nan"))
+                break
+        else:
+            return dict.fromkeys(values, arb("nan"))
+        if self.unsettled_level(w, t) is not None:
+            # The decaying terms come from pulls that are worked out at the levels' limits. A row
+            # whose margin is s away from there pulls up to exp(s) times as hard.
+            moving = [i for level in self._frame.levels for i in level]
+            rows = range(self._solver.problem.data.size)
+            excess = 2 * self._margin_shift(rows, moving, self._deviations(w, t)).expm1()
+            for symbol, reader in readers.items():
+                decaying = (abs(x) * _decaying(path[i], terms[i], t) for i, x in reader.items())
+                radii[symbol] += excess * sum(decaying, arb(0))
+        return {symbol: x + arb(0, 1) * radii[symbol].abs_upper() for symbol, x in values.items()}
 
     @cached_property
     def _delay(self) -> Ball:
@@ -140,6 +152,14 @@ class Observer:
                 for i in axes:
                     moves[i] = deviations[i].mid() / self._rate
         return [x - y for x, y in zip(w, (arb_mat([moves]) * self._axes).entries(), strict=True)]
+
+
+def _decaying(series: Series, values: list[Ball], t: Horizon) -> Ball:
+    """The sizes at t of the terms that tend to 0, and of the remainder, added up."""
+    sizes = (
+        abs(x) for x, (monomial, _) in zip(values, series.terms, strict=True) if monomial < ONE
+    )
+    return sum(sizes, arb(0) if series.remainder is None else series.remainder.size_at(t))
 
 
 def _last_term(series: Series, values: list[Ball], t: Horizon) -> Ball:

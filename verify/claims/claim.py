@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar, get_args, overload
 
 from verify.claims.assumptions import STANDING, Assumption
-from verify.claims.evidence import Evidence
+from verify.claims.evidence import Evidence, lemma_names
 from verify.errors import InputError
 from verify.formal.sources import validate_name
 from verify.model import Dataset, Problem
@@ -215,7 +215,7 @@ class Claim(Definition):
             validate_name(theorem)
         name = name.format(theorems[0].rpartition(".")[2])
         self._require_unused(name, "Name all their theorems in one call.")
-        trusted = (trusts,) if isinstance(trusts, str) else tuple(trusts)
+        trusted = lemma_names(trusts)
         self.proofs.append(Proof(name, kind, tuple(dict.fromkeys(theorems)), trusted, words))
 
     def _require_unused(self, name: str, advice: str) -> None:

@@ -7,7 +7,7 @@ measured at the two nearest. The three between are the test, and nothing is fitt
 
 import enum
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -136,6 +136,31 @@ def confirm(
         except Inconclusive as error:
             reason = f"the engine stopped: {error}".removesuffix(".")
             return found or Confirmation(Outcome.UNDECIDED, reason, goal.expansion)
+
+
+def has_set_in(
+    prediction: Prediction,
+    expression: Expression,
+    t: Horizon,
+    symbols: Callable[[], Mapping[Formula, Ball]] = dict,
+) -> bool:
+    """Whether, by the ring's own account, its series should describe an expression at t.
+
+    That needs the first term to lead by then, in the expression and in each operand of a function,
+    a power or a quotient: abs(log(log(t)) − 1000) has the wrong sign at every horizon.
+    """
+    inner = (x for part in expression.parts() if part.operator not in "+-*" for x in part.operands)
+    for part in dict.fromkeys([*inner, expression]):
+        found = prediction.expand(part, 1)
+        if not found.terms:
+            continue
+        first, rest = found.series, found.following
+        values = symbols() if symbols_in(x for _, x in (*first.terms, *rest.terms)) else {}
+        left_out = sum(map(abs, rest.term_values(t, values)), arb(0))
+        left_out += 0 if rest.remainder is None else rest.remainder.size_at(t)
+        if not 2 * left_out < abs(first.at(t, values)):
+            return False
+    return True
 
 
 @dataclass(frozen=True)
@@ -322,7 +347,8 @@ class _Attempt:
                 note = f", allowing for level {level}, which has not settled there"
                 return Outcome.AGREES, self._agreement(wide[-1]) + note, wide
             wide = self._allowing_for(samples, level, _CAUTION)
-        if level != 1 and all(x.tolerance.is_finite() and not x.passes for x in wide[1:]):
+        missed = level != 1 and all(x.tolerance.is_finite() and not x.passes for x in wide[1:])
+        if missed and self._should_fit(wide[1].t):
             miss = significant(abs(wide[-1].error - wide[-1].next_terms), 2)
             allowed = rounded_up(wide[-1].tolerance, 2)
             reason = f"at t = {t} the iterate is off by {miss}, and the tolerance is {allowed}"
@@ -333,6 +359,15 @@ class _Attempt:
         if self.short_of_digits:
             reason += f", and {self._digits} digits do not resolve the last term farther out"
         return Outcome.UNDECIDED, reason, samples
+
+    def _should_fit(self, t: Horizon) -> bool:
+        far = _horizon(self._far)
+        return has_set_in(
+            self._prediction,
+            self._expansion.expression,
+            t,
+            lambda: self._observer.measure(self._w(far), far),
+        )
 
     def _tests(self, sample: Sample) -> bool:
         return bool(self._share(sample) < _COARSEST)

@@ -1,10 +1,11 @@
 """What a check returns: a verdict, the reason for it, and how far it reaches."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypedDict, Unpack
 
+from verify.errors import InputError
 from verify.numbers import Order, Real, compare, significant
 from verify.records.verdicts import Basis, Verdict, weakest, weakest_basis
 
@@ -38,8 +39,11 @@ class Evidence:
     """Lemmas that the argument takes on trust. One that is a claim's id limits the verdict."""
     basis: Basis | None = None
     """What the verdict rests on. The tool that reached it says so; a claim file cannot."""
+    left_open: bool = False
+    """Whether an ``inapplicable`` finding was meant to decide a part, and so cannot be skipped."""
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "trusts", lemma_names(self.trusts))
         object.__setattr__(self, "verdict", Verdict(self.verdict))
         decided = self.verdict.holds or self.verdict.fails
         object.__setattr__(self, "basis", (self.basis or Basis.ASSERTED) if decided else None)
@@ -49,6 +53,15 @@ class Evidence:
 
     def __str__(self) -> str:
         return f"{self.verdict}: {self.summary}"
+
+
+def lemma_names(trusts: object) -> tuple[str, ...]:
+    """Lemmas as text. One may stand alone, and a claim stands for its id."""
+    several = trusts if isinstance(trusts, Iterable) and not isinstance(trusts, str) else [trusts]
+    names = tuple(getattr(lemma, "id", lemma) for lemma in several)
+    if not all(isinstance(name, str) for name in names):
+        raise InputError(f"trusts must list claims, their ids, or lemmas in words, not {trusts!r}.")
+    return names
 
 
 def proved(summary: str, **reach: Unpack[Reach]) -> Evidence:
@@ -93,6 +106,8 @@ def earned(evidence: Evidence, basis: Basis) -> Evidence:
 
 def exactly(holds: bool, statement: str) -> Evidence:
     """The evidence of a fact about this case that exact arithmetic decided."""
+    if holds not in (True, False):
+        raise InputError(f"exactly needs True or False, not a {type(holds).__name__}.")
     if holds:
         return earned(certified(f"{statement}, exactly"), Basis.EXACT)
     return earned(refuted(f"it is false that {statement}"), Basis.EXACT)
@@ -120,10 +135,16 @@ def at_most(
     return inconclusive(f"too close to tell whether {statement}: {figures}", **reach)
 
 
+def needed(found: Evidence) -> Evidence:
+    """A finding as a part of something larger, where a part left open is undecided."""
+    return inconclusive(found.summary) if found.left_open else found
+
+
 def all_of(*parts: Evidence) -> Evidence:
     """The evidence for several findings together: as weak as the weakest that applies."""
     if not parts:
         return inapplicable("there is nothing to check")
+    parts = tuple(map(needed, parts))
     verdict = weakest(part.verdict for part in parts)
     told = [p for p in parts if p.verdict is verdict or (verdict.holds and p.verdict.holds)]
     summaries = list(dict.fromkeys(part.summary for part in told))

@@ -46,7 +46,7 @@ def _judged(case: Case, work: Callable[[Witness], Evidence]) -> Evidence:
     try:
         return witnessed(case, work)
     except Inapplicable as error:
-        return inapplicable(str(error))
+        return replace(inapplicable(str(error)), left_open=True)
     except Inconclusive as error:
         return inconclusive(str(error))
 

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from typing import TypeVar
 
 from flint import arb
 
-from verify.asymptotics import Expansion, Expression, Prediction, Statement
+from verify.asymptotics import Expansion, Expression, Monomial, Prediction, Statement
 from verify.asymptotics.expansion import Proviso
 from verify.asymptotics.expression import UNIT
 from verify.asymptotics.formula import enclosure
@@ -17,7 +17,7 @@ from verify.asymptotics.monomial import ONE, largest
 from verify.asymptotics.values import Values
 from verify.claims import opinion
 from verify.claims.case import Case
-from verify.claims.confirm import Confirmation, Outcome, confirm
+from verify.claims.confirm import Confirmation, Outcome, confirm, has_set_in
 from verify.claims.deciding import Answer, Question, decide
 from verify.claims.evidence import Evidence, contradicted, inconclusive, supported
 from verify.claims.opinion import Doubt, Size
@@ -27,8 +27,6 @@ from verify.numbers import Ball, Vector, ball, balls, precision, significant
 
 Value = TypeVar("Value")
 
-_SURELY_LEADS = 8
-"""A term should lead once it is this many times all that is known to follow it."""
 _MOST_EXTRA_DIGITS = 3000
 
 
@@ -155,8 +153,11 @@ class Witness:
         try:
             self._ask(statement, answer, self.expand, run.w)
         except Doubt:
-            with suppress(Inconclusive):
-                return self.opinion_from_levels(statement, answer.true)
+            # The offset is bounded only if the run does follow the first level.
+            first = Question(_along(self._case.geometry.w_hat))
+            if self._compared(first).outcome is Outcome.AGREES:
+                with suppress(Inconclusive):
+                    return self.opinion_from_levels(statement, answer.true)
             raise
         return ""
 
@@ -225,30 +226,17 @@ class Witness:
     def _size(expansion: Expansion, measured: Confirmation | None) -> Size:
         if not expansion.terms:
             rest = largest([expansion.remainder, *(m for m, _ in expansion.cancelled)])
-            return Size(None if rest is None else rest.at)
+            return Size(None if rest is None else partial(_order_at, rest))
         term = expansion.terms[0]
         x = arb(0) if term.coefficient is None else enclosure(term.formula)
         if term.coefficient is None and measured and measured.outcome is Outcome.AGREES:
             x = measured.coefficients[0]
-        return Size(term.monomial.at, None if x.contains(0) else x)
+        return Size(partial(_order_at, term.monomial), None if x.contains(0) else x)
 
     def _should_lead(self, statement: Statement, t: Horizon) -> bool:
-        """Whether each part of a formula in t alone is, by the ring, near its first term.
-
-        For a quantity of the iterate, ``confirm`` says so: it knows which levels have settled.
-        """
-        for part in (x for side in opinion.compared(statement) for x in side.parts()):
-            if part.uses_iterate:
-                return False
-            found = self._prediction.expand(part, 1)
-            rest = found.following
-            if found.cancelled or not found.terms:
-                return False
-            left_out = sum(map(abs, rest.term_values(t)), arb(0))
-            left_out += 0 if rest.remainder is None else rest.remainder.size_at(t)
-            if not _SURELY_LEADS * left_out < abs(found.series.at(t)):
-                return False
-        return True
+        """For a quantity of the iterate that is for ``confirm``, which knows what has settled."""
+        sides = opinion.compared(statement)
+        return all(not x.uses_iterate and has_set_in(self._prediction, x, t) for x in sides)
 
     def evidence(
         self, answer: Answer, statement: str, explained: Sequence[Expression], asked: Statement
@@ -285,6 +273,12 @@ class Witness:
         )
 
 
+def _order_at(monomial: Monomial, t: Horizon) -> Ball:
+    """Its value; or, while one of its logarithms is still negative, its size."""
+    value = monomial.at(t)
+    return value if value.is_finite() else monomial.size_at(t)
+
+
 def _along(direction: Vector) -> Expression:
     """The inner product of w with a vector."""
     parts = [
@@ -299,6 +293,6 @@ def _along(direction: Vector) -> Expression:
 
 def _in_words(found: Confirmation) -> str:
     expansion, measured = found.expansion, ""
-    if found.measured_at is not None:
+    if found.measured_at is not None and not found.coefficients[0].contains(0):
         measured = f" with the coefficient measured as {significant(found.coefficients[0], 6)}"
     return f"{expansion.in_words()}{measured}, and {found.reason}"

@@ -13,9 +13,8 @@ from verify.records import storage
 from verify.records.coverage import Settings
 from verify.records.results import SCHEMA, Results
 from verify.runner import campaign, discovery
-from verify.runner.checking import Progress, Run, results_of, target_of
+from verify.runner.checking import Progress, results_of, target_of
 from verify.runner.fingerprint import fingerprint
-from verify.runner.lemmas import Lemmas
 from verify.runner.pool import Pool
 
 DEFAULT_EXAMPLES = 200
@@ -56,7 +55,6 @@ def fuzz(
     search = campaign.Campaign(chosen, settings, budget, Path(out))
     stored = Path(out) / "results.json"
 
-    once = Run(examples=0, plots=False, named=False)
     code, notice = fingerprint(chosen), ""
 
     def results() -> Results:
@@ -67,7 +65,7 @@ def fuzz(
                 f"{stored} holds what it had found before."
             )
         coverage = replace(search.coverage(), notice=notice)
-        lemmas = Lemmas(search.ledgers.values(), once.in_general)
+        lemmas = search.lemmas()
         options = _options(settings, coverage.problems)
         found = [
             lemmas.result(ledger, shlex.join(["verify", "fuzz", target_of(ledger.claim), *options]))
@@ -83,7 +81,7 @@ def fuzz(
         else:
             notice = "" if earlier is None else _set_aside(stored)
             # Proofs and controls need no search, and run once.
-            search.restore(once.check(chosen, jobs, progress), None)
+            search.restore(search.once.check(chosen, jobs, progress), None)
         search.run(pool, lambda: storage.save(results(), stored), progress)
     final = results()
     storage.save(final, stored)

@@ -12,7 +12,9 @@ from verify.records import storage
 from verify.records.counterexamples import SCHEMA, Counterexample
 from verify.records.verdicts import Basis, Verdict, in_words
 from verify.runner import discovery, trials
+from verify.runner.checking import Run
 from verify.runner.conjectures import claim_of
+from verify.runner.lemmas import Lemmas
 from verify.runner.problems import problem_of, record_of
 
 
@@ -52,12 +54,11 @@ def replay(path: str | Path, claim_file: str | Path | None = None) -> Replay:
     """
     saved = storage.load(Path(path), Counterexample, SCHEMA, "a saved counterexample")
     problem = problem_of(saved)
-    trial = trials.run_trial(
-        _claim(saved, Path(path), claim_file), Case(problem), "data", saved.dropped
-    )
+    claim = _claim(saved, Path(path), claim_file)
+    trial = trials.run_trial(claim, Case(problem), "data", saved.dropped)
     if trial.crash is not None:
         raise (InputError if trial.crash.status == 2 else InternalFault)(trial.crash.message)
-    found = trial.evidence
+    found = Lemmas([], Run(problem).in_general).limited(claim, trial.evidence)
     return Replay(
         saved.statement or saved.claim, problem, found.verdict, found.summary, found.basis
     )

@@ -82,4 +82,5 @@ class Deduction:
     def shows(self, conclusion: Statement, text: str, trusts: Sequence[str] = ()) -> Evidence:
         """``proved`` if every step held and the conclusion follows, and otherwise inconclusive."""
         derived = follows(conclusion, text, given=self._known, hints=self._hints)
-        return argument(text, [*self._checks, derived], trusts=trusts)
+        summary = derived.summary if derived.verdict.holds else text
+        return argument(summary, [*self._checks, derived], trusts=trusts)

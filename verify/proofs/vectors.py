@@ -49,7 +49,7 @@ def _components(combination: Term) -> list[tuple[Term, str]]:
     found, combination = [], exact(combination)
     for part in sp.Add.make_args(sp.expand_mul(combination)) if combination != 0 else ():
         scalars, rest = part.args_cnc()
-        if len(rest) != 1 or not rest[0].is_Symbol:
-            raise InputError(f"{combination} is not a linear combination of vectors.")
+        if len(rest) != 1 or not rest[0].is_Symbol or rest[0].is_Dummy:
+            raise InputError(f"{combination} is not a linear combination of named vectors.")
         found.append((sp.Mul(*scalars), rest[0].name))
     return found

@@ -20,8 +20,9 @@ from verify.records.results import ClaimResult, Origin
 from verify.records.verdicts import weakest
 from verify.runner import batches, discovery, trials
 from verify.runner.batches import Drawn, Source
-from verify.runner.checking import Progress
+from verify.runner.checking import Progress, Run
 from verify.runner.ledger import Ledger
+from verify.runner.lemmas import Lemmas
 from verify.runner.pool import CutOff, Pool, WorkerDied
 from verify.runner.saving import save_counterexample
 from verify.runner.shrinking import Shrinker
@@ -53,6 +54,8 @@ class Campaign:
     ) -> None:
         self.settings, self.budget, self.out = settings, budget, out
         self.ledgers = {claim.id: Ledger(claim, settings.dropped) for claim in claims}
+        self.once = Run(examples=0, plots=False, named=False)
+        """For what needs no search: proofs, controls, and trusted claims that were left out."""
         self._counts: Counter[tuple[str, int, str]] = Counter()
         self._saved: list[str] = []
         self._earlier_seconds = 0.0
@@ -73,6 +76,10 @@ class Campaign:
         if coverage is not None:
             self._counts.update({(r.family, r.depth, r.verdict): r.count for r in coverage.rows})
             self._saved, self._earlier_seconds = list(coverage.saved), coverage.seconds
+
+    def lemmas(self) -> Lemmas:
+        """The claims that others may trust, as they stand now."""
+        return Lemmas(self.ledgers.values(), self.once.in_general)
 
     def coverage(self) -> Coverage:
         """What has been covered so far."""
@@ -205,7 +212,9 @@ class Campaign:
         return broken
 
     def _save(self, ledger: Ledger, problem: Problem, trial: trials.Trial) -> None:
-        found = trial.evidence
+        found = self.lemmas().limited(ledger.claim, trial.evidence)
+        if not found.verdict.fails:
+            return
         path = save_counterexample(
             self.out, ledger.claim, problem, found.verdict, found.summary, ledger.dropped
         )

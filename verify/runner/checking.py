@@ -51,7 +51,7 @@ class Run:
         plots: bool = True,
         named: bool = True,
     ) -> None:
-        """Without ``named``, only the claims that cannot be searched run on their examples.
+        """Without ``named``, only claims that have a proof, or no search, run on their examples.
 
         Such a run, like one on ``problem``, is about particular data, and leaves Coq alone.
         """
@@ -132,7 +132,8 @@ class Run:
                 return
         else:
             yield None, task("checks", "none")
-            wanted = self.named or claim.search is False
+            argued = any(check.kind == "check" for check in trials.checks_for(claim, "none"))
+            wanted = self.named or claim.search is False or argued
             named = dict.fromkeys(map(as_problem, claim.examples if on_data and wanted else ()))
             yield from ((problem, task("checks", "example")) for problem in named)
             searched = self._sample(claim) if trials.checks_for(claim, "search") else []

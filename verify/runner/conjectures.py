@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 
 from verify.asymptotics import parse_statement
@@ -43,7 +44,8 @@ def claim_of(statement: str, where: str = "all", *, rigorous: bool = False) -> C
 
     @claim.check
     def the_statement_holds(case: Case) -> Evidence:
-        return holds(case, statement, rigorous)
+        # Here the statement is the whole, so one with no value is simply inapplicable.
+        return replace(holds(case, statement, rigorous), left_open=False)
 
     return claim
 

@@ -1,12 +1,13 @@
 """Loading claim files by path: the built-in ones and users' own, through the same door."""
 
+import contextlib
 import difflib
 import graphlib
 import hashlib
 import importlib.util
 import sys
 import traceback
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from types import ModuleType
 from typing import TypeAlias
@@ -39,30 +40,58 @@ def mark_of(entry: Definition) -> Mark:
 
 
 def load_module(path: Path) -> ModuleType:
-    """Run a claim file, once for each content that it has."""
+    """Run a claim file, once for each content that it and its neighbours have."""
     path = path.resolve()
     try:
         source = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
     name = _PREFIX + hashlib.sha256(bytes(path) + source).hexdigest()[:16]
-    if name in sys.modules:
+    if name in sys.modules and _is_current(sys.modules[name]):
         return sys.modules[name]
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
-    # As for a script, the file may import its neighbours.
-    sys.path.append(str(path.parent))
     try:
-        exec(compile(importlib.util.decode_source(source), path, "exec"), module.__dict__)
-    except Exception as error:
+        with _own_neighbours(path.parent) as read:
+            exec(compile(importlib.util.decode_source(source), path, "exec"), module.__dict__)
+    except (Exception, SystemExit) as error:
         del sys.modules[name]
         raise InputError(f"{path} does not load: {describe(error, path)}") from error
-    finally:
-        sys.path.remove(str(path.parent))
+    vars(module)["__neighbours__"] = read
     return module
 
 
-def describe(error: Exception, path: Path) -> str:
+def _is_current(module: ModuleType) -> bool:
+    read = vars(module).get("__neighbours__", {})
+    return all(file.is_file() and file.read_bytes() == source for file, source in read.items())
+
+
+@contextlib.contextmanager
+def _own_neighbours(folder: Path) -> Iterator[dict[Path, bytes]]:
+    """Let a file import its neighbours, as a script may, and note their sources.
+
+    They are then forgotten, so that a file elsewhere, or after an edit, gets its own.
+    """
+    read: dict[Path, bytes] = {}
+    before, compiled = set(sys.modules), sys.dont_write_bytecode
+    sys.path.append(str(folder))
+    sys.dont_write_bytecode = True  # Python takes an edit within the second for no edit.
+    try:
+        yield read
+    finally:
+        sys.path.remove(str(folder))
+        sys.dont_write_bytecode = compiled
+        for name in sys.modules.keys() - before:
+            file, top = getattr(sys.modules[name], "__file__", None), name.partition(".")[0]
+            home = file and (
+                folder / f"{top}.py" == Path(file) or folder / top in Path(file).parents
+            )
+            if file and home and top != "verify":
+                read[Path(file)] = Path(file).read_bytes()
+                del sys.modules[name]
+
+
+def describe(error: BaseException, path: Path) -> str:
     """An exception in one line, with the last line of the claim file that it passed through."""
     lines = [
         f.lineno for f in traceback.extract_tb(error.__traceback__) if Path(f.filename) == path

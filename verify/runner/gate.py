@@ -7,9 +7,8 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import msgspec
-
 from verify.claims import Evidence
+from verify.claims.evidence import needed
 from verify.records.results import CheckResult, Kind, Scope
 from verify.records.verdicts import Basis, Verdict, weakest, weakest_basis
 
@@ -35,6 +34,7 @@ def admitted(found: Evidence, on_case: bool) -> Evidence:
 
     Coq's findings do not come this way, so one that names the kernel is only asserted.
     """
+    found = needed(found)
     if on_case and found.verdict is Verdict.PROVED:
         found = replace(found, verdict=Verdict.CERTIFIED)
     ran_nothing = found.basis is Basis.COMPUTED and not (on_case or found.span)
@@ -66,8 +66,8 @@ def of_check(kind: Kind, scopes: Sequence[Scope]) -> Ruling:
 def _over_cases(verdicts: Iterable[tuple[Verdict, bool]]) -> Verdict:
     """The weakest of these verdicts, each paired with whether it may be left undecided."""
     pairs = list(verdicts)
-    needed = weakest(v for v, optional in pairs if not (optional and v is Verdict.INCONCLUSIVE))
-    return weakest(v for v, _ in pairs) if needed is Verdict.INAPPLICABLE else needed
+    firm = weakest(v for v, optional in pairs if not (optional and v is Verdict.INCONCLUSIVE))
+    return weakest(v for v, _ in pairs) if firm is Verdict.INAPPLICABLE else firm
 
 
 def of_search(named: Collection[Evidence], generated: Collection[Evidence]) -> Ruling:
@@ -89,15 +89,17 @@ def of_search(named: Collection[Evidence], generated: Collection[Evidence]) -> R
     return Ruling(Verdict.SUPPORTED, Basis.COMPUTED, f"{summary}. A search is not a proof.")
 
 
-def relying(check: CheckResult, lemmas: Mapping[str, Ruling]) -> CheckResult:
-    """A check's result, made no stronger than the claims that it takes on trust."""
-    verdict = check.verdict
+def relying(found: Ruling, lemmas: Mapping[str, Ruling]) -> Ruling:
+    """A finding, made no stronger than the claims that it takes on trust."""
+    verdict = found.verdict
     if not lemmas or verdict is None or not (verdict.holds or verdict.fails):
-        return check
+        return found
     name, lemma = max(lemmas.items(), key=lambda pair: _doubt(pair[1]))
-    basis = weakest_basis([check.basis, *(found.basis for found in lemmas.values())])
+    basis = weakest_basis([found.basis, *(other.basis for other in lemmas.values())])
     if lemma.verdict is Verdict.PROVED:
-        return msgspec.structs.replace(check, basis=basis)
+        words = [name for name, other in lemmas.items() if other.basis is Basis.ASSERTED]
+        rest = f"; nothing checked {', '.join(words)}, which it trusts" if words else ""
+        return Ruling(verdict, basis, found.summary + rest)
     if lemma.verdict is not None and lemma.verdict.holds:
         # Even a certified lemma is known only on its own datasets.
         verdict = Verdict.SUPPORTED if verdict.holds else Verdict.CONTRADICTED
@@ -105,8 +107,7 @@ def relying(check: CheckResult, lemmas: Mapping[str, Ruling]) -> CheckResult:
     else:
         verdict, basis = Verdict.INCONCLUSIVE, None
         state = f"is {lemma.verdict}" if lemma.verdict else "could not be checked"
-    summary = f"it rests on {name}, which {state}. Given that: {check.summary}"
-    return msgspec.structs.replace(check, verdict=verdict, basis=basis, summary=summary)
+    return Ruling(verdict, basis, f"it rests on {name}, which {state}. Given that: {found.summary}")
 
 
 def _doubt(lemma: Ruling) -> int:

@@ -1,8 +1,9 @@
 """Adding up one claim's trials into its result. Only undecided cases make its memory grow."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from typing import TypeAlias
 
 from msgspec.structs import replace
 
@@ -25,6 +26,9 @@ from verify.runner.trials import Crash, Trial
 
 SEARCHED_SCOPES = 3
 """How many generated cases of each verdict a check's result shows. All undecided ones are shown."""
+
+Limit: TypeAlias = Callable[[gate.Ruling, Collection[str]], gate.Ruling]
+"""Makes a finding no stronger than the lemmas that it trusts."""
 
 
 @dataclass
@@ -49,8 +53,8 @@ class _Column:
             self.tally.update(found.tally)
             self.trusts |= dict.fromkeys(found.trusts)
 
-    def result(self) -> CheckResult:
-        verdict, basis, summary = gate.of_check(self.check.kind, self.scopes)
+    def result(self, limited: Limit) -> CheckResult:
+        verdict, basis, summary = limited(gate.of_check(self.check.kind, self.scopes), self.trusts)
         return CheckResult(
             name=self.check.name,
             verdict=verdict,
@@ -134,13 +138,10 @@ class Ledger:
         columns = (column for column in self._columns.values() if column.check.kind != "control")
         return any(s.verdict and s.verdict.fails for column in columns for s in column.scopes)
 
-    def result(
-        self, trusted: Callable[[CheckResult], Mapping[str, gate.Ruling]], command: str
-    ) -> ClaimResult:
-        """The claim's result so far. ``trusted`` gives the rulings on what a check rests on."""
+    def result(self, limited: Limit, command: str) -> ClaimResult:
+        """The claim's result so far."""
         claim = self.claim
-        found = (column.result() for column in self._columns.values() if column.scopes)
-        results = [gate.relying(result, trusted(result)) for result in found]
+        results = [column.result(limited) for column in self._columns.values() if column.scopes]
         checks = [result for result in results if result.kind != "control"]
         controls = [result for result in results if result.kind == "control"]
         (verdict, basis, summary), status = gate.of_claim(checks, controls, bool(self.dropped))
@@ -148,6 +149,7 @@ class Ledger:
             verdict, basis, status, summary = None, None, self.crash.status, self.crash.message
         elif verdict is Verdict.INAPPLICABLE and self._skipped:
             summary = f"needs the assumption {', '.join(self._skipped)}"
+        broken = None if verdict is Verdict.INCONCLUSIVE else self.counterexample
         on_data = any(check.takes_case for check in claim.checks if check.kind != "control")
         return ClaimResult(
             id=claim.id,
@@ -166,7 +168,7 @@ class Ledger:
             skipped=dict(self._skipped),
             checks=checks,
             controls=controls,
-            counterexample=record_of(self.counterexample) if self.counterexample else None,
+            counterexample=record_of(broken) if broken else None,
             plots=self.plots,
             command=command,
             basis=basis,

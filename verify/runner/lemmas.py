@@ -1,12 +1,13 @@
 """Looking up the claims that a check takes on trust, and checking those that a run left out."""
 
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
+from functools import cached_property, partial
 
-from verify.claims import Claim, Definition
-from verify.records.results import CheckResult, ClaimResult
+from verify.claims import Claim, Definition, Evidence
+from verify.records.results import ClaimResult
 from verify.records.verdicts import Basis, Verdict
-from verify.runner import discovery
+from verify.runner import discovery, gate
 from verify.runner.gate import Ruling
 from verify.runner.ledger import Ledger
 
@@ -33,42 +34,50 @@ class Lemmas:
         self, ledger: Ledger, command: str = "", above: tuple[Claim, ...] = ()
     ) -> ClaimResult:
         """The claim's result. ``above`` are the claims that are waiting for it."""
-        claim = ledger.claim
+        return ledger.result(partial(self._limited, (*above, ledger.claim)), command)
 
-        def trusted(check: CheckResult) -> dict[str, Ruling]:
-            found = {}
-            for name in check.trusts:
-                if lemma := self._meant(name, claim):
-                    found[name] = self._ruling(lemma, (*above, claim))
-            # An outline needs what the claim uses, even where it forgets to say that it trusts it.
-            outline = check.verdict is Verdict.PROVED and check.basis is not Basis.KERNEL
-            for name in claim.uses if outline else ():
-                lemma = self._meant(name, claim)
-                if lemma is not None and self._broken(lemma):
-                    found[name] = self._ruling(lemma, (*above, claim))
-            return found
+    def limited(self, claim: Claim, found: Evidence) -> Evidence:
+        """One of a claim's findings, as strong as what it trusts allows."""
+        ruling = Ruling(found.verdict, found.basis, found.summary)
+        verdict, basis, summary = self._limited((claim,), ruling, found.trusts)
+        return replace(found, verdict=verdict or found.verdict, basis=basis, summary=summary)
 
-        return ledger.result(trusted, command)
+    def _limited(self, chain: tuple[Claim, ...], found: Ruling, trusts: Collection[str]) -> Ruling:
+        claim, lemmas = chain[-1], {}
+        for name in trusts:
+            lemma = self._meant(name, claim)
+            if isinstance(lemma, Claim):
+                lemmas[name] = self._ruling(lemma, chain)
+            elif lemma is None and " " not in name and not discovery.is_built_in(claim):
+                # It reads like an id: of a claim in a file that was not named, or misspelt.
+                lemmas[name] = Ruling(Verdict.PROVED, Basis.ASSERTED, "")
+        # An outline needs what its claim uses, even where it forgets to say that it trusts it.
+        outline = found.verdict is Verdict.PROVED and found.basis is not Basis.KERNEL
+        for name in claim.uses if outline else ():
+            used = self._meant(name, claim)
+            if isinstance(used, Claim) and (
+                used in self._ledgers or not discovery.is_built_in(used)
+            ):
+                verdict = (ruling := self._ruling(used, chain)).verdict
+                if verdict is None or not (verdict.holds or verdict is Verdict.INAPPLICABLE):
+                    lemmas[name] = ruling
+        return gate.relying(found, lemmas)
 
     @cached_property
-    def _built_in(self) -> list[Claim]:
-        return discovery.built_in_claims()
+    def _built_in(self) -> list[Definition]:
+        return discovery.declared_in(discovery.builtin_folder())
 
-    def _meant(self, name: str, by: Claim) -> Claim | None:
-        """The claim that ``by`` means by this name, if any. The paper's mean only the paper's."""
+    def _meant(self, name: str, by: Claim) -> Definition | None:
+        """The entry that ``by`` means by this name, if any. The paper's mean only the paper's."""
         nearest: list[Definition] = []
         if not discovery.is_built_in(by):
             beside = discovery.declared_in(by.path) if discovery.was_loaded(by) else []
             nearest = [by, *beside, *self._known]
-        found = next((entry for entry in (*nearest, *self._built_in) if entry.id == name), None)
-        return found if isinstance(found, Claim) else None
-
-    def _broken(self, claim: Claim) -> bool:
-        return claim in self._ledgers and self._ledgers[claim].fails
+        return next((entry for entry in (*nearest, *self._built_in) if entry.id == name), None)
 
     def _ruling(self, lemma: Claim, above: tuple[Claim, ...]) -> Ruling:
         if lemma in above:
             return Ruling(Verdict.INCONCLUSIVE, None, "the argument goes round in a circle")
-        here = lemma in self._ledgers and (not self._on_data or self._broken(lemma))
+        here = lemma in self._ledgers and (not self._on_data or self._ledgers[lemma].fails)
         found = self.result(self._ledgers[lemma] if here else self._in_general(lemma), "", above)
         return Ruling(found.verdict, found.basis, found.summary)

@@ -124,7 +124,7 @@ def _guarded(
         return inapplicable(str(error))
     except (Inconclusive, Diverged) as error:
         return inconclusive(str(error))
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         if os.environ.get("VERIFY_DEBUG"):
             traceback.print_exc()
         raised_in = Path(traceback.extract_tb(error.__traceback__)[-1].filename)
