@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 from verify import InputError, Problem, check, conjecture, replay
+from verify.commands.conjecture import _candidates
+from verify.records.coverage import Settings
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -65,3 +67,8 @@ def test_the_worked_examples(name, verdict, figures):
     (result,) = check(EXAMPLES / f"{name}.py", examples=0).claims
     assert result.verdict == verdict
     assert all(figure in result.summary for figure in figures), result.summary
+
+
+def test_a_search_keeps_to_the_losses_that_its_statement_names():
+    drawn = _candidates(Settings(), batch_count=1)
+    assert {problem.loss.name for problem, _ in drawn} == {"logistic", "exp"}

@@ -61,7 +61,7 @@ def lemma_names(trusts: object) -> tuple[str, ...]:
     names = tuple(getattr(lemma, "id", lemma) for lemma in several)
     if not all(isinstance(name, str) for name in names):
         raise InputError(f"trusts must list claims, their ids, or lemmas in words, not {trusts!r}.")
-    return names
+    return tuple(map(str, names))
 
 
 def proved(summary: str, **reach: Unpack[Reach]) -> Evidence:

@@ -160,8 +160,9 @@ def _candidates(
     for data in small_datasets()[:5]:
         start = [Fraction(1)] * data.dimension
         yield Problem(data, "exp", init=start), None
+    source = batches.Source(formulas=False)  # The statement is made of the built-in losses.
     for number in range(batch_count):
-        yield from ((d.problem, d) for d in batches.batch([batches.Source()], settings, number))
+        yield from ((d.problem, d) for d in batches.batch([source], settings, number))
 
 
 def _search(

@@ -172,12 +172,9 @@ def tagged_problems(
     data: Source = None,
     max_rows: int | None = None,
     max_depth: int = 6,
-    formulas: bool = True,
+    formulas: bool = False,
 ) -> st.SearchStrategy[tuple[str, Problem]]:
-    """As ``problems``, each with its key in ``FAMILIES``, or with ``given`` if ``data`` is.
-
-    Campaigns draw from this, so here the formulas are in unless they are turned off.
-    """
+    """As ``problems``, each with its key in ``FAMILIES``, or with ``given`` if ``data`` is."""
     losses = _BUILT_IN * 9 + _FORMULAS if formulas else _BUILT_IN
     return _posed(_tagged_data(where, data, max_rows, max_depth), losses)
 

@@ -9,7 +9,7 @@ import math
 import random
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 from typing import cast
@@ -43,15 +43,21 @@ class Source:
     claim_id: str = ""
     draws: int = DRAWS
     family: str = ""
+    formulas: bool = True
+    """Whether a few problems have a loss that is not built in."""
 
     def strategy(self, settings: Settings) -> SearchStrategy[tuple[str, Problem]]:
         """Pairs of a family's name and a problem."""
         if self.family:
-            posed = strategies.problems(data=strategies.FAMILIES[self.family])
+            posed = strategies.problems(
+                data=strategies.FAMILIES[self.family], formulas=self.formulas
+            )
             return posed.map(lambda problem: (self.family, problem))
         if self.path is None:
             return strategies.tagged_problems(
-                cast(strategies.Where, settings.where), max_rows=settings.max_rows
+                cast(strategies.Where, settings.where),
+                max_rows=settings.max_rows,
+                formulas=self.formulas,
             )
         own = discovery.find(self.path, self.claim_id).search
         assert not isinstance(own, bool)
@@ -76,7 +82,13 @@ def batch(sources: Sequence[Source], settings: Settings, number: int) -> list[Dr
         _walk(source, settings, number, drawn.append, ())
         if source.path is None and (settings.where, settings.max_rows) == ("all", None):
             for family in strategies.FAMILIES:
-                _walk(Source(draws=FAMILY_DRAWS, family=family), settings, number, drawn.append, ())
+                _walk(
+                    replace(source, draws=FAMILY_DRAWS, family=family),
+                    settings,
+                    number,
+                    drawn.append,
+                    (),
+                )
     random.Random(_seed(settings, number)).shuffle(drawn)
     return drawn
 
