@@ -1,5 +1,6 @@
 """Only a whole proof of a proposition, from the sources as they stand, earns a record."""
 
+import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -70,13 +71,23 @@ def test_a_section_hypothesis_shows_in_the_statement(write, ask):
             "Require Import ProofIrrelevance. Definition fact := proof_irrelevance.",
             "proof_irrelevance",
         ),
-        ("Unset Guard Checking. Fixpoint fact (n : nat) : False := fact n.", "to be guarded"),
+        ("Unset Guard Checking. Fixpoint fact (n : nat) : False := fact n.", "switches off"),
         (
             "Unset Positivity Checking. Inductive bad : Prop := wrap : (bad -> False) -> bad.\n"
             "Definition fact := wrap.",
-            "to be positive",
+            "switches off",
         ),
-        ("Unset Universe Checking. Definition fact : True := I.", "unsafe"),
+        ("Unset Universe Checking. Definition fact : True := I.", "switches off"),
+        ("#[bypass_check(guard)] Fixpoint fact (n : nat) : False := fact n.", "switches off"),
+        (
+            "Module Type T. Parameter Inline f : nat -> False. End T.\n"
+            "Module F (X : T). Theorem fact : 0 = 1. Proof. destruct (X.f 0). Qed. End F.\n"
+            "Module M. Unset (* so *) Guard Checking.\n"
+            "Definition f := fix f (n : nat) : False := f n. Set Guard Checking. End M.\n"
+            "Include F M.",
+            "line 3: Unset Guard Checking switches off",
+        ),
+        ('Load"/elsewhere.v".', "would go unnoticed"),
         ("Definition fact := 3.", "not a proof of a proposition"),
         ("Definition fact := False.", "not a proof of a proposition"),
         ("Theorem fact : False. Abort.", "Mine.fact is no theorem of"),
@@ -90,6 +101,32 @@ def test_anything_less_than_a_proof_is_the_users_error(write, ask, text, message
     found = ask("Mine.fact")
     assert isinstance(found, InputError)
     assert message in str(found)
+
+
+@pytest.mark.parametrize(
+    ("words", "theorem", "printed"),
+    [
+        ('Notation "x = y" := (le x y) : type_scope.', "0 = 1. auto.", "0 <= 1"),
+        ("Definition False := True.", "False. exact I.", "Words.False"),
+        ("Coercion so (b : bool) := True.", "Nat.eqb 0 1. exact I.", "Words.so (Nat.eqb 0 1)"),
+    ],
+)
+def test_a_users_words_cannot_disguise_a_statement(write, ask, words, theorem, printed):
+    write("user", Words=words, Mine=f"Require Import Words. Theorem fact : {theorem} Qed.")
+    assert ask("Mine.fact").theorems[0].statement == printed
+
+
+def test_a_change_to_an_installed_library_is_noticed(write, ask, coqc, monkeypatch):
+    def install(value):
+        folder = write("installed/Library", K=f"Definition k := {value}.")
+        subprocess.run([coqc, "-Q", folder, "Library", folder / "K.v"], check=True)
+        monkeypatch.setenv("COQPATH", str(folder.parent))
+
+    write("user", Mine="From Library Require Import K. Theorem fact : k = 0. auto. Qed.")
+    install(0)
+    assert isinstance(ask("Mine.fact"), Formal)
+    install(1)
+    assert isinstance(ask("Mine.fact"), InputError)
 
 
 def test_a_users_file_cannot_stand_in_for_the_standard_library(write, ask):
@@ -144,7 +181,7 @@ def test_only_what_is_needed_and_has_changed_is_compiled(write, ask, ours, compi
     first = ask("Mine.fact")
     assert compiled() == ["Definitions.v", "Mine.v", "audit.v"]
     assert ask("Mine.fact") == first
-    assert compiled() == []
+    assert compiled() == ["audit.v"]  # A user's theorem is asked about each time.
     compiled.version.write_text("The Coq Proof Assistant, version 99\n")
     assert ask("Mine.fact").prover == "Coq 99"
     assert compiled() == ["Definitions.v", "Mine.v", "audit.v"]

@@ -6,6 +6,9 @@ the loss $(a / c) \ell(v / a)$, whose tail constants are both $1$. So in general
 $$w(t) = (\hat w / a) \log t + \rho(t), \quad a c \eta \exp(-a x_n \cdot \tilde w) = \alpha_n, \quad
 t \mathcal{L}(w(t)) \to \|\hat w\|^2 / (a^2 \eta).$$
 
+The middle equation holds on the support vectors, with $\tilde w = \lim \rho$, if the dual solution
+is unique and positive on them.
+
 A case whose loss already has $a = c = 1$ is checked on $3 \ell(2u)$.
 """
 

@@ -5,7 +5,8 @@ is at most $(3/2) a_n g_m$ times:
 
 - $C_0 t^{-\mu_+/2}$, if $0 \le z_n \le C_0 t^{-\mu_+/2}$;
 - $C_0 t^{-\mu_-/2}$, if $-C_0 t^{-\mu_-/2} \le z_n < 0$;
-- $2C / L_{m-1}$, if $m \ge 2$ and $|z_n|$ is below that, where $|\log \psi| \le C / L_{m-1}$;
+- $2C / L_{m-1}$, if $m \ge 2$ and $|z_n|$ is below that, with the $C$ of
+  `support-weight-factorisation`, for which $|\log \psi| \le C / L_{m-1}$;
 - $0$ otherwise.
 
 All are summable. The checks take $C_0 = 1$. They count $t$ as large as in Appendix A.5, and once

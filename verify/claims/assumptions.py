@@ -49,7 +49,8 @@ smooth_decreasing_loss = Assumption(
 )
 exponential_tail = Assumption(
     "exponential-tail",
-    "The loss's negative slope has a tight exponential tail.",
+    "The loss's negative slope has a tight exponential tail, $c e^{-a u}$. Formulas take "
+    "$a = c = 1$, and tail-normalisation gives the rest.",
     lambda case: case.problem.loss.tail is not None,
 )
 unit_tail = Assumption(

@@ -25,7 +25,7 @@ _SHORT_NAMES = [
     name.split(".", cut)[-1] for name in STANDARD_AXIOMS for cut in range(name.count(".") + 1)
 ]
 
-_PRINTING = ["Set Printing Width 90.", "Set Printing Depth 100000."]
+_PRINTING = ["Set Printing Width 90.", "Set Printing Depth 100000.", "Set Printing Coercions."]
 
 _SHAPE = """\
 Goal Coq.Init.Logic.True.
@@ -74,7 +74,6 @@ def script(source: Source, names: Sequence[str]) -> str:
             'Redirect "assumptions" Print Assumptions audited.',
             *(f'Redirect "name-{n}" Locate Term {name}.' for n, name in enumerate(_SHORT_NAMES)),
             *source.preamble(),
-            f"Import {source.module}.",
             *_PRINTING,
             *(f'Redirect "statement-{n}" Check @{name}.' for n, name in enumerate(names)),
             "",

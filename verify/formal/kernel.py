@@ -174,6 +174,8 @@ class Kernel:
             file, content, beneath = Path("audit.v"), audit.script(*job).encode(), job[:1]
         files = {**self.compiled(beneath), file: content}
         parts = (part for path in sorted(files) for part in (path.as_posix(), files[path]))
+        # Only Coq can tell that an installed library has changed under a user's compiled file.
+        afresh = afresh or not (isinstance(job, Source) or job[0].ours)
         run = partial(_compile if isinstance(job, Source) else _ask, self.compiler, files, file)
         return self._cache.get(digest(self.compiler.identity, *parts), run, afresh)
 

@@ -19,7 +19,9 @@ _REQUIRE = re.compile(
     rf"(?:\bFrom\s+({_PATH})\s+|\b)Require\s+(?:(Import|Export)\s+)?({_PATH}(?:\s+{_PATH})*)\s*\."
 )
 _UNPROVED = re.compile(r"(?<![\w'])(?:Admitted|Axioms?|Conjectures?)(?![\w'])")
-_OUTSIDE = re.compile(r"(?<![\w'])(?:Load(?=\s)|LoadPath|ML\s+(?:Module|Path))(?![\w'])")
+_OUTSIDE = re.compile(r"(?<![\w'])(?:Load|LoadPath|ML\s+(?:Module|Path))(?![\w'])")
+# Coq can forget that a check was off, when a functor inlines what was defined without it.
+_UNCHECKED = re.compile(r"Unset\s+(?:Guard|Positivity|Universe)\s+Checking|bypass_check")
 
 
 def validate_name(name: object) -> None:
@@ -85,8 +87,18 @@ class Source:
         return [f"{self.module}.{name}" for name in names]
 
     def preamble(self) -> list[str]:
-        """The sentences that give this file its short names and notations."""
-        return [found[0] for found in _REQUIRE.finditer(self.code) if found[2]]
+        """The sentences that give short names and notations to its statements when printed.
+
+        Users' files give none: one may call anything ``False``, or write anything as ``=``.
+        """
+        users = {file.module.rpartition(".")[2] for file in self.closure if not file.ours}
+        sentences = [
+            f"{f'From {prefix} ' if prefix else ''}Require Import {name}."
+            for prefix, imported, names in _REQUIRE.findall(self.code)
+            for name in names.split()
+            if imported and name.rpartition(".")[2] not in users
+        ]
+        return [*sentences, f"Import {self.module}."] if self.ours else sentences
 
 
 def closure_of(sources: Iterable[Source]) -> list[Source]:
@@ -139,6 +151,7 @@ class Sources:
         code = without_comments(content.decode(errors="replace"))
         for pattern, why in (
             (_UNPROVED, "leaves a statement unproved. Prove it, or make it a hypothesis"),
+            (_UNCHECKED, "switches off one of the kernel's checks. Leave it on"),
             (_OUTSIDE, "reads a file whose changes would go unnoticed. Use Require"),
         ):
             if found := pattern.search(code):

@@ -29,7 +29,7 @@ Mark = Literal["visible", "partial", "re-derived", "extension", "cited", "empiri
 
 NOT_RECHECKED = (
     "The Coq proofs were not rechecked, as Coq was not found, so no verdict here rests on them. "
-    "To install it: sudo apt-get install coq"
+    "If VERIFY_COQC is set, it must name coqc. To install it: sudo apt-get install coq"
 )
 
 _SETTINGS = {"momentum": "--momentum", "epsilon": "--epsilon", "seed": "--optimizer-seed"}

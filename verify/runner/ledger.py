@@ -149,6 +149,8 @@ class Ledger:
             verdict, basis, status, summary = None, None, self.crash.status, self.crash.message
         elif verdict is Verdict.INAPPLICABLE and self._skipped:
             summary = f"needs the assumption {', '.join(self._skipped)}"
+        elif self.not_rechecked and not checks:
+            summary = "its only evidence is in Coq, which was not found"
         broken = None if verdict is Verdict.INCONCLUSIVE else self.counterexample
         on_data = any(check.takes_case for check in claim.checks if check.kind != "control")
         return ClaimResult(

@@ -95,3 +95,13 @@ Proof.
   auto 6 using flow_square_derivative, flow_first_sum, flow_second_sum, flow_residual_bound.
 Qed.
 End Flow.
+
+(* The hypothesis on w can be met: on the single row 1, the flow is log t. *)
+Lemma log_is_a_flow : exponential_flow 1 1 (fun _ _ => 1) 1 (fun t _ => ln t).
+Proof.
+  intros t i Ht Hi. unfold dot; simpl.
+  replace (0 + 1 * ln t) with (ln t) by ring.
+  rewrite exp_Ropp, exp_ln by lra.
+  replace (1 * (0 + / t * 1)) with (/ t) by ring.
+  now apply derivable_pt_lim_ln.
+Qed.

@@ -41,6 +41,8 @@ Theorem gradient_flow_case : forall d N x eta (w : R -> vec) v p theta,
   (forall t1 t, 1 <= t1 <= t ->
      norm d (r t) ^ 2 <= norm d (r t1) ^ 2 + 2 * K * Rpower t1 (1 - theta) / (theta - 1)).
 Proof. exact Flow.gradient_flow_case. Qed.
+Theorem a_flow_exists : exponential_flow 1 1 (fun _ _ => 1) 1 (fun t _ => ln t).
+Proof. exact Flow.log_is_a_flow. Qed.
 
 (* increment-square-summable *)
 Theorem increment_square_summable : forall s : run, depth_one_run s ->
