@@ -21,6 +21,9 @@ from verify.numbers import Ball, ball, precision, to_mpf
 MAX_GUARD_DIGITS = 1000
 """The most extra digits that the engine spends on a path that magnifies its errors."""
 
+_REMEMBERED = 200
+"""How many iterates are kept. The checks of one case ask for the same few horizons."""
+
 _MILESTONES = (Horizon(0), Horizon(1), Horizon(2), Horizon(1, 4), Horizon(1, 9))
 """Where every run that gets so far is audited. Far out, a path may have forgotten its errors."""
 
@@ -65,10 +68,18 @@ class Trajectory:
         self.problem, self.digits = problem, digits
         self._plain = _Follower(problem, digits)
         self._periodic: _Follower | None = None
+        self._known: dict[Horizon, Iterate] = {}
 
     def at(self, horizon: Horizon | int | str) -> Iterate:
         """The iterate after ``horizon`` steps."""
         horizon = Horizon.parse(horizon)
+        if horizon not in self._known:
+            if len(self._known) == _REMEMBERED:
+                self._known.clear()
+            self._known[horizon] = self._follow(horizon)
+        return self._known[horizon]
+
+    def _follow(self, horizon: Horizon) -> Iterate:
         try:
             return self._plain.at(horizon)
         except Oscillates as ringing:
