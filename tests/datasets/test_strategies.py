@@ -75,7 +75,7 @@ def test_a_search_reaches_every_family_and_the_edge_of_the_step_bound():
     seen = []
 
     @settings(max_examples=600)
-    @given(strategies.tagged_problems())
+    @given(strategies.tagged_problems(formulas=True))
     def collect(pair):
         seen.append(pair)
 

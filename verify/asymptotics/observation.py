@@ -72,15 +72,29 @@ class Observer:
         else:
             return dict.fromkeys(values, arb("nan"))
         if self.unsettled_level(w, t) is not None:
-            # The decaying terms come from pulls that are worked out at the levels' limits. A row
-            # whose margin is s away from there pulls up to exp(s) times as hard.
-            moving = [i for level in self._frame.levels for i in level]
-            rows = range(self._solver.problem.data.size)
-            excess = 2 * self._margin_shift(rows, moving, self._deviations(w, t)).expm1()
+            # A row whose margin is s away from where the path has it pulls up to exp(s) times as
+            # hard, and the decaying terms come from those pulls.
+            excess = 2 * self._unexplained_shift(w, t, values).expm1()
             for symbol, reader in readers.items():
                 decaying = (abs(x) * _decaying(path[i], terms[i], t) for i, x in reader.items())
                 radii[symbol] += excess * sum(decaying, arb(0))
         return {symbol: x + arb(0, 1) * radii[symbol].abs_upper() for symbol, x in values.items()}
+
+    def _unexplained_shift(
+        self, w: Sequence[Ball], t: Horizon, symbols: dict[Formula, Ball]
+    ) -> Ball:
+        """How far any margin is from the path's. The path says nothing far from its limit."""
+        moving = [i for level in self._frame.levels for i in level]
+        rows = range(self._solver.problem.data.size)
+        shift = self._margin_shift(rows, moving, self._deviations(w, t))
+        if not shift < 0.5:
+            return shift
+        observed, path, misses = self._coordinates(w), self._solver.longest_path.coordinates, {}
+        for i in moving:
+            terms = path[i].term_values(t, symbols)
+            misses[i] = observed[i] - sum(terms, arb(0, 1) * _last_term(path[i], terms, t))
+        left = self._margin_shift(rows, moving, misses)
+        return left if left < shift else shift
 
     @cached_property
     def _delay(self) -> Ball:

@@ -15,6 +15,7 @@ from flint import arb
 
 from verify.asymptotics import Expansion, Expression, Monomial, Prediction
 from verify.asymptotics.formula import Coefficient, Formula, evaluated, is_symbolic, symbols_in
+from verify.asymptotics.monomial import ONE
 from verify.asymptotics.observation import Observer
 from verify.dynamics import Trajectory
 from verify.errors import Inconclusive
@@ -156,7 +157,10 @@ def has_set_in(
             continue
         first, rest = found.series, found.following
         values = symbols() if symbols_in(x for _, x in (*first.terms, *rest.terms)) else {}
-        left_out = sum(map(abs, rest.term_values(t, values)), arb(0))
+        # A fitted amplitude can take up any fault at all, so it excuses none.
+        amplitudes = (mode.symbol for mode in prediction.solver.modes if mode.monomial != ONE)
+        unfitted = {**values, **dict.fromkeys(amplitudes, arb(0))}
+        left_out = sum((abs(x) for x in rest.term_values(t, unfitted) if x.is_finite()), arb(0))
         left_out += 0 if rest.remainder is None else rest.remainder.size_at(t)
         if not 2 * left_out < abs(first.at(t, values)):
             return False
