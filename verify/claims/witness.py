@@ -254,6 +254,8 @@ class Witness:
         except Uncleared:
             raise
         except Inconclusive as error:
+            if any(term.coefficient is None for x in tested for term in self.expand(x).terms):
+                return inconclusive(f"{statement} turns on a constant of the path, and {error}")
             fate = "holds" if answer.true else "fails"
             return inconclusive(f"by the expansion alone, {statement} {fate}, but {error}")
         told = {x.expansion.expression: x for x in found}
