@@ -79,6 +79,11 @@ def test_no_verdict_that_is_not_earned(statement, problem, allowed):
         ("abs(w[2]-10) = Omega(1)", {"data": "1,0,0;1,1,0;1,1,1"}),
         ("abs(w[1]-1000) = O(w[1])", {"data": "1,0;1,1"}),
         ("eventually abs(loss-1e-500) <= 1e-500", {"data": "1,0;0,1"}),
+        (
+            "grad_norm*margin_gap*(1-1/t^(1/100))"
+            "/(margin_gap*grad_norm+(t+1)*loss-loss*(t+1)) -> 1",
+            {"data": "1,0;2,1"},
+        ),
         # The run stops for ever at the loss's local minimum, near u = 2.9.
         ("loss = Omega(1)", {"data": "1", "step": "1/10", "loss": "exp(-u)+exp(-(u-5)^2)"}),
     ],

@@ -15,8 +15,9 @@ from flint import arb
 
 from verify.asymptotics import Expansion, Expression, Monomial, Prediction
 from verify.asymptotics.formula import Coefficient, Formula, evaluated, is_symbolic, symbols_in
-from verify.asymptotics.monomial import ONE
+from verify.asymptotics.monomial import ONE, approximation
 from verify.asymptotics.observation import Observer
+from verify.asymptotics.prediction import MAX_TERMS
 from verify.dynamics import Trajectory
 from verify.errors import Inconclusive
 from verify.model import Horizon
@@ -149,13 +150,19 @@ def has_set_in(
 
     That needs the first term to lead by then, in the expression and in each operand of a function,
     a power or a quotient: abs(log(log(t)) − 1000) has the wrong sign at every horizon.
+    And no part may have a term that fades too slowly to be left behind the next logarithm's powers.
     """
-    inner = (x for part in expression.parts() if part.operator not in "+-*" for x in part.operands)
-    for part in dict.fromkeys([*inner, expression]):
+    parts = expression.parts()
+    leading = {expression, *(x for p in parts if p.operator not in "+-*" for x in p.operands)}
+    for part in dict.fromkeys(parts):
         found = prediction.expand(part, 1)
         if not found.terms:
             continue
         first, rest = found.series, found.following
+        if any(_lingers(m / found.terms[0].monomial, t) for m, _ in rest.terms):
+            return False
+        if part not in leading:
+            continue
         values = symbols() if symbols_in(x for _, x in (*first.terms, *rest.terms)) else {}
         # A fitted amplitude can take up any fault at all, so it excuses none.
         amplitudes = (mode.symbol for mode in prediction.solver.modes if mode.monomial != ONE)
@@ -165,6 +172,13 @@ def has_set_in(
         if not 2 * left_out < abs(first.at(t, values)):
             return False
     return True
+
+
+def _lingers(ratio: Monomial, t: Horizon) -> bool:
+    """Whether a small power of t or of log t is, at t, still above powers of the next logarithm."""
+    k = ratio.scale
+    small = k < 2 and approximation(ratio[k]) > -1
+    return small and not ratio.size_at(t) < Monomial.log(k + 1, -MAX_TERMS).size_at(t)
 
 
 @dataclass(frozen=True)

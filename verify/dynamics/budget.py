@@ -66,8 +66,8 @@ class Budget:
         if self._ill_conditioned > _ILL_CONDITIONED_PANELS:
             raise Inconclusive(
                 "the forces on w cancel to more digits than the limit of about 12, as they do "
-                "when the step is at the very edge of stability. Use another step or an earlier "
-                "horizon."
+                "at a flat minimum of the loss, or when the step is at the very edge of stability. "
+                "Use an earlier horizon or another step."
             )
 
     def spend_on_basis(self) -> None:
