@@ -27,7 +27,7 @@ from unittest import mock
 from flint import acb, arb
 
 from verify import Diverged, Horizon, Inconclusive, Optimizer, Problem, iterate
-from verify.dynamics.run import Run
+from verify.dynamics.panels.run import Run
 from verify.numbers import ball, precision
 
 OPTIMIZERS = ("gd", "flow", "heavy-ball", "cyclic-sgd")

@@ -7,7 +7,7 @@ solved exactly. Run ``python benchmarks/multiclass_search.py --sets 40000``.
 import argparse
 import time
 
-from verify.lemmas.geometric.multiclass import Search
+from verify.papers.soudry2018.geometric.multiclass import Search
 
 
 def main():

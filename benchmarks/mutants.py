@@ -26,14 +26,19 @@ from types import CodeType
 from mutants_syntax import Finder, Mutant
 
 from verify.claims import Case, Claim
-from verify.lemmas.increments.majorants import Majorant
+from verify.papers.soudry2018.increments.majorants import Majorant
 from verify.runner.discovery import built_in_claims, load_module
 from verify.runner.problems import as_problem
 from verify.runner.trials import run_trial
 
 ROOT = Path(__file__).resolve().parents[1]
 TABLE = Path(__file__).with_suffix(".toml")
-FILES = ("theorems/[13-8]_*/*.py", "verify/lemmas/**/*.py", "verify/proofs/descent.py")
+FILES = (
+    "theorems/[13-8]_*/*.py",
+    "verify/papers/**/*.py",
+    "verify/claims/settling.py",
+    "verify/claims/witnesses.py",
+)
 
 CACHED = {
     "lower_reach": ["support-weight-factorisation"],
@@ -123,7 +128,7 @@ class Bench:
         if named := CACHED.get(getattr(mutant.scope, "name", "")):
             return [claim for claim in self.claims if claim.id in named]
         module = _dotted(mutant.path)
-        module = "verify.lemmas.increments" if ".increments." in module else module
+        module = "verify.papers.soudry2018.increments" if ".increments." in module else module
         return [
             claim
             for claim in self.claims

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from verify import Problem, load
 from verify.claims import Case
-from verify.commands.profile import profile
 from verify.commands.report import read_results, write_report
 from verify.files import write_atomically
+from verify.profile.profiler import profile
 from verify.report.sheet import sheet
 
 

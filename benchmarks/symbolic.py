@@ -12,10 +12,11 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import scipy.optimize  # noqa: F401  (so that no import is timed)
 from hypothesis import HealthCheck, Phase, given, settings
 
-from verify.asymptotics import Prediction, parse_expression
 from verify.datasets import load, strategies
 from verify.geometry import solve
+from verify.language.expression import parse_expression
 from verify.model import Problem
+from verify.prediction.prediction import Prediction
 
 TARGET = 1.0
 """Seconds, at depth 6."""

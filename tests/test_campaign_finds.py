@@ -2,7 +2,7 @@
 
 from verify import Problem
 from verify.claims import Case, holds
-from verify.lemmas.settling import follows
+from verify.claims.settling import follows
 
 # The last row misses a tie by about 1e-30, so its force vanishes between two horizons.
 NEAR_TIE = [

@@ -10,14 +10,14 @@ import pytest
 from flint import arb_mat
 
 from verify import Dataset, Optimizer, Problem, check, dynamics, geometry, iterate, load
-from verify.asymptotics import Prediction
 from verify.dynamics import rules, trajectory
-from verify.dynamics.arc import Arc
-from verify.dynamics.run import Run
-from verify.dynamics.system import System
+from verify.dynamics.panels.arc import Arc
+from verify.dynamics.panels.run import Run
+from verify.dynamics.panels.system import System
 from verify.errors import InternalFault
 from verify.model.problem import LONG_HORIZON
 from verify.numbers import ball, precision, to_mpf
+from verify.prediction.prediction import Prediction
 
 CLAIMS = ["main-theorem", "w-tilde-equations", "w-check-equations"]
 

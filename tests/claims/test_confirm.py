@@ -5,13 +5,14 @@ from fractions import Fraction
 import pytest
 from hypothesis import given, settings
 
-from verify.asymptotics import Monomial, Prediction
 from verify.claims import Case
 from verify.claims.confirm import Outcome, confirm
 from verify.datasets import load, strategies
 from verify.dynamics import Trajectory
 from verify.model import Dataset, Optimizer, Problem
 from verify.numbers import ball, precision
+from verify.prediction.prediction import Prediction
+from verify.series.monomial import Monomial
 
 GENERIC = "1,1;1,-2;3,1"
 THREE_CLASSES = Dataset.multiclass(

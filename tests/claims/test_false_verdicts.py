@@ -8,9 +8,11 @@ import pytest
 from flint import arb
 
 from verify import Problem, conjecture, expand, load
-from verify.asymptotics import Series, monomial, parse_expression, series
 from verify.claims import Case, deciding, holds, leading_term_is
 from verify.errors import InternalFault
+from verify.language.expression import parse_expression
+from verify.series import monomial, series
+from verify.series.series import Series
 
 FLOW = {"data": "1", "step": 1, "loss": "exp", "optimizer": "flow"}
 NO_VERDICT = ("inapplicable", "inconclusive")

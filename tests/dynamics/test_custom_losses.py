@@ -11,9 +11,10 @@ import pytest
 from flint import acb, arb
 
 from verify import Horizon, Inconclusive, Problem, iterate
-from verify.dynamics import Trajectory, collocation
-from verify.model.formulas.boxes import Boxed
-from verify.model.loss import as_loss
+from verify.dynamics import Trajectory
+from verify.dynamics.panels import collocation
+from verify.losses.formulas.boxes import Boxed
+from verify.losses.loss import as_loss
 from verify.numbers import precision
 
 FAR = "10^10^100"
@@ -102,7 +103,7 @@ def test_a_force_that_floats_cannot_see_at_all(distance):
 
 
 def test_a_flat_saddle_is_not_mistaken_for_rest(monkeypatch):
-    monkeypatch.setattr("verify.dynamics.budget._PANEL_WORK", 0)  # It gives up sooner.
+    monkeypatch.setattr("verify.dynamics.panels.budget._PANEL_WORK", 0)  # It gives up sooner.
     # With d = u − 1, the flow has 1/d = 1e45 − t, so at t = 1e45 − 1 it has moved by 1.
     problem = Problem("1", "(1-u)^3", "1/3", [1 + Fraction(1, 10**45)], "flow")
     with pytest.raises(Inconclusive, match="too sharply near u = 1"):

@@ -91,8 +91,8 @@ def test_two_settings_agree(problem, settings_agree):
 def test_the_iterative_solver_keeps_apart_forces_of_very_different_size(monkeypatch, distance):
     problem = Problem("1/3,2/3,2/3,0;1,1,0,1;1,1,0,-2;5/3,1/3,1/3,0;1/3,2/3,2/3,1")
     dense = Trajectory(problem).at(FAR)
-    monkeypatch.setattr("verify.dynamics.linear._MIN_ITERATIVE", 0)
-    monkeypatch.setattr("verify.dynamics.linear.MAX_DENSE", 0)
+    monkeypatch.setattr("verify.dynamics.panels.linear._MIN_ITERATIVE", 0)
+    monkeypatch.setattr("verify.dynamics.panels.linear.MAX_DENSE", 0)
     iterative = Trajectory(problem).at(FAR)
     assert distance(dense.w, iterative.w) <= dense.error + iterative.error
 
@@ -160,6 +160,6 @@ def test_a_refusal_names_its_limit(problem, digits, limit):
 
 
 def test_work_is_limited(monkeypatch):
-    monkeypatch.setattr("verify.dynamics.budget._STEP_WORK", 0)
+    monkeypatch.setattr("verify.dynamics.panels.budget._STEP_WORK", 0)
     with pytest.raises(Inconclusive, match="real steps"):
         Trajectory(Problem("1,1e-10;-1,1e-10", step="3.999996", init="0.1,0")).pieces(FAR)

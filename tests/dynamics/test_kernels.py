@@ -3,12 +3,13 @@ import pytest
 from flint import arb
 
 from verify import Dataset, Problem
-from verify.dynamics import gradient, total_loss, twofold
+from verify.dynamics import gradient, total_loss
 from verify.dynamics.arrays import array, entries, floats, matrix
-from verify.dynamics.basis import Basis, choose_pivots
-from verify.dynamics.chebyshev import float_grid, grid
-from verify.dynamics.linear import Linearised
-from verify.dynamics.system import System
+from verify.dynamics.panels import twofold
+from verify.dynamics.panels.basis import Basis, choose_pivots
+from verify.dynamics.panels.chebyshev import float_grid, grid
+from verify.dynamics.panels.linear import Linearised
+from verify.dynamics.panels.system import System
 from verify.numbers import precision
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from verify import Dataset, Optimizer, Problem
 from verify.dynamics import Trajectory, reference_iterate
-from verify.dynamics.walk import Walk
+from verify.dynamics.panels.walk import Walk
 from verify.numbers import precision
 
 FAR = "10^10^100"

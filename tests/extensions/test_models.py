@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 
 from verify import Dataset, Horizon, Inapplicable, InputError
-from verify.extensions.directions import angle
 from verify.extensions.factorisation import nuclear_solution
-from verify.extensions.findings import vanishes
 from verify.extensions.least_squares import LeastSquares
 from verify.extensions.regularisation import regularised
+from verify.geometry.directions import angle
+from verify.papers.soudry2018.other_rules import vanishes
 
 
 @pytest.mark.parametrize("rows", ["1,2,0;0,1,3", "1,1;2,2;3,3", "1,0;0,1;1,1", "0,0"])

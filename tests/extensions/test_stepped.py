@@ -6,7 +6,7 @@ import pytest
 
 from verify import Dataset, Diverged, Inconclusive, InputError, Optimizer, Problem, iterate
 from verify.dynamics import Trajectory, float_run
-from verify.dynamics.stepped import step_limit
+from verify.dynamics.stepped.run import step_limit
 from verify.model.problem import STEPPED
 
 ROWS = "1,0.3;0.7,-2;3,1.1"

@@ -9,9 +9,9 @@ import sympy as sp
 
 from verify import proofs
 from verify.errors import Inconclusive, InputError
+from verify.papers.soudry2018.flows import L1, L2, ClosedForm, Rate, t
 from verify.proofs import budget
 from verify.proofs.bertrand import convergence, summable
-from verify.proofs.flows import L1, L2, ClosedForm, Rate, t
 from verify.proofs.identities import identities, identity
 from verify.proofs.limits import limit, vanishes
 from verify.proofs.signs import nonnegative, positive

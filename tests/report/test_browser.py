@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from verify import Problem, check, load
 from verify.claims import Case
-from verify.commands.profile import profile
 from verify.commands.report import write_report
+from verify.profile.profiler import profile
 from verify.records.results import Results
 
 PHONE = 360

@@ -11,10 +11,10 @@ from scipy.optimize import brentq
 
 from verify import Dataset, Inconclusive, Problem, load
 from verify.claims import Case
-from verify.commands import profile as profiling
-from verify.commands.profile import options_of, profile
+from verify.profile import profiler as profiling
+from verify.profile.budget import cpu_limit
+from verify.profile.profiler import options_of, profile
 from verify.records.datasets import DatasetRecord
-from verify.runner.profile_budget import cpu_limit
 
 
 def milestones(record):

@@ -12,9 +12,9 @@ import sympy as sp
 
 from verify.claims import Claim, all_of, exactly, separable
 from verify.geometry import solve
-from verify.lemmas.geometric.levels import margins_of, rows_of
 from verify.model import Dataset
 from verify.numbers import dot
+from verify.papers.soudry2018.geometric.levels import margins_of, rows_of
 from verify.proofs.arguments import argument
 from verify.proofs.identities import identity
 from verify.proofs.smt import follows

@@ -19,8 +19,8 @@ import sympy as sp
 
 from verify import Problem
 from verify.claims import Claim, agree, all_of, leading_term_is
-from verify.lemmas.main_results import plot_against
-from verify.lemmas.settling import follows
+from verify.claims.settling import follows
+from verify.claims.witnesses import plot_against
 from verify.numbers import ball, dot
 from verify.proofs.arguments import argument
 from verify.proofs.identities import identity

@@ -10,8 +10,8 @@ So the gradient never vanishes, and the infimum $0$ of the loss is not attained.
 import sympy as sp
 
 from verify.claims import Claim, all_of, at_most, separable, smooth_decreasing_loss, two_classes
-from verify.lemmas.geometric.levels import margins_of
 from verify.numbers import ball, rational
+from verify.papers.soudry2018.geometric.levels import margins_of
 from verify.proofs.arguments import argument
 from verify.proofs.smt import follows
 

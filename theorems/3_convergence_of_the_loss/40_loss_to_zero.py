@@ -23,7 +23,7 @@ from verify.claims import (
     holds,
     inapplicable,
 )
-from verify.lemmas.main_results import plot_against
+from verify.claims.witnesses import plot_against
 from verify.numbers import ball, balls, dot, norm, precision
 
 claim = Claim(

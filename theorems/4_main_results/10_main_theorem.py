@@ -8,8 +8,8 @@ the step, and the loss away from its tail.
 from fractions import Fraction
 
 from verify.claims import Claim, holds
-from verify.lemmas.main_results import plot_residual, proved_rate, solves_the_recurrence
-from verify.lemmas.settling import Path, follows
+from verify.claims.settling import Path, follows
+from verify.claims.witnesses import plot_residual, proved_rate, solves_the_recurrence
 
 claim = Claim(
     "main-theorem",

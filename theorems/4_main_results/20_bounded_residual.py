@@ -6,8 +6,8 @@ residual grows like $\log \log t$.
 """
 
 from verify.claims import STANDING, Claim, depth_one, holds
-from verify.lemmas.main_results import plot_residual, proved_bounded, solves_the_recurrence
-from verify.lemmas.settling import follows
+from verify.claims.settling import follows
+from verify.claims.witnesses import plot_residual, proved_bounded, solves_the_recurrence
 
 claim = Claim(
     "bounded-residual",

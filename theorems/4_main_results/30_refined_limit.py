@@ -18,8 +18,8 @@ from verify.claims import (
     support_spans_data,
     unique_dual,
 )
-from verify.lemmas.main_results import plot_residual, solves_the_recurrence
-from verify.lemmas.settling import Path, follows, residual, residual_limit, unit_step
+from verify.claims.settling import Path, follows, residual, residual_limit, unit_step
+from verify.claims.witnesses import plot_residual, solves_the_recurrence
 from verify.numbers import ball, balls, dot, norm
 
 claim = Claim(

@@ -9,9 +9,9 @@ vectors with positive duals, as they do without an intercept.
 from verify import Dataset, Problem
 from verify.claims import STANDING, Assumption, Claim, inapplicable
 from verify.datasets import load
-from verify.lemmas.geometric.drift import grows_along, plot_remainder
-from verify.lemmas.geometric.perturbation import in_general_position, shaken, solved
 from verify.numbers import dot
+from verify.papers.soudry2018.geometric.drift import grows_along, plot_remainder
+from verify.papers.soudry2018.geometric.perturbation import in_general_position, shaken, solved
 
 intercept = Assumption(
     "intercept",

@@ -17,7 +17,8 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import Claim, depth_one, separable, two_classes
-from verify.lemmas.increments import (
+from verify.numbers import ball
+from verify.papers.soudry2018.increments import (
     below,
     equal,
     flow_iterates,
@@ -27,7 +28,6 @@ from verify.lemmas.increments import (
     majorants,
     steering,
 )
-from verify.numbers import ball
 
 PUSHED = Problem("1,0; 1.1,0.01", step=1, init="0,100")
 """The slack row keeps z near 1, where its term is greatest, and no support pulls that back."""

@@ -11,7 +11,8 @@ By the descent lemma $\sum_t \|\Delta r\|^2$ is finite, and $\|r(t+1)\| - \|r(t)
 from fractions import Fraction
 
 from verify.claims import STANDING, Claim, depth_one
-from verify.lemmas.increments import (
+from verify.numbers import ball
+from verify.papers.soudry2018.increments import (
     below,
     consecutive,
     increments_are_differences,
@@ -22,7 +23,6 @@ from verify.lemmas.increments import (
     steering,
     total,
 )
-from verify.numbers import ball
 
 claim = Claim(
     "increment-square-summable",

@@ -11,7 +11,8 @@ $$\hat w \cdot r(t) \le \hat w \cdot (w(0) - \tilde w) + \|\hat w\| \sqrt{E t}.$
 from fractions import Fraction
 
 from verify.claims import STANDING, Claim, depth_one
-from verify.lemmas.increments import (
+from verify.numbers import ball, balls, dot
+from verify.papers.soudry2018.increments import (
     below,
     descent_energy,
     drift_bound,
@@ -22,7 +23,6 @@ from verify.lemmas.increments import (
     path_of,
     steering,
 )
-from verify.numbers import ball, balls, dot
 
 claim = Claim(
     "increment-drift-term",

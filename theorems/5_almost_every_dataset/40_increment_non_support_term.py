@@ -9,7 +9,7 @@ $$2 \eta t^{-\theta} \sum_{n \notin S} e^{-\tilde w \cdot x_n}.$$
 from fractions import Fraction
 
 from verify.claims import STANDING, Claim, depth_one, inapplicable
-from verify.lemmas.increments import (
+from verify.papers.soudry2018.increments import (
     EARLY,
     below,
     cases,

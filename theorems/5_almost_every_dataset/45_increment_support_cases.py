@@ -20,7 +20,8 @@ from fractions import Fraction
 import sympy as sp
 
 from verify.claims import STANDING, Claim, all_of, depth_one
-from verify.lemmas.increments import (
+from verify.numbers import ball
+from verify.papers.soudry2018.increments import (
     cases,
     constructed,
     iterates,
@@ -31,7 +32,6 @@ from verify.lemmas.increments import (
     steering,
     summable,
 )
-from verify.numbers import ball
 from verify.proofs.smt import follows
 
 claim = Claim(

@@ -13,9 +13,12 @@ from fractions import Fraction
 import sympy as sp
 
 from verify.claims import Claim, exactly, separable
-from verify.lemmas.geometric.levels import rows_of
-from verify.lemmas.geometric.projection import bounds_the_projection, least_squared_singular_value
 from verify.numbers import significant
+from verify.papers.soudry2018.geometric.levels import rows_of
+from verify.papers.soudry2018.geometric.projection import (
+    bounds_the_projection,
+    least_squared_singular_value,
+)
 from verify.proofs.arguments import argument
 from verify.proofs.smt import follows
 

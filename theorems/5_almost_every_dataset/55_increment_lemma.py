@@ -18,7 +18,8 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import STANDING, Claim, depth_one
-from verify.lemmas.increments import (
+from verify.numbers import ball
+from verify.papers.soudry2018.increments import (
     EARLY,
     Restoring,
     below,
@@ -33,7 +34,6 @@ from verify.lemmas.increments import (
     steering,
     summable,
 )
-from verify.numbers import ball
 
 FAST_TAIL = Problem(
     "1", loss="(1+log(1+exp(-10*u)))*exp(-log(1+exp(10*u))/10) + sin(u)/cosh(10*u)/1000"

@@ -12,7 +12,7 @@ $10^{-4}$ and $10^{-8}$.
 """
 
 from verify.claims import STANDING, Claim, depth_one
-from verify.lemmas.increments import (
+from verify.papers.soudry2018.increments import (
     EARLY,
     Restoring,
     below,

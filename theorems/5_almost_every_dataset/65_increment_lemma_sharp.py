@@ -14,7 +14,7 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import STANDING, Claim, depth_one
-from verify.lemmas.increments import (
+from verify.papers.soudry2018.increments import (
     EARLY,
     below,
     cases,

@@ -17,7 +17,8 @@ from dataclasses import replace
 
 from verify import Horizon
 from verify.claims import STANDING, Claim, depth_one, support_spans_data
-from verify.lemmas.increments import (
+from verify.numbers import ball
+from verify.papers.soudry2018.increments import (
     EARLY,
     Moment,
     Restoring,
@@ -30,7 +31,6 @@ from verify.lemmas.increments import (
     plots,
     steering,
 )
-from verify.numbers import ball
 
 claim = Claim(
     "refined-limit-excursions",

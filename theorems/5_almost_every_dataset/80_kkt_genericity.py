@@ -12,9 +12,9 @@ independent, and the dual solution is unique and positive on all of them.
 
 from verify import Dataset
 from verify.claims import Claim, exactly, separable, two_classes
-from verify.lemmas.geometric import genericity
-from verify.lemmas.geometric.genericity import decided, dual_polynomials, unknown_rows
-from verify.lemmas.geometric.perturbation import in_general_position, shaken, solved
+from verify.papers.soudry2018.geometric import genericity
+from verify.papers.soudry2018.geometric.genericity import decided, dual_polynomials, unknown_rows
+from verify.papers.soudry2018.geometric.perturbation import in_general_position, shaken, solved
 from verify.proofs.arguments import argument
 
 claim = Claim(

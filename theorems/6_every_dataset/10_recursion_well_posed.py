@@ -13,7 +13,7 @@ Our copy of the paper takes the first two for granted.
 from verify import Dataset
 from verify.claims import Claim, all_of, exactly, separable
 from verify.geometry import Geometry, linear, solve
-from verify.lemmas.geometric.levels import Projectors, margins_of, projectors, rows_of
+from verify.papers.soudry2018.geometric.levels import Projectors, margins_of, projectors, rows_of
 
 claim = Claim(
     "recursion-well-posed",

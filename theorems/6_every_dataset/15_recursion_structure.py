@@ -11,7 +11,13 @@ $k > m$ it can have either sign.
 
 from verify.claims import Claim, all_of, exactly, separable
 from verify.geometry import linear
-from verify.lemmas.geometric.levels import Projectors, projectors, rows_of, supports, vanishes
+from verify.papers.soudry2018.geometric.levels import (
+    Projectors,
+    projectors,
+    rows_of,
+    supports,
+    vanishes,
+)
 
 claim = Claim(
     "recursion-structure",

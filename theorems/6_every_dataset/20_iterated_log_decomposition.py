@@ -15,8 +15,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from verify.claims import Claim
-from verify.lemmas.main_results import plot_residual, proved_bound, solves_the_recurrence
-from verify.lemmas.settling import Path, follows
+from verify.claims.settling import Path, follows
+from verify.claims.witnesses import plot_residual, proved_bound, solves_the_recurrence
 
 claim = Claim(
     "iterated-log-decomposition",

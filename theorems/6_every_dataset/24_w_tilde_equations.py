@@ -12,9 +12,9 @@ there are many, descent picks this one: at the first level, the dual of greatest
 from fractions import Fraction
 
 from verify.claims import Claim
-from verify.lemmas.main_results import plot_residual, solves_the_recurrence
-from verify.lemmas.offset_equations import offset_solves_its_equations
-from verify.lemmas.settling import Path, follows
+from verify.claims.settling import Path, follows
+from verify.claims.witnesses import plot_residual, solves_the_recurrence
+from verify.papers.soudry2018.offset_equations import offset_solves_its_equations
 
 claim = Claim(
     "w-tilde-equations",

@@ -12,8 +12,8 @@ $\sum_n b_n \exp(-x_n \cdot v) + \hat w_1 \cdot v$, which is strictly convex on 
 import sympy as sp
 
 from verify.claims import Claim, all_of, separable
-from verify.lemmas.geometric.equations import one_solution
-from verify.lemmas.geometric.levels import projectors, rows_of
+from verify.papers.soudry2018.geometric.equations import one_solution
+from verify.papers.soudry2018.geometric.levels import projectors, rows_of
 from verify.proofs.arguments import argument, disproof
 from verify.proofs.smt import follows
 from verify.proofs.terms import compared

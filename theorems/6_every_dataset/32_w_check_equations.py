@@ -14,9 +14,9 @@ from dataclasses import replace
 from fractions import Fraction
 
 from verify.claims import Claim
-from verify.lemmas.main_results import plot_correction, solves_the_recurrence
-from verify.lemmas.offset_equations import corrections_solve_their_equations
-from verify.lemmas.settling import Path, follows
+from verify.claims.settling import Path, follows
+from verify.claims.witnesses import plot_correction, solves_the_recurrence
+from verify.papers.soudry2018.offset_equations import corrections_solve_their_equations
 
 claim = Claim(
     "w-check-equations",

@@ -8,8 +8,8 @@ $$\check w_{k,m} = (Q_k H_k Q_k)^\dagger \Big( B_m - \sum_{k < j < m} H_j \check
 """
 
 from verify.claims import Claim, all_of, exactly, separable
-from verify.lemmas.geometric.equations import Corrections, working_precision
-from verify.lemmas.geometric.levels import deep, vanishes
+from verify.papers.soudry2018.geometric.equations import Corrections, working_precision
+from verify.papers.soudry2018.geometric.levels import deep, vanishes
 
 claim = Claim(
     "w-check-exists-unique",

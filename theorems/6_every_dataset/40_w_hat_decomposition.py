@@ -8,7 +8,7 @@ $$\hat w_m = \sum_{n \in S_m} a_n x_n - \sum_{k < m} H_k \check w_{k,m}.$$
 from fractions import Fraction
 
 from verify.claims import Claim, all_of, separable
-from verify.lemmas.geometric.equations import Corrections, working_precision
+from verify.papers.soudry2018.geometric.equations import Corrections, working_precision
 
 claim = Claim(
     "w-hat-decomposition",

@@ -18,7 +18,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from verify.claims import Claim, exactly, exponential_tail, separable
-from verify.lemmas.increments import (
+from verify.papers.soudry2018.increments import (
     below,
     judge,
     length,

@@ -13,7 +13,7 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import Claim
-from verify.lemmas.increments import (
+from verify.papers.soudry2018.increments import (
     below,
     increments_are_differences,
     inner,

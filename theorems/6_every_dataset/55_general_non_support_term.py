@@ -11,7 +11,7 @@ grow, but $\theta_m > 1$ makes the whole summable.
 """
 
 from verify.claims import Claim, inapplicable
-from verify.lemmas.increments import (
+from verify.papers.soudry2018.increments import (
     EARLY,
     below,
     cases,

@@ -16,7 +16,8 @@ from fractions import Fraction
 
 from verify.claims import Claim, Curve, Plot, exponential_tail, separable
 from verify.errors import Inapplicable
-from verify.lemmas.increments import (
+from verify.numbers import ball, precision
+from verify.papers.soudry2018.increments import (
     EARLY,
     LAST,
     below,
@@ -28,7 +29,6 @@ from verify.lemmas.increments import (
     same,
     symbolic,
 )
-from verify.numbers import ball, precision
 
 SHARP = [
     "1,0; 1,10",

@@ -20,7 +20,7 @@ $$\eta e^{-x_n \cdot q} (\gamma_n e^{-z_n} - 1) z_n \le C' t^{-1 - 2 \mu}.$$
 from fractions import Fraction
 
 from verify.claims import Claim
-from verify.lemmas.increments import (
+from verify.papers.soudry2018.increments import (
     EARLY,
     below,
     cases,

@@ -15,7 +15,7 @@ bounds on the two sums. They count $t$ as large once the conditions of all four 
 
 from verify import Problem
 from verify.claims import Claim, all_of
-from verify.lemmas.increments import (
+from verify.papers.soudry2018.increments import (
     EARLY,
     below,
     cases,

@@ -12,9 +12,9 @@ and $\sum_t g_M \|P_M r\|^2$ is finite. But $\sum_t g_M$ is not, and so $P_M r \
 from fractions import Fraction
 
 from verify import Problem
-from verify.claims import Case, Claim, all_of, at_most, exactly
-from verify.lemmas import settling
-from verify.lemmas.increments import (
+from verify.claims import Case, Claim, all_of, at_most, exactly, settling
+from verify.numbers import ball
+from verify.papers.soudry2018.increments import (
     LAST,
     below,
     constructed,
@@ -28,7 +28,6 @@ from verify.lemmas.increments import (
     symbolic,
     total,
 )
-from verify.numbers import ball
 
 claim = Claim(
     "residual-converges",

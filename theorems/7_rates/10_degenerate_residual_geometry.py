@@ -6,8 +6,8 @@ and the loss keep their generic rates on degenerate data.
 """
 
 from verify.claims import Claim, all_of, exactly, separable
-from verify.lemmas.geometric.levels import deep
 from verify.numbers import dot
+from verify.papers.soudry2018.geometric.levels import deep
 
 claim = Claim(
     "degenerate-residual-geometry",

@@ -11,9 +11,9 @@ On a given dataset, a certificate proves the order with an explicit bound.
 """
 
 from verify.claims import Claim, holds
-from verify.lemmas.main_results import plot_against, proved_rate
-from verify.lemmas.rates import direction_constant, has_constant
+from verify.claims.witnesses import plot_against, proved_rate
 from verify.numbers import ball
+from verify.papers.soudry2018.rates import direction_constant, has_constant
 
 claim = Claim(
     "rate-direction",

@@ -14,9 +14,9 @@ On a given dataset, a certificate proves the order with an explicit bound.
 from fractions import Fraction
 
 from verify.claims import Claim, holds
-from verify.lemmas.main_results import plot_against, proved_rate
-from verify.lemmas.rates import has_constant, margin_constant
+from verify.claims.witnesses import plot_against, proved_rate
 from verify.numbers import ball
+from verify.papers.soudry2018.rates import has_constant, margin_constant
 
 claim = Claim(
     "rate-margin",

@@ -13,9 +13,9 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import Case, Claim, holds
-from verify.lemmas.main_results import plot_against, proved_rate
-from verify.lemmas.rates import has_constant, loss_constant
+from verify.claims.witnesses import plot_against, proved_rate
 from verify.numbers import ball
+from verify.papers.soudry2018.rates import has_constant, loss_constant
 
 claim = Claim(
     "rate-loss",

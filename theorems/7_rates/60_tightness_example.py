@@ -15,8 +15,8 @@ import sympy as sp
 
 from verify import Problem
 from verify.claims import Claim
+from verify.papers.soudry2018.flows import L1, ClosedForm, Rate, t
 from verify.proofs.arguments import disproof
-from verify.proofs.flows import L1, ClosedForm, Rate, t
 from verify.proofs.identities import identity
 
 a = sp.Symbol("w1(0)", real=True)

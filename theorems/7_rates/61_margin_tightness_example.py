@@ -11,7 +11,7 @@ import sympy as sp
 
 from verify import Problem
 from verify.claims import Case, Claim
-from verify.proofs.flows import L1, ClosedForm, Rate, t
+from verify.papers.soudry2018.flows import L1, ClosedForm, Rate, t
 from verify.proofs.identities import identities
 from verify.proofs.smt import follows
 from verify.proofs.terms import compared

@@ -14,7 +14,7 @@ import sympy as sp
 
 from verify import Problem
 from verify.claims import Case, Claim
-from verify.proofs.flows import L1, L2, ClosedForm, Rate, t
+from verify.papers.soudry2018.flows import L1, L2, ClosedForm, Rate, t
 from verify.proofs.identities import identities, identity
 from verify.proofs.limits import vanishes
 

@@ -17,10 +17,10 @@ from verify.claims import (
     separable,
     small_step,
 )
-from verify.lemmas.geometric.drift import SPAN, least_margin
-from verify.lemmas.geometric.multiclass import EXAMPLES, PROBLEMS, softmax
-from verify.lemmas.main_results import plot_against
+from verify.claims.witnesses import plot_against
 from verify.numbers import ball
+from verify.papers.soudry2018.geometric.drift import SPAN, least_margin
+from verify.papers.soudry2018.geometric.multiclass import EXAMPLES, PROBLEMS, softmax
 
 claim = Claim(
     "multiclass-loss-to-zero",

@@ -17,8 +17,8 @@ from verify.claims import (
     separable,
     small_step,
 )
-from verify.lemmas.geometric.drift import grows_along, plot_remainder
-from verify.lemmas.geometric.multiclass import (
+from verify.papers.soudry2018.geometric.drift import grows_along, plot_remainder
+from verify.papers.soudry2018.geometric.multiclass import (
     EXAMPLES,
     PROBLEMS,
     softmax,

@@ -9,7 +9,7 @@ search has found no counterexample.
 """
 
 from verify.claims import Claim, contradicted, gradient_descent, separable, small_step, supported
-from verify.lemmas.geometric.multiclass import (
+from verify.papers.soudry2018.geometric.multiclass import (
     DEEP,
     EMPTY_CLASSES,
     EXAMPLES,
@@ -18,7 +18,7 @@ from verify.lemmas.geometric.multiclass import (
     neighbour,
     softmax,
 )
-from verify.lemmas.geometric.perturbation import in_general_position
+from verify.papers.soudry2018.geometric.perturbation import in_general_position
 
 claim = Claim(
     "multiclass-genericity",

@@ -9,8 +9,8 @@ random one. The last layer takes real steps in floats, and the engine follows it
 
 from verify import Dataset
 from verify.claims import Claim, exponential_tail, smooth_decreasing_loss, two_classes
-from verify.extensions.findings import plot_angles, points_along
 from verify.extensions.relu import Network, first_to_freeze
+from verify.papers.soudry2018.other_rules import plot_angles, points_along
 
 # Exclusive or, with an intercept, which no linear classifier of the inputs separates.
 XOR = Dataset(

@@ -16,8 +16,8 @@ from fractions import Fraction
 
 from verify import Dataset
 from verify.claims import Claim, exponential_tail, smooth_decreasing_loss, two_classes
-from verify.extensions.findings import plot_angles, points_along
 from verify.extensions.relu import Network, first_to_freeze, train_layer
+from verify.papers.soudry2018.other_rules import plot_angles, points_along
 
 claim = Claim(
     "relu-single-layer",

@@ -10,9 +10,9 @@ add heavy ball, as the figure does.
 from verify import Dataset, Problem
 from verify.claims import Claim, all_of, holds
 from verify.dynamics import total_loss
-from verify.extensions.directions import target
-from verify.extensions.findings import plot_angles, plot_paths, run_with
+from verify.geometry.directions import target
 from verify.numbers import norm
+from verify.papers.soudry2018.other_rules import plot_angles, plot_paths, run_with
 
 POINTS = Dataset.from_rows(
     "0.5,1.5; 1.5,0.5; 0.8,1.2; 1.8,0.2; 2,1; 1,2.5; 3,0.5; 2.5,2.5; 0.2,3; 3.5,1.5; 1.5,3.5; 4,-1;"

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from verify import Optimizer, Problem
 from verify.claims import Claim
-from verify.extensions.findings import (
+from verify.papers.soudry2018.other_rules import (
     ANY_OPTIMIZER,
     plot_angles,
     points_along,

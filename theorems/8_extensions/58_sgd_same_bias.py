@@ -13,7 +13,8 @@ from itertools import combinations
 from verify import Problem
 from verify.claims import Claim, at_most, inconclusive
 from verify.dynamics import float_run
-from verify.extensions.findings import (
+from verify.numbers import ball, norm
+from verify.papers.soudry2018.other_rules import (
     ANY_OPTIMIZER,
     finite_run,
     plot_angles,
@@ -21,7 +22,6 @@ from verify.extensions.findings import (
     run_with,
     settles_as_descent,
 )
-from verify.numbers import ball, norm
 
 STEPS = 20_000
 

@@ -20,9 +20,9 @@ from verify.claims import (
     supported,
 )
 from verify.dynamics import float_run
-from verify.extensions.directions import angle, least_margin, own_step, target
-from verify.extensions.findings import ANY_OPTIMIZER, finite_run, run_with
+from verify.geometry.directions import angle, least_margin, own_step, target
 from verify.numbers import rounded_up, significant
+from verify.papers.soudry2018.other_rules import ANY_OPTIMIZER, finite_run, run_with
 
 STEPS = 50_000
 

@@ -25,9 +25,9 @@ from verify.claims import (
     two_classes,
 )
 from verify.dynamics import float_run
-from verify.extensions.directions import direction_gap, largest_entry, least_margin, target
-from verify.extensions.findings import finite_run
+from verify.geometry.directions import direction_gap, largest_entry, least_margin, target
 from verify.numbers import ball, significant
+from verify.papers.soudry2018.other_rules import finite_run
 
 STEPS = 10_000
 TIMES = sorted({round(STEPS ** (k / 30)) for k in range(31)})

@@ -13,9 +13,9 @@ from fractions import Fraction
 
 from verify import Horizon, Problem
 from verify.claims import Case, Claim, agree, all_of, separable, two_classes
-from verify.extensions.directions import direction_gap
-from verify.extensions.findings import plot_angles, vanishes
+from verify.geometry.directions import direction_gap
 from verify.numbers import ball, balls, dot
+from verify.papers.soudry2018.other_rules import plot_angles, vanishes
 
 POWERS = Horizon.parse("1e100"), Horizon.parse("1e200")
 STRETCHES = Horizon.parse("10^10^6"), Horizon.parse("10^10^8")

@@ -23,8 +23,8 @@ from verify.claims import (
     supported,
     two_classes,
 )
-from verify.extensions.directions import least_margin, target
 from verify.extensions.regularisation import regularised
+from verify.geometry.directions import least_margin, target
 from verify.numbers import ball, norm, significant
 
 DECADES = (1, 2, 4, 8, 16, 32, 64, 128)

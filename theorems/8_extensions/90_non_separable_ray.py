@@ -15,9 +15,9 @@ from verify.claims import Assumption, Claim, gradient_descent, inapplicable, sma
 from verify.datasets.strategies import not_separable as not_separable_data
 from verify.datasets.strategies import problems
 from verify.geometry import NotSeparable, linear, ray_offset, solve
-from verify.lemmas.geometric.drift import grows_along, plot_remainder, rests_at
 from verify.model import EXPONENTIAL, LOGISTIC
 from verify.numbers import ball
+from verify.papers.soudry2018.geometric.drift import grows_along, plot_remainder, rests_at
 
 not_separable = Assumption(
     "not-separable",

@@ -10,9 +10,9 @@ from verify.model import Dataset, Horizon, Problem
 from verify.numbers import Ball
 
 if TYPE_CHECKING:
-    from verify.asymptotics import Prediction
     from verify.certificates import Certificate
     from verify.dynamics import Trajectory
+    from verify.prediction.prediction import Prediction
 
 Value = TypeVar("Value")
 
@@ -57,7 +57,7 @@ class Case:
     @cached_property
     def prediction(self) -> "Prediction":
         """The symbolic side: the predicted path, and expansions of quantities along it."""
-        from verify.asymptotics import Prediction
+        from verify.prediction.prediction import Prediction
 
         return Prediction(self.problem, self.geometry, self.digits)
 

@@ -13,15 +13,16 @@ from functools import cache
 
 from flint import arb
 
-from verify.asymptotics import Expansion, Expression, Monomial, Prediction
-from verify.asymptotics.formula import Coefficient, Formula, evaluated, is_symbolic, symbols_in
-from verify.asymptotics.monomial import ONE, approximation
-from verify.asymptotics.observation import Observer
-from verify.asymptotics.prediction import MAX_TERMS
 from verify.dynamics import Trajectory
 from verify.errors import Inconclusive
+from verify.language.expression import Expression
 from verify.model import Horizon
 from verify.numbers import Ball, precision, rounded_up, significant
+from verify.prediction.expansion import Expansion
+from verify.prediction.observation import Observer
+from verify.prediction.prediction import MAX_TERMS, Prediction
+from verify.series.formula import Coefficient, Formula, evaluated, is_symbolic, symbols_in
+from verify.series.monomial import ONE, Monomial, approximation
 
 USUAL_REACH, FULL_REACH = 100.0, 300.0
 """Horizons are placed by log10 log10 t."""

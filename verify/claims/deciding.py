@@ -3,11 +3,11 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from verify.asymptotics import Expansion, Expression, Monomial, Statement
-from verify.asymptotics.expression import Relation
-from verify.asymptotics.monomial import ONE
 from verify.errors import Inconclusive
+from verify.language.expression import Expression, Relation, Statement
 from verify.numbers import Ball
+from verify.prediction.expansion import Expansion
+from verify.series.monomial import ONE, Monomial
 
 
 @dataclass(frozen=True)

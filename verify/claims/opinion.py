@@ -12,8 +12,8 @@ from typing import NamedTuple
 
 from flint import arb
 
-from verify.asymptotics.expression import UNIT, Expression, Relation, Statement
 from verify.errors import Inconclusive, InternalFault
+from verify.language.expression import UNIT, Expression, Relation, Statement
 from verify.model import Horizon
 from verify.numbers import Ball, significant
 

@@ -5,15 +5,22 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
-from verify.asymptotics import Expression, Monomial, Statement, parse_expression, parse_statement
-from verify.asymptotics.expression import UNIT, Relation
 from verify.claims.case import Case
 from verify.claims.deciding import Answer, Question, decide, exceeds
 from verify.claims.evidence import Evidence, certified, earned, inapplicable, inconclusive, refuted
 from verify.claims.witness import Witness, witnessed
 from verify.errors import Inapplicable, Inconclusive, InternalFault
+from verify.language.expression import (
+    UNIT,
+    Expression,
+    Relation,
+    Statement,
+    parse_expression,
+    parse_statement,
+)
 from verify.numbers import Real, ball, precision, rational, rounded_up, significant
 from verify.records.verdicts import Basis, Verdict
+from verify.series.monomial import Monomial
 
 
 def holds(case: Case, statement: str | Statement, rigorous: bool = False) -> Evidence:

@@ -9,12 +9,6 @@ from typing import TypeVar
 
 from flint import arb
 
-from verify.asymptotics import Expansion, Expression, Monomial, Prediction, Statement
-from verify.asymptotics.expansion import Proviso
-from verify.asymptotics.expression import UNIT
-from verify.asymptotics.formula import enclosure
-from verify.asymptotics.monomial import ONE, largest
-from verify.asymptotics.values import Values
 from verify.claims import opinion
 from verify.claims.case import Case
 from verify.claims.confirm import Confirmation, Outcome, confirm, has_set_in
@@ -22,8 +16,14 @@ from verify.claims.deciding import Answer, Question, decide
 from verify.claims.evidence import Evidence, contradicted, inconclusive, supported
 from verify.claims.opinion import Doubt, Size
 from verify.errors import Inapplicable, Inconclusive, InternalFault
+from verify.language.expression import UNIT, Expression, Statement
 from verify.model import Horizon
 from verify.numbers import Ball, Vector, ball, balls, precision, significant
+from verify.prediction.expansion import Expansion, Proviso
+from verify.prediction.prediction import Prediction
+from verify.quantities.values import Values
+from verify.series.formula import enclosure
+from verify.series.monomial import ONE, Monomial, largest
 
 Value = TypeVar("Value")
 

@@ -5,11 +5,11 @@ from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
-from verify.commands.analysis import Analysis
 from verify.errors import Inapplicable, Inconclusive, InputError
 from verify.geometry import Geometry, NotSeparable, constants, ray_offset, solve
 from verify.model import Dataset, Problem
 from verify.numbers import Real, ball, precision, significant
+from verify.profile.analysis import Analysis
 
 _MOST_CORE_ENTRIES = 5_000_000
 """Past this size the ray's offset takes minutes and gigabytes, so it is left to be asked for."""
@@ -45,7 +45,7 @@ def _followed(
 ) -> Analysis:
     """The parts that need a trajectory. Their libraries load only when they are asked for."""
     from verify.claims import Case
-    from verify.commands.profile import Profiler
+    from verify.profile.profiler import Profiler
 
     profiler = Profiler(Case(analysis.problem), analysis)
     if out is not None:

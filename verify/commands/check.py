@@ -7,11 +7,11 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from verify.claims import Case, Claim
-from verify.commands.profile import options_of, profile
 from verify.files import require_writable
 from verify.geometry import NotSeparable
 from verify.model import Problem
 from verify.numbers import rational_text
+from verify.profile.profiler import options_of, profile
 from verify.records.datasets import DatasetRecord
 from verify.records.results import ClaimResult, Results
 from verify.runner import discovery

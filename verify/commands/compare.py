@@ -11,10 +11,10 @@ from flint import arb
 
 from verify.dynamics import Iterate, Trajectory
 from verify.dynamics.rules import RULES, Rule, settings
-from verify.dynamics.stepped import float_run, name_of, step_count, step_limit
+from verify.dynamics.stepped.run import float_run, name_of, step_count, step_limit
 from verify.errors import Diverged, Inconclusive, InputError
-from verify.extensions.directions import NORMS, Target, least_margin, own_step, targets
 from verify.files import write_atomically
+from verify.geometry.directions import NORMS, Target, least_margin, own_step, targets
 from verify.model import Horizon, Problem
 from verify.model.problem import LONG_HORIZON
 from verify.numbers import Ball, fixed, precision, rational_text, significant

@@ -5,10 +5,6 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from verify.asymptotics import ExpandedTerm, Expansion, Monomial, parse_expression
-from verify.asymptotics.formula import Coefficient, enclosure, symbols_in
-from verify.asymptotics.monomial import exponent_text
-from verify.asymptotics.printing import number_text
 from verify.claims.case import Case
 from verify.claims.confirm import Confirmation, Outcome, Sample, confirm
 from verify.claims.deciding import Question
@@ -16,8 +12,13 @@ from verify.claims.witness import Uncleared, Witness
 from verify.dynamics import Trajectory
 from verify.errors import Inapplicable
 from verify.geometry import NotSeparable
+from verify.language.expression import parse_expression
 from verify.model import Problem
 from verify.numbers import precision, rational_text, rounded_up, significant
+from verify.prediction.expansion import ExpandedTerm, Expansion
+from verify.series.formula import Coefficient, enclosure, symbols_in
+from verify.series.monomial import Monomial, exponent_text
+from verify.series.printing import number_text
 
 _MEASURED_DIGITS = 10
 _LONGEST_VECTOR = 8

@@ -9,7 +9,7 @@ from flint import arb
 
 from verify.dynamics import Iterate, Trajectory
 from verify.dynamics.rules import RULES, Rule, formula, settings
-from verify.dynamics.stepped import float_run, name_of
+from verify.dynamics.stepped.run import float_run, name_of
 from verify.errors import InputError
 from verify.model import Horizon, Problem
 from verify.numbers import (

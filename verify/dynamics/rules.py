@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from verify.dynamics.objective import LOG_ZERO, Objective, as_float
+from verify.dynamics.stepped.objective import LOG_ZERO, Objective, as_float
+from verify.losses.loss import Floats
 from verify.model import Optimizer
-from verify.model.loss import Floats
 from verify.numbers import rational_text
 
 Rule: TypeAlias = Callable[[Floats, Objective], Iterator[Floats]]

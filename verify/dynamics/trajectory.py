@@ -7,12 +7,12 @@ from typing import Any, TypeVar
 
 from flint import arb
 
-from verify.dynamics.arc import Arc
-from verify.dynamics.audit import audit
-from verify.dynamics.budget import Budget
-from verify.dynamics.pieces import Panel, Steps
-from verify.dynamics.run import Oscillates, Run, TooCoarse
-from verify.dynamics.system import System
+from verify.dynamics.panels.arc import Arc
+from verify.dynamics.panels.audit import audit
+from verify.dynamics.panels.budget import Budget
+from verify.dynamics.panels.pieces import Panel, Steps
+from verify.dynamics.panels.run import Oscillates, Run, TooCoarse
+from verify.dynamics.panels.system import System
 from verify.errors import Inconclusive, InputError
 from verify.model import Horizon, Problem
 from verify.model.problem import LONG_HORIZON

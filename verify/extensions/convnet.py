@@ -15,7 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from verify.errors import Diverged, InputError
-from verify.model.loss import Floats
+from verify.losses.loss import Floats
 
 Labels: TypeAlias = NDArray[np.intp]
 Weights: TypeAlias = tuple[Floats, Floats]

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from verify.dynamics.objective import Objective
+from verify.dynamics.stepped.objective import Objective
 from verify.errors import Inapplicable, Inconclusive, InputError
 from verify.extensions.convex import solve
+from verify.losses.loss import Floats
 from verify.model import Dataset, Problem
-from verify.model.loss import Floats
 
 MAX_ORDER = 10
 _MAX_EVALUATIONS = 200_000

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from verify.dynamics.objective import Objective
+from verify.dynamics.stepped.objective import Objective
 from verify.errors import Inconclusive, InputError
 from verify.extensions.convex import solve
+from verify.losses.loss import Floats
 from verify.model import Dataset, Problem
-from verify.model.loss import Floats
 from verify.numbers import rational
 
 

@@ -14,8 +14,8 @@ from scipy.special import softmax
 
 from verify.claims import horizons
 from verify.dynamics import Trajectory
-from verify.dynamics.objective import as_float
-from verify.dynamics.stepped import MAX_STEPS
+from verify.dynamics.stepped.objective import as_float
+from verify.dynamics.stepped.run import MAX_STEPS
 from verify.errors import Diverged, Inapplicable, InputError
 from verify.geometry import Geometry, NotSeparable, solve
 from verify.model import Dataset, Horizon, Loss, Problem, as_loss

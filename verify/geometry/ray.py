@@ -10,9 +10,9 @@ from verify.errors import Inapplicable
 from verify.geometry import linear
 from verify.geometry.convex import Potential, column, refined, resolved
 from verify.geometry.results import NotSeparable
+from verify.losses.loss import Floats
 from verify.model import EXPONENTIAL, LOGISTIC, Loss
 from verify.model.integers import IntegerRows
-from verify.model.loss import Floats
 from verify.numbers import Ball, norm
 
 _MANY_ENTRIES = 5_000

@@ -1,8 +1,8 @@
 """What a question is about: the data, the loss, the step, the start and the time."""
 
+from verify.losses.loss import EXPONENTIAL, LOGISTIC, Loss, Tail, as_loss
 from verify.model.dataset import Dataset
 from verify.model.horizon import Horizon
-from verify.model.loss import EXPONENTIAL, LOGISTIC, Loss, Tail, as_loss
 from verify.model.problem import Optimizer, Problem
 
 __all__ = [

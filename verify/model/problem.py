@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from verify.errors import InputError
+from verify.losses.loss import EXPONENTIAL, LOGISTIC, Loss, as_loss
 from verify.model import steps
 from verify.model.dataset import Dataset
-from verify.model.loss import EXPONENTIAL, LOGISTIC, Loss, as_loss
 from verify.numbers import Ball, Vector, abbreviated, rational, rational_text, vector
 
 LONG_HORIZON = ("gd", "flow", "heavy-ball", "cyclic-sgd")

@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import arb, arb_mat
 
-from verify.model.loss import LOGISTIC, Loss
+from verify.losses.loss import LOGISTIC, Loss
 from verify.model.problem import Problem
 from verify.numbers import Ball, balls
 

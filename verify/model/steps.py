@@ -7,8 +7,8 @@ import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
 from verify.errors import InputError
+from verify.losses.loss import EXPONENTIAL, Loss
 from verify.model.dataset import Dataset
-from verify.model.loss import EXPONENTIAL, Loss
 from verify.numbers import MAX_DIGITS, Ball, Vector, ball, precision, to_fmpq
 
 

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
-from verify.asymptotics import parse_statement
 from verify.claims import Assumption, Case, Claim, Evidence, holds, separable
 from verify.claims.assumptions import exponential_tail, small_step, smooth_decreasing_loss
 from verify.errors import InputError
+from verify.language.expression import parse_statement
 from verify.model import Dataset, Problem
 
 PERTURBATIONS = 8

@@ -1,0 +1,210 @@
+"""From a panel's float solution to full precision, by iterative refinement.
+
+Each pass evaluates the residual of the true recurrence in high precision and cancels it with the
+float Jacobian, which gains about 13 digits.
+"""
+
+import math
+
+import numpy as np
+from flint import arb, arb_mat
+
+from verify.dynamics.arrays import Balls, Floats, array, entries, floats, matrix
+from verify.dynamics.panels import twofold
+from verify.dynamics.panels.chebyshev import grid
+from verify.dynamics.panels.newton import Equations, IllConditioned
+from verify.dynamics.panels.plan import Plan
+from verify.model import LOGISTIC
+from verify.numbers import Ball, ball
+
+_BEST_GAIN = math.log(1e-14)
+_CAUTION = math.log(100)
+_MANY_ROWS = 16
+
+
+class Residual:
+    """The residual of a panel's equations at the current precision, as P is built up."""
+
+    def __init__(self, equations: Equations, length: Ball, plan: Plan) -> None:
+        exact, pure = plan.exact, plan.pure
+        frame = equations.frame
+        system, self._system = frame.system, frame.system
+        self._equations, self._length, self._exact, self._pure = equations, length, exact, pure
+        self._grid = grid(equations.grid.degree)
+        spans = array((x.expm1() * frame.s).mid() for x in self._grid.positions * length)
+        self._s = spans + frame.s
+        self._kappa = array(x.sqrt() for x in self._s * (length / 2))
+
+        rows = self._basis_rows = frame.basis.rows[np.ix_(exact, equations.moving)]
+        growth, rate = frame.drift.growth[exact], ball(system.rate)
+        self._rows = matrix(rows) * 1  # Rounded, since short numbers multiply faster.
+        # The arguments of the weights are these lines times (P, 1, s − s_a).
+        if pure:
+            lines = [frame.exponents[exact], growth]
+            self._shifts, self._force_factors = self._rows.transpose() * -rate, self._kappa
+        else:
+            lines = [frame.margins[exact], (1 - growth) / rate]
+            self._shifts = self._rows.transpose()
+            self._force_factors = self._kappa * array(x.mid().exp() for x in spans + frame.log_time)
+        self._times = np.stack([np.full(len(spans), arb(1)), spans], axis=1)
+        self._arguments = matrix(self._times) * matrix(np.stack(lines))
+        counts = system.counts[exact]
+        if (counts > 1).any():
+            self._rows = matrix(rows * counts[:, None])
+        self._light = plan.light
+        self.values = self._unweighed = self._unapplied = arb_mat(*equations.values.shape)
+
+    def use_recurrence(self, discrete: bool) -> None:
+        """Set up the left side: whole ticks, or their limit where the difference is negligible."""
+        equations, beta = self._equations, ball(self._system.momentum)
+        self._operators: list[tuple[arb_mat, Balls]] = []
+        if discrete:
+            t, pace = array(x.exp() for x in self._s), np.full(len(self._s), arb(0))
+            for ticks, share in ((1, arb(1)), (-1, beta))[: 2 if self._system.momentum else 1]:
+                in_s = array(x.log1p() for x in ticks / t)
+                in_sigma = array(x.log1p() for x in in_s / self._s)
+                square, factors = self._grid.differences(in_sigma * (2 / self._length))
+                factors = factors * in_sigma * t * self._s * share / self._kappa
+                self._operators.append((square, factors[:, None]))
+                pace = pace + t * in_s * share
+        else:
+            square, factors = self._grid.derivative
+            self._operators.append((square, (factors * (1 - beta) / self._kappa)[:, None]))
+            pace = np.full(len(self._s), 1 - beta)
+        speeds = equations.frame.drift.coordinates[equations.moving]
+        self._constant = np.outer(pace * self._kappa, speeds)
+        if self._light.any():
+            self._constant = self._constant - self._light
+        self._applied = [arb_mat(*equations.values.shape) for _ in self._operators]
+
+    def add(self, change: arb_mat) -> None:
+        """Add to P. A change has few bits, so the linear parts are cheap to bring up to date."""
+        self.values = self.values + change
+        self._unweighed, self._unapplied = self._unweighed + change, self._unapplied + change
+
+    def evaluate(self) -> Balls:
+        """Force minus motion at each node."""
+        self._arguments += self._unweighed.mid() * self._shifts
+        force = self._weights() * self._rows
+        self._unweighed = arb_mat(*self._equations.values.shape)
+        return self._less_motion(entries(force) * self._force_factors[:, None])
+
+    def estimate(self) -> Balls | None:
+        """The same at the float solution, to about 25 digits, if that is worth the set-up."""
+        system = self._system
+        if not system.built_in or system.cyclic or len(self._exact) < _MANY_ROWS:
+            return None
+        rows = twofold.of(self._basis_rows)
+        counted = twofold.multiply(rows, (system.counts[self._exact, None], np.zeros(1)))
+        high, low = twofold.product(self._twofold_weights(rows), counted)
+        if not np.isfinite(high + low).all():
+            return None
+        return self._less_motion(entries(matrix(high) + matrix(low)) * self._kappa[:, None])
+
+    def _twofold_weights(self, rows: twofold.Pair) -> twofold.Pair:
+        frame, values, group = self._equations.frame, self._equations.values, self._system.group
+        times = twofold.of(self._times)
+        lines = twofold.of(np.stack([frame.exponents, frame.drift.growth])[:, self._exact])
+        left = np.hstack([values, times[0]]), np.hstack([0 * values, times[1]])
+        right = np.vstack([-rows[0].T, lines[0]]), np.vstack([-rows[1].T, lines[1]])
+        tails = twofold.exp(twofold.product(left, right))
+        if self._pure or self._system.loss != LOGISTIC:
+            return tails
+        odds = twofold.multiply(tails, twofold.of((self._kappa / self._force_factors)[:, None]))
+        total = np.ones(1), np.zeros(1)
+        for k in range(group):
+            total = twofold.add(total, (odds[0][:, k::group], odds[1][:, k::group]))
+        return twofold.divide(tails, (total[0].repeat(group, 1), total[1].repeat(group, 1)))
+
+    def _less_motion(self, force: Balls) -> Balls:
+        total: Balls = force - self._constant
+        for index, (square, factors) in enumerate(self._operators):
+            self._applied[index] += square * self._unapplied
+            total = total - entries(self._applied[index]) * factors
+        self._unapplied = arb_mat(*force.shape)
+        return total
+
+    def _weights(self) -> arb_mat:
+        system, arguments = self._system, self._arguments.mid()
+        if self._pure:
+            pulls = list(map(arb.exp, arguments.entries()))
+        elif system.cyclic:
+            return self._cyclic_weights(entries(arguments))
+        else:
+            pulls = system.pulls(arguments.entries())
+        return arb_mat(arguments.nrows(), arguments.ncols(), pulls)
+
+    def _cyclic_weights(self, margins: Balls) -> arb_mat:
+        """Each update sees w as the earlier updates of the epoch have left it."""
+        system, step = self._system, self._system.clock.step()
+        rows, unit = system.rows()
+        rows = rows[self._exact] * unit
+        pushes = rows * (system.counts[self._exact] * step)[:, None]
+        moved, pulls = arb_mat(len(margins), system.dimension), np.empty_like(margins)
+        for first in range(0, len(rows), system.batch):
+            turn = slice(first, first + system.batch)
+            part = matrix(rows[turn])
+            seen = margins[:, turn] + entries(moved * part.transpose())
+            found = system.pulls([u.mid() for u in seen.ravel()])
+            pulls[:, turn] = array(found).reshape(seen.shape)
+            moved = (moved + matrix(pulls[:, turn]) * matrix(pushes[turn])).mid()
+        return matrix(pulls)
+
+
+def _rounding(equations: Equations, residual: Balls) -> float:
+    """How many tolerances the radii of the residual could move P."""
+    log_units = equations.log_units
+    unit = arb(float(log_units.min())).exp()
+    radii = floats(array(x.rad() * unit for x in residual.ravel())).reshape(residual.shape)
+    moves = np.abs(equations.correction(radii, 0.1)) * np.exp(log_units - log_units.min())
+    if not moves.max() < 300:
+        raise IllConditioned
+    return float(moves.max())
+
+
+def propose(equations: Equations, residual: Residual, log_noise: float) -> Floats | None:
+    """Start P at the float solution, which is off by at most exp(``log_noise``) tolerances.
+
+    If a cheap first correction is made, return its size in each direction, in the same units.
+    """
+    residual.add(matrix(equations.values))
+    if (estimate := residual.estimate()) is None:
+        return None
+    step = equations.correction(floats(estimate))
+    sizes: Floats = np.log(np.abs(step).max(axis=0)) + equations.log_units
+    if not sizes.max() < log_noise + _CAUTION:
+        return None
+    residual.add(matrix(step))
+    return sizes
+
+
+def polish(equations: Equations, residual: Residual, previous: Floats | None) -> tuple[float, int]:
+    """Refine P until its error is below the tolerance, after a correction of size ``previous``.
+
+    Return that error as a multiple of the tolerance, and the number of passes.
+    """
+    frame, log_units = equations.frame, equations.log_units
+    # Residuals are magnified by 2^power, since they soon fall out of the range of floats.
+    power, rounding = 0, 0.0
+    for count in range(1, 10 + frame.digits):
+        exact = residual.evaluate()
+        if count == 1:
+            rounding = _rounding(equations, exact)
+        step = equations.correction(floats(exact * arb(2) ** power if power else exact))
+        if not np.isfinite(step).all():
+            break
+        residual.add(matrix(step) * arb(2) ** -power)
+        largest = np.abs(step).max(axis=0)
+        sizes = np.log(largest) + log_units - power * math.log(2)
+        left = sizes
+        if previous is not None:
+            if count > 1 and sizes.max() > max(previous.max() - _CAUTION, 0):
+                break
+            gains = np.fmax(sizes - previous, max(sizes.max() - previous.max(), _BEST_GAIN))
+            left = sizes + np.minimum(gains + _CAUTION, 0)
+        if not (left > 3).any():
+            return rounding + math.exp(np.fmax.reduce(left, initial=-np.inf)), count
+        if frame.digits > 60:
+            power -= math.frexp(largest.max())[1]
+        previous = sizes
+    raise IllConditioned

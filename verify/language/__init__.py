@@ -1,0 +1,1 @@
+"""The one grammar of expressions, statements and loss formulas."""

@@ -1,1 +1,0 @@
-"""Machinery for the claims about single steps of the paper’s proofs."""

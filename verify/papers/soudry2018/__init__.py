@@ -1,0 +1,1 @@
+"""The Implicit Bias of Gradient Descent on Separable Data."""

@@ -1,0 +1,179 @@
+"""The case analyses of a support row's term, in Appendices A.5 and C.3, and what "large t" means.
+
+Every condition for large t is evaluated at the state in hand. Each holds from some t on, because
+every margin tends to infinity and ψ and φ tend to 1.
+"""
+
+import enum
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+
+from verify.numbers import Ball, ball
+from verify.papers.soudry2018.increments import majorants
+from verify.papers.soudry2018.increments.clock import expm1
+from verify.papers.soudry2018.increments.findings import EARLY, UNRESOLVED, Finding, below
+from verify.papers.soudry2018.increments.majorants import LEAST_FACTOR, Majorant
+from verify.papers.soudry2018.increments.states import State, Term
+
+SPLIT = 2
+"""The constant that exp(−z) is compared with when z is negative and not small."""
+
+
+class Branch(enum.StrEnum):
+    """The cases, as the tally names them."""
+
+    SMALL_POSITIVE = "z ≥ 0, small"
+    POSITIVE = "z > 0, not small"
+    SMALL_NEGATIVE = "z < 0, small"
+    NEGATIVE = f"z < 0, not small, exp(−z) < {SPLIT}"
+    FAR_NEGATIVE = f"z < 0, exp(−z) ≥ {SPLIT}"
+
+
+AWAY = ("z ≥ ε₂", "z ≤ −ε₂")
+WITHIN_PSI = "|z| ≤ C/L_(m−1), m ≥ 2"
+
+
+class Support:
+    """A support row at one state: where it lies among the cases, and whether t is large for it."""
+
+    def __init__(self, state: State, term: Term) -> None:
+        path = state.path
+        self.state, self.term, self.row, self.z = state, term, term.row, term.z
+        self.upper = majorants.small_width(path.mu_plus).at(state.clock)
+        """The greatest z that is small."""
+        self.lower = majorants.small_width(path.mu_minus).at(state.clock)
+        """The greatest −z that is small."""
+        self.level = term.weight / ball(path.eta)
+        """exp(−x·q)."""
+        decay = self.level * (-term.z).exp()
+        self.above, self.under = decay ** ball(path.mu_plus), decay ** ball(path.mu_minus)
+        self.wobble = self.above.max(self.under)
+        """The tail assumption's bound on |γ − 1|."""
+
+    @property
+    def is_in_tail(self) -> bool:
+        """Whether the tail's two bounds on γ have begun to hold, and keep it within 1/4 of 1."""
+        excess = expm1(self.term.log_factor)
+        # Far out a bound and γ agree beyond any precision, so only a visible breach counts.
+        breached = excess > self.above or -excess > self.under
+        return bool(self.wobble <= ball(1 - LEAST_FACTOR)) and not breached
+
+    @property
+    def is_late(self) -> bool:
+        """Whether also |log γ| ≤ |z|/2 is guaranteed wherever z is not small.
+
+        For z > 0, log γ ≤ exp(−μ₊·x·q). For z < 0 with exp(−z) < 2, −log γ ≤ δ/(1 − δ), where δ is
+        ``shortfall``. Beyond that, γ ≥ 3/4 is enough.
+        """
+        path = self.state.path
+        return self.is_in_tail and bool(
+            self.level ** ball(path.mu_plus) <= self.upper / 2
+            and self.shortfall(path.mu_minus) <= self.lower / 4
+        )
+
+    def shortfall(self, mu: Fraction) -> Ball:
+        """δ = (2·exp(−x·q))^μ. With μ = μ₋ it bounds 1 − γ while exp(−z) < 2."""
+        return (SPLIT * self.level) ** ball(mu)
+
+    def branch(self, split_on: Callable[[Ball], Ball] = lambda z: (-z).exp()) -> Branch | None:
+        """The case that z falls in, or None if its ball meets a boundary."""
+        z = self.z
+        tests = {
+            Branch.SMALL_POSITIVE: z >= 0 and z <= self.upper,
+            Branch.POSITIVE: z > self.upper,
+            Branch.SMALL_NEGATIVE: z < 0 and z >= -self.lower,
+            Branch.NEGATIVE: z < -self.lower and split_on(z) < SPLIT,
+            Branch.FAR_NEGATIVE: z < -self.lower and split_on(z) >= SPLIT,
+        }
+        return next((branch for branch, holds in tests.items() if holds), None)
+
+    def is_restoring(self, epsilon: Ball) -> bool:
+        """Whether |log γ| ≤ ε/2 is guaranteed, so that ``restoring_force`` applies at |z| ≥ ε."""
+        return self.is_in_tail and bool(self.wobble <= -(-epsilon / 2).expm1())
+
+
+def supports(state: State) -> list[Support]:
+    """Every support row at this state."""
+    return [Support(state, term) for term in state.supports]
+
+
+def restoring_force(alpha: Ball, epsilon: Ball) -> Ball:
+    """C′ = α·ε·(1 − exp(−ε/2)): at depth 1, a support term with |z| ≥ ε is at most −C′/t."""
+    return -alpha * epsilon * (-epsilon / 2).expm1()
+
+
+def depth_one_cases(state: State, small_share: int = 1) -> Iterator[Finding]:
+    """Each support term against its row of the table of Appendix A.5.
+
+    The bounds of the two small cases are multiplied by ``small_share``.
+    """
+    small = {
+        Branch.SMALL_POSITIVE: majorants.small_positive_case,
+        Branch.SMALL_NEGATIVE: majorants.small_negative_case,
+    }
+    for support in supports(state):
+        if not support.is_late:
+            yield EARLY
+        elif (branch := support.branch()) is None:
+            yield UNRESOLVED
+        else:
+            bound = ball(0)
+            if branch in small:
+                bound = small_share * small[branch](state.path, support.row).at(state.clock)
+            yield below(branch, support.term.value, bound)
+
+
+def away_from_zero(state: State, epsilon: Ball) -> Iterator[Finding]:
+    """The table's last row: each support term with |z| ≥ ε is at most −C′/t."""
+    for support in supports(state):
+        if abs(support.z) >= epsilon:
+            force = restoring_force(state.path.a[support.row.index], epsilon)
+            found = below(
+                AWAY[bool(support.z < 0)], support.term.value, -force / state.clock.logs[0]
+            )
+            yield found if support.is_restoring(epsilon) else EARLY
+
+
+def factor_in_bounded_case(
+    state: State, mu: Fraction, split_on: Callable[[Ball], Ball] = lambda z: (-z).exp()
+) -> Iterator[Finding]:
+    """The step that the case exp(−z) < 2 rests on: 1 − γ ≤ (2·exp(−x·q))^μ."""
+    for support in supports(state):
+        if support.is_late and support.branch(split_on) is Branch.NEGATIVE:
+            lacking = -expm1(support.term.log_factor)
+            yield below(Branch.NEGATIVE, lacking, support.shortfall(mu))
+
+
+def general_cases(state: State, allow_psi: bool = True) -> Iterator[Finding]:
+    """Each Γ = a·g_m·φ·(γ·ψ·exp(−z) − 1)·z against its row of the table of Appendix C.3.
+
+    Large t adds φ ≤ 3/2 and |log ψ| ≤ 1/4. Then γ·ψ ≤ 2, so Γ ≤ (3/2)·a·g_m·|z| always, and Γ ≤ 0
+    once |z| is above both 2·|log γ| and 2·|log ψ|. Without ``allow_psi`` the second is forgotten.
+    """
+    path, moment = state.path, state.moment
+    small = {
+        Branch.SMALL_POSITIVE: majorants.small_width(path.mu_plus),
+        Branch.SMALL_NEGATIVE: majorants.small_width(path.mu_minus),
+    }
+    for support in supports(state):
+        row, z, branch = support.row, support.z, support.branch()
+        phi, near = moment.log_phi(row).exp(), majorants.psi_width(row)
+        reach = near.at(state.clock)
+        if not (support.is_late and 2 * phi <= 3 and 2 * reach <= 1):
+            yield EARLY
+            continue
+        if branch is None or (branch not in small and abs(z).overlaps(reach)):
+            yield UNRESOLVED
+            continue
+        name, width = str(branch), small.get(branch, Majorant([]))
+        if allow_psi and branch not in small and abs(z) < reach:
+            name, width = WITHIN_PSI, near
+        excess = expm1(support.term.log_factor + moment.log_psi(row) - z)
+        bound = majorants.general_case(path, row, width).at(state.clock)
+        yield below(name, moment.leading_weight(row) * phi * excess * z, bound)
+
+
+def slack_is_late(state: State) -> bool:
+    """Whether γ ≤ 2 on every slack row."""
+    cap = ball(2).log()
+    return all(term.log_factor <= cap for term in state.slack)

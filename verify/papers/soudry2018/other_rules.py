@@ -1,0 +1,123 @@
+"""Evidence and plots that the claims about other optimisers, losses and models share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from fractions import Fraction
+from typing import Any, TypeAlias, Unpack
+
+from verify.claims import (
+    Case,
+    Curve,
+    Evidence,
+    Plot,
+    agree,
+    all_of,
+    contradicted,
+    horizons,
+    inapplicable,
+    inconclusive,
+    limit,
+    separable,
+    small_step,
+    smooth_decreasing_loss,
+    supported,
+    unit_tail,
+)
+from verify.claims.evidence import Reach
+from verify.geometry.directions import angle, direction_gap
+from verify.model import Horizon, Problem
+from verify.numbers import Ball, ball, balls, dot, precision, rounded_up, significant
+
+Path: TypeAlias = Callable[[Horizon], Sequence[Any]]
+
+ANY_OPTIMIZER = (separable, smooth_decreasing_loss, unit_tail, small_step)
+"""The paper's hypotheses on the data, the loss and the step. The claim picks the optimiser."""
+
+FAR = Horizon(1, 10**50), Horizon(1, 10**100)
+
+
+def run_with(case: Case, name: str, **settings: Any) -> Case:
+    """The same case under another optimiser, which keeps the settings that are not given."""
+    return case.variant(optimizer=replace(case.problem.optimizer, name=name, **settings))
+
+
+def finite_run(problem: Problem, steps: int, name: str = "") -> Reach:
+    """The reach of a run in floats, which must say that it is one."""
+    rule = name or problem.optimizer
+    return {"span": f"t = 0 to {steps}", "digits": 15, "dynamics": f"{rule}, a finite float run"}
+
+
+def vanishes(
+    gap: Callable[[Horizon], Ball], times: tuple[Horizon, Horizon], name: str, **run: Unpack[Reach]
+) -> Evidence:
+    """Whether a distance is on its way to 0 between two horizons, or has come to rest short of it.
+
+    It is on its way if it is below 1/1000 and at least halves, as any power of t or of log t
+    does over the ranges used. It is at rest if it keeps six digits.
+    """
+    with precision(60 + times[1].extra_digits):
+        early, late = map(gap, times)
+        reach: Reach = {"span": f"t = {times[0]} to {times[1]}", **run}
+        if 1000 * late < 1 and not 2 * late > early:
+            return supported(f"{name} falls to at most {rounded_up(late, 2)}", **reach)
+        figure = significant(late, 6)
+        if 10**6 * abs(late - early) < late and 10**6 * late > 1:
+            return contradicted(f"{name} stays at {figure}", **reach)
+        return inconclusive(f"{name} is {figure}, and the horizon is too short to tell", **reach)
+
+
+def points_along(path: Path, direction: Sequence[Any], name: str, **run: Unpack[Reach]) -> Evidence:
+    """Whether the path's direction tends to ``direction``, which is that of ``name``."""
+    gap = f"the distance from the direction of {name}"
+    return vanishes(lambda t: direction_gap(path(t), direction), FAR, gap, **run)
+
+
+def settles_as_descent(case: Case, run: Case, step: Fraction) -> Evidence:
+    """Whether x·(w(t) − ŵ log t) ends, on each support vector, where descent with ``step`` does."""
+    if case.geometry.depth > 1:
+        return inapplicable("the residual of this data does not converge")
+    w_tilde = balls(case.variant(step=step, optimizer="gd").constants.w_tilde)
+
+    def finding(row: int) -> Evidence:
+        x = case.data.rows[row]
+        return agree(
+            limit(lambda t: dot(balls(x), run.w(t)) - t.log()),
+            dot(balls(x), w_tilde),
+            f"the support vectors' margins end where those of descent with step {step} do",
+            span=f"t = {FAR[0]} to {FAR[1]}",
+            digits=run.digits,
+            dynamics=str(run.problem.optimizer),
+        )
+
+    return all_of(*map(finding, case.geometry.levels[0].basis_rows))
+
+
+def plot_paths(
+    title: str,
+    label: str,
+    quantity: Callable[[Horizon, Sequence[Any]], Ball],
+    paths: Mapping[str, Path],
+    caption: str,
+    *,
+    log: bool = True,
+    end: str = "1e100",
+) -> Plot:
+    """A quantity of t and w(t) along each path, against log₁₀ t."""
+    times = horizons(10, end, 40)
+    curves = [
+        Curve(
+            name,
+            [t.log10 for t in times],
+            [float(ball(quantity(t, path(t)))) for t in times],
+            "dashed" if index % 2 else "line",
+        )
+        for index, (name, path) in enumerate(paths.items())
+    ]
+    return Plot(title, "log₁₀ t", label, curves, caption, "log", "log" if log else "linear")
+
+
+def plot_angles(
+    title: str, direction: Sequence[Any], paths: Mapping[str, Path], caption: str
+) -> Plot:
+    """The angle of each path to a direction."""
+    return plot_paths(title, "angle in degrees", lambda _, w: angle(w, direction), paths, caption)

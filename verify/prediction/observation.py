@@ -1,0 +1,183 @@
+"""The predicted path against one true iterate: its constants, and which levels have settled."""
+
+from collections.abc import Sequence
+from functools import cached_property, reduce
+
+from flint import arb, arb_mat, fmpq_mat
+
+from verify.model import Horizon
+from verify.numbers import Ball, ball, balls, dot
+from verify.prediction.solver import Solver
+from verify.series.formula import Formula, enclosure, evaluated
+from verify.series.monomial import ONE, as_coefficient
+from verify.series.series import Series
+
+_MOST_ROUNDS = 40
+_FAR_OUT = 10**12
+_SETTLING = 10
+"""A level counts as settled once its slowest transient has fallen by this many powers of e."""
+
+
+class Observer:
+    """Reads iterates in the frame of a solver. Everything is at the current precision."""
+
+    def __init__(self, solver: Solver) -> None:
+        self._solver, self._frame = solver, solver.frame
+        self._rate = ball(solver.recurrence.rate)
+        self._axes = arb_mat(fmpq_mat(solver.frame.axes))
+
+    def _coordinates(self, w: Sequence[Ball]) -> list[Ball]:
+        products = (self._axes * arb_mat([[x] for x in w])).entries()
+        return [x * self._rate / d for x, d in zip(products, self._frame.squares, strict=True)]
+
+    def measure(self, w: Sequence[Ball], t: Horizon) -> dict[Formula, Ball]:
+        """The constants that put the path through w at t.
+
+        Each radius is an estimate: the error of w, the last term that the path has, and what the
+        levels that have not settled may do to its decaying terms. A constant that this horizon does
+        not determine gets a ball that is wide, or not finite.
+        """
+        path, modes = self._solver.longest_path.coordinates, self._solver.modes
+        observed = self._coordinates(w)
+        axes = sorted({i for mode in modes for i in mode.vector})
+        sizes = {i: [term.monomial.at(t) for term in path[i].terms] for i in axes}
+        readers = {}
+        for mode in modes:
+            dual = {i: enclosure(x) * self._frame.squares[i] for i, x in mode.vector.items()}
+            scale = dot(list(dual.values()), list(map(enclosure, mode.vector.values())))
+            readers[mode.symbol] = {i: x / (scale * mode.monomial.at(t)) for i, x in dual.items()}
+        values = {
+            mode.symbol: sum(
+                (x * observed[i] for i, x in readers[mode.symbol].items()), arb(0)
+            ).mid()
+            if mode.monomial == ONE
+            else arb(0)
+            for mode in modes
+        }
+        radii = {}
+        for _ in range(_MOST_ROUNDS):
+            numbers = iter(evaluated([x for i in axes for _, x in path[i].terms], values))
+            terms = {i: [next(numbers) * size for size in sizes[i]] for i in axes}
+            misses = {i: observed[i] - sum(terms[i], arb(0)) for i in axes}
+            doubts = {i: misses[i].rad() + _last_term(path[i], terms[i], t) for i in axes}
+            done = True
+            for symbol, reader in readers.items():
+                change = sum((x * misses[i].mid() for i, x in reader.items()), arb(0))
+                doubt = sum((abs(x) * doubts[i] for i, x in reader.items()), arb(0))
+                values[symbol] = (values[symbol] + change).mid()
+                radii[symbol] = (doubt + abs(change)).abs_upper()
+                done = done and not abs(change) > doubt
+            if done:
+                break
+        else:
+            return dict.fromkeys(values, arb("nan"))
+        if self.unsettled_level(w, t) is not None:
+            # A row whose margin is s away from where the path has it pulls up to exp(s) times as
+            # hard, and the decaying terms come from those pulls.
+            excess = 2 * self._unexplained_shift(w, t, values).expm1()
+            for symbol, reader in readers.items():
+                decaying = (abs(x) * _decaying(path[i], terms[i], t) for i, x in reader.items())
+                radii[symbol] += excess * sum(decaying, arb(0))
+        return {symbol: x + arb(0, 1) * radii[symbol].abs_upper() for symbol, x in values.items()}
+
+    def _unexplained_shift(
+        self, w: Sequence[Ball], t: Horizon, symbols: dict[Formula, Ball]
+    ) -> Ball:
+        """How far any margin is from the path's. The path says nothing far from its limit."""
+        moving = [i for level in self._frame.levels for i in level]
+        rows = range(self._solver.problem.data.size)
+        shift = self._margin_shift(rows, moving, self._deviations(w, t))
+        if not shift < 0.5:
+            return shift
+        observed, path, misses = self._coordinates(w), self._solver.longest_path.coordinates, {}
+        for i in moving:
+            terms = path[i].term_values(t, symbols)
+            misses[i] = observed[i] - sum(terms, arb(0, 1) * _last_term(path[i], terms, t))
+        left = self._margin_shift(rows, moving, misses)
+        return left if left < shift else shift
+
+    @cached_property
+    def _delay(self) -> Ball:
+        """How far, in margin, the start and the limit lie from the origin."""
+        solver = self._solver
+        rows = arb_mat(solver.problem.data.matrix)
+        points = (
+            map(enclosure, solver.offsets.w_tilde),
+            (x * self._rate for x in balls(solver.problem.init)),
+        )
+        margins = [(rows * arb_mat([[x] for x in point])).entries() for point in points]
+        return sum((reduce(arb.max, map(abs, x)) for x in margins), arb(0))
+
+    @property
+    def _under_the_theorem(self) -> bool:
+        problem = self._solver.problem
+        small = problem.optimizer.name == "flow" or problem.step_inside_bound
+        return small and problem.loss.decreasing and problem.loss.keeps_slope
+
+    def settling_time(self, m: int) -> Ball:
+        """The L_m from which level m, counted from 1, should be near its limit."""
+        rate = enclosure(as_coefficient(self._solver.slowest_rate(m)))
+        return (_SETTLING + self._delay + abs(rate.log())) / rate
+
+    def unsettled_level(self, w: Sequence[Ball], t: Horizon) -> int | None:
+        """The first level that may still be far from its limit at t."""
+        deviations = self._deviations(w, t)
+        for m, level in enumerate(self._solver.geometry.levels, start=1):
+            time = self.settling_time(m)
+            if not t.log(m) > time:
+                return m
+            # An overshoot, or an earlier level, can leave a level far from where the start and w̃
+            # suggest. Only the first level, far out and under the theorem, is beyond that excuse.
+            excused = m > 1 or not self._under_the_theorem or t.log() < _FAR_OUT * time
+            shift = self._margin_shift(level.positive, self._frame.levels[m - 1], deviations)
+            if excused and not shift < 0.5:
+                return m
+        return None
+
+    def _deviations(self, w: Sequence[Ball], t: Horizon) -> dict[int, Ball]:
+        """v − Σ ŵ_m·L_m − w̃ on the axes of the levels. An undefined L_m counts as 0."""
+        observed, limit = self._coordinates(w), self._solver.offsets.coordinates
+        deviations: dict[int, Ball] = {}
+        for m, axes in enumerate(self._frame.levels, start=1):
+            deviations |= {i: observed[i] - enclosure(limit[i]) for i in axes}
+            deviations[axes[0]] -= t.log(m) if t.log(m).is_finite() else 0
+        return deviations
+
+    def _margin_shift(
+        self, rows: Sequence[int], axes: list[int], deviations: dict[int, Ball]
+    ) -> Ball:
+        shifts = (sum(deviations[i] * self._frame.row(n)[i] for i in axes) for n in rows)
+        return reduce(arb.max, map(abs, shifts))
+
+    def without_transients(self, w: Sequence[Ball], t: Horizon, unsettled: int) -> list[Ball]:
+        """w with the levels from ``unsettled`` on moved to their limits.
+
+        They also leave a trace of order 1/L_m on an earlier level m. That goes too, but a deviation
+        that is too large to be such a trace stays.
+        """
+        deviations, moves = self._deviations(w, t), [arb(0)] * len(self._frame.axes)
+        for m, (level, axes) in enumerate(
+            zip(self._solver.geometry.levels, self._frame.levels, strict=True), start=1
+        ):
+            if (
+                m >= unsettled
+                or self._margin_shift(level.positive, axes, deviations) < t.log(m).rsqrt()
+            ):
+                for i in axes:
+                    moves[i] = deviations[i].mid() / self._rate
+        return [x - y for x, y in zip(w, (arb_mat([moves]) * self._axes).entries(), strict=True)]
+
+
+def _decaying(series: Series, values: list[Ball], t: Horizon) -> Ball:
+    """The sizes at t of the terms that tend to 0, and of the remainder, added up."""
+    sizes = (
+        abs(x) for x, (monomial, _) in zip(values, series.terms, strict=True) if monomial < ONE
+    )
+    return sum(sizes, arb(0) if series.remainder is None else series.remainder.size_at(t))
+
+
+def _last_term(series: Series, values: list[Ball], t: Horizon) -> Ball:
+    """An estimate of the remainder at t."""
+    if series.terms and series.terms[-1].monomial < ONE:
+        return abs(values[-1])
+    return arb(0) if series.remainder is None else series.remainder.size_at(t)

@@ -1,0 +1,152 @@
+"""What the paper predicts for one problem, as series."""
+
+import copy
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from verify import geometry as exact
+from verify.errors import InputError
+from verify.language.expression import Expression, parse_expression
+from verify.model import Horizon, Problem
+from verify.numbers import Ball, precision
+from verify.prediction import defect
+from verify.prediction.expansion import Expansion
+from verify.prediction.quantities import Bounds, Quantities
+from verify.prediction.recurrence import Recurrence
+from verify.prediction.solver import Solver
+from verify.quantities.values import Values
+from verify.series.monomial import Cancelled, Monomial
+from verify.series.series import Series, Undefined
+
+MAX_TERMS = 12
+_SPARE_TERMS = 3
+"""Terms beyond those asked for: the first is the remainder, and all of them set the tolerance."""
+_LEAST_LIMIT = 4
+_GUARD_DIGITS = 130
+"""A coefficient of log t must still be exact to the last place at t = 10^(10^100)."""
+
+
+class Prediction:
+    """The symbolic side of a check. It never looks at a trajectory.
+
+    ``constants`` replaces the geometry's own, for controls that drop or perturb some. They belong
+    to the step ``effective_step``.
+
+    >>> from verify.geometry import solve
+    >>> problem = Problem("1,0;1,1", step=1)
+    >>> prediction = Prediction(problem, solve(problem.data))
+    >>> print(prediction.expand("w[1]"))
+    w[1] = log(log(t)) - log(log(t))/log(t) + O(1/log(t))
+    >>> all(x.summable() for x in prediction.defect(prediction.ansatz()))
+    True
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        geometry: exact.Geometry,
+        digits: int = 30,
+        constants: exact.Constants | None = None,
+    ) -> None:
+        self.problem, self.geometry, self.digits = problem, geometry, digits
+        self.effective_step = Recurrence(problem).step
+        """The step of plain descent, with tail constants a = c = 1, that has the same w̃."""
+        self._given = constants
+        self._quantities: dict[int, Quantities] = {}
+        self._cautious = False
+
+    @cached_property
+    def cautious(self) -> "Prediction":
+        """The same prediction with no provisos: it says less, and holds for every path."""
+        other = copy.copy(self)
+        other.solver, other._quantities, other._cautious = self.solver, {}, True
+        return other
+
+    @cached_property
+    def working_digits(self) -> int:
+        """The precision of the coefficients. Near ties cancel as many digits as the data has."""
+        rows = self.problem.data.integers
+        length = max(max(map(abs, rows.entries)), max(rows.denominators)).bit_length()
+        return self.digits + _GUARD_DIGITS + min(length, 1000)
+
+    @cached_property
+    def solver(self) -> Solver:
+        """The frame, the constants and the modes behind the expansions."""
+        constants = self._given or exact.constants(
+            self.geometry, self.effective_step, self.working_digits
+        )
+        with precision(self.working_digits):
+            return Solver(self.problem, self.geometry, constants, symmetric=self._given is None)
+
+    def ansatz(self) -> tuple[Series, ...]:
+        """The path q(t) of Appendix C, one exact series for each coordinate."""
+        with precision(self.working_digits):
+            return defect.ansatz(self.solver)
+
+    def defect(self, path: Sequence[Series]) -> tuple[Series, ...]:
+        """−η∇𝓛(q(t)) − (q(t+1) − q(t)) for a path q, by substitution. The flow takes q′(t)."""
+        if len(path) != self.problem.data.dimension:
+            raise InputError(
+                f"the path needs {self.problem.data.dimension} coordinates, not {len(path)}."
+            )
+        limit = max(self.geometry.depth + 2, *(x.limit for x in path))
+        with precision(self.working_digits):
+            return defect.defect(self.solver, path, limit)
+
+    def expand(
+        self, expression: str | Expression, terms: int = 2, down_to: Monomial | None = None
+    ) -> Expansion:
+        """The first ``terms`` terms that are not zero, leaving out any smaller than ``down_to``."""
+        parsed = self._parsed(expression)
+        if not 1 <= terms <= MAX_TERMS:
+            raise InputError(f"ask for 1 to {MAX_TERMS} terms, not {terms}.")
+        first = max(_LEAST_LIMIT, terms + _SPARE_TERMS)
+        # The terms above a floor are often all there after the cheapest attempt.
+        for limit in sorted(
+            {first if down_to is None else _LEAST_LIMIT, first, first + 4, first + 10}
+        ):
+            try:
+                found = self._expansion(parsed, terms, down_to, limit)
+            except Cancelled as error:
+                if limit == first + 10:
+                    raise Cancelled(f"{parsed} cannot be expanded: {error}") from None
+                continue
+            rest = found.remainder
+            enough = len(found.terms) == terms and (found.following.terms or limit > first)
+            if enough or rest is None or (down_to is not None and rest < down_to):
+                break
+        return found
+
+    def _expansion(
+        self, expression: Expression, terms: int, floor: Monomial | None, limit: int
+    ) -> Expansion:
+        with precision(self.working_digits):
+            if limit not in self._quantities:
+                self._quantities[limit] = Quantities(self.solver, limit, self._cautious)
+            quantities = self._quantities[limit]
+            try:
+                found = Expansion.of(expression, quantities.series(expression), terms, floor)
+                return replace(found, provisos=quantities.provisos(expression))
+            except Undefined as error:
+                raise Undefined(f"{expression} has no value here: {error}") from None
+
+    def bound(self, expression: str | Expression, down_to: Monomial | None = None) -> Expansion:
+        """The leading term, as far as it follows rigorously from w = Σ ŵ_m·L_m + O(1) alone."""
+        parsed = self._parsed(expression)
+        with precision(self.working_digits):
+            return Expansion.of(
+                parsed, Bounds(self.solver, _LEAST_LIMIT).series(parsed), 1, down_to
+            )
+
+    def evaluate(self, expression: str | Expression, w: Sequence[Ball], t: Horizon) -> Ball:
+        """Enclose the expression at the point w and the time t. It uses only ŵ, and no series."""
+        with precision(self.working_digits + 2 * t.extra_digits):
+            return Values(self.problem, self.geometry, w, t).of(self._parsed(expression))
+
+    def _parsed(self, expression: str | Expression) -> Expression:
+        parsed, size = parse_expression(expression), self.problem.data.dimension
+        for leaf in parsed.leaves():
+            if leaf.operator == "w" and leaf.value >= size:
+                raise InputError(f"there is no {leaf}: the coordinates are w[0] to w[{size - 1}].")
+        return parsed

@@ -1,0 +1,276 @@
+"""Expressions along the predicted path, as series."""
+
+from contextlib import suppress
+from fractions import Fraction
+from functools import cached_property
+
+from verify.errors import Inapplicable
+from verify.language.expression import UNIT, Expression
+from verify.numbers import to_fmpq
+from verify.prediction.expansion import Proviso
+from verify.prediction.rearranging import as_quotient, constant_value
+from verify.prediction.solver import Path, Solver
+from verify.series import coefficients as c
+from verify.series.formula import is_symbolic
+from verify.series.monomial import ONE, Cancelled, Exponent, Irrational, Monomial, as_exponent
+from verify.series.series import Series, binomials
+
+_MOST_TIES = 8
+_HALF = Fraction(1, 2)
+
+
+class Quantities:
+    """Each quantity of the language, derived from the path with ``limit`` terms at a time.
+
+    The gaps are written so that their leading 1 cancels on paper and costs no terms. Where the
+    ring needs to know that a path's constant is not 0, that is granted and kept as a proviso.
+    If ``cautious``, nothing is granted, and the series hold for every path.
+    """
+
+    def __init__(self, solver: Solver, limit: int, cautious: bool = False) -> None:
+        self._solver, self._frame, self._limit = solver, solver.frame, limit
+        self._cautious = cautious
+        self._per_unit = 1 / to_fmpq(solver.recurrence.rate)
+        self._known: dict[Expression, Series] = {}
+        self._provisos: dict[Expression, Proviso] = {}
+
+    def series(self, expression: Expression) -> Series:
+        """The series of an expression. Raises unless every part of it has a value."""
+        if expression not in self._known:
+            self._known[expression] = self._derive(expression).with_limit(self._limit)
+        return self._known[expression]
+
+    def provisos(self, expression: Expression) -> tuple[Proviso, ...]:
+        """What was granted on the way to the series of this expression."""
+        found = map(self._provisos.get, expression.parts()) if self._provisos else ()
+        return tuple(dict.fromkeys(filter(None, found)))
+
+    def _granting(self, user: Expression, series: Series, proviso: Proviso) -> Series:
+        if self._cautious or not series.needs_granting(proviso.positive):
+            return series
+        self._provisos[user] = proviso
+        return series.granted()
+
+    def _operand(self, user: Expression, index: int, positive: bool) -> Series:
+        subject = user.operands[index]
+        return self._granting(user, self.series(subject), Proviso(subject, positive))
+
+    def _derive(self, x: Expression) -> Series:
+        weights = _linear_form(x)
+        if x.operator in ("w", "number") or weights != {x: 1}:
+            return self._rearranged(x, self._linear(weights))
+        match x.operator, x.operands:
+            case "*", (left, right):
+                return self.series(left) * self.series(right)
+            case "/", (left, _):
+                return self.series(left) / self._operand(x, 1, positive=False)
+            case "^", (_, right):
+                power = self.series(right)
+                fixed = power.remainder is None and all(m == ONE for m, _ in power.terms)
+                if fixed and not is_symbolic(power[ONE]):
+                    return self._power(x, as_exponent(power[ONE]))
+                return (power * self._operand(x, 0, positive=True).log()).exp()
+            case "sqrt", _:
+                return self._power(x, _HALF)
+            case "log", _:
+                return self._operand(x, 0, positive=True).log()
+            case "abs", _:
+                return abs(self._operand(x, 0, positive=False))
+            case "exp", (inner,):
+                return self.series(inner).exp()
+        if x.operator == "loss" and not self._solver.problem.loss.vanishes:
+            raise Inapplicable("the loss is not known to tend to 0, so it has no expansion")
+        named: Series = getattr(self, x.operator)
+        return named
+
+    def _power(self, x: Expression, power: Exponent) -> Series:
+        base = x.operands[0]
+        if not isinstance(power, Irrational) and power.denominator == 1:
+            plain = 0 <= power <= 4
+            return (self.series(base) if plain else self._operand(x, 0, positive=False)) ** power
+        if base.never_negative:
+            return self._operand(x, 0, positive=False).power_of_nonnegative(power)
+        return self._operand(x, 0, positive=True) ** power
+
+    def _length(self, name: str, square: Series) -> Series:
+        """A quantity that is the root of a sum of squares."""
+        x = Expression(name, text=name)
+        return self._granting(x, square, Proviso(x, False)).power_of_nonnegative(_HALF)
+
+    def _rearranged(self, x: Expression, series: Series) -> Series:
+        """Look past a cancellation: for an identity, and then over a common denominator."""
+        if _shows_a_term(series) or series.size is None or not x.operands:
+            return series
+        known = {"gamma": self.gamma[ONE], "eta": self.eta[ONE]}
+        if (value := constant_value(x, known)) is not None:
+            return Series.of(value)
+        top, bottom = as_quotient(x)
+        if bottom != UNIT:
+            with suppress(Cancelled):
+                # Each factor of the denominator has a proviso of its own, if it needs one.
+                found = self.series(top) / self.series(bottom).granted()
+                return found if _shows_a_term(found) or found.size is None else series
+        return series
+
+    def _linear(self, weights: dict[Expression, Fraction]) -> Series:
+        """Combine the axes first, so that a level which cancels leaves no remainder behind."""
+        of_w = {int(x.value): to_fmpq(k) for x, k in weights.items() if x.operator == "w"}
+        scales = [
+            sum(k * axis[j] for j, k in of_w.items()) * self._per_unit for axis in self._frame.axes
+        ]
+        moving = zip(scales, self._path.coordinates, strict=True) if any(scales) else ()
+        for cancelled in (x for x, k in weights.items() if not k):
+            for part in filter(_may_have_no_value, cancelled.parts()):
+                self.series(part)
+        others = [
+            (k, Series.of(1) if x == UNIT else self.series(x))
+            for x, k in weights.items()
+            if k and x.operator != "w"
+        ]
+        return Series.combination([*moving, *others])
+
+    @property
+    def _path(self) -> Path:
+        return self._solver.path(self._limit)
+
+    def _square(self, coordinates: list[Series], skip: int = 0) -> Series:
+        pairs = zip(self._frame.squares[skip:], coordinates[skip:], strict=True)
+        return Series.combination((d, y * y) for d, y in pairs).with_limit(self._limit)
+
+    @cached_property
+    def _per_length(self) -> Series:
+        """One over the coordinate along ŵ."""
+        return self._path.coordinates[0] ** -1
+
+    @cached_property
+    def _tangent_squared(self) -> Series:
+        across = self._square(self._path.coordinates, skip=1)
+        return (across * self._per_length**2).scaled(1 / self._frame.squares[0])
+
+    @property
+    def t(self) -> Series:
+        return Series.log_t(0)
+
+    @property
+    def eta(self) -> Series:
+        return Series.of(self._solver.problem.step)
+
+    @cached_property
+    def gamma(self) -> Series:
+        return Series.of(c.power(self._frame.squares[0], -c.HALF))
+
+    @property
+    def norm(self) -> Series:
+        secant = self._tangent_squared.compose(binomials(c.HALF))
+        return (self._path.coordinates[0] * secant / self.gamma).scaled(self._per_unit)
+
+    @property
+    def residual(self) -> Series:
+        first, *rest = self._path.coordinates
+        square = self._square([first - Series.log_t(), *rest])
+        return self._length("residual", square).scaled(self._per_unit)
+
+    @cached_property
+    def angle_gap(self) -> Series:
+        return -self._tangent_squared.compose(binomials(-c.HALF), start=1)
+
+    @property
+    def direction_gap(self) -> Series:
+        return self._length("direction_gap", 2 * self.angle_gap)
+
+    @property
+    def margin_gap(self) -> Series:
+        """Only S_1 can hold the least margin for large t: every other row gains on it for ever."""
+        rest = self._path.coordinates[1:]
+        rows = {
+            str(row): row for row in map(self._frame.row, self._solver.geometry.levels[0].positive)
+        }
+        margins = [Series.combination(zip(row[1:], rest, strict=True)) for row in rows.values()]
+        least = _least(margins)
+        return self.gamma * (self.angle_gap - (1 - self.angle_gap) * least * self._per_length)
+
+    @property
+    def loss(self) -> Series:
+        """The recurrence along ŵ gives Σ (ŵ·x_n)·pull_n, with no cancellation between levels."""
+        path, frame, recurrence = self._path, self._frame, self._solver.recurrence
+        along = recurrence.advance(path.coordinates[0]).scaled(
+            frame.squares[0] / to_fmpq(recurrence.step)
+        )
+        surplus = Series.combination(
+            (frame.row(n)[0] - 1, x + x * path.corrections[n]) for n, x in path.odds.items()
+        )
+        total = along - surplus + recurrence.excess_loss(path.odds, path.others)
+        return total * (recurrence.scale / recurrence.rate)
+
+    @property
+    def grad_norm(self) -> Series:
+        recurrence = self._solver.recurrence
+        moves = list(map(recurrence.advance, self._path.coordinates))
+        return self._length("grad_norm", self._square(moves)) * (recurrence.scale / recurrence.step)
+
+
+class Bounds(Quantities):
+    """The same quantities, knowing only that w − Σ ŵ_m·L_m is bounded, as a certificate proves.
+
+    No remainder is differentiated here, so these series are as rigorous as that bound.
+    """
+
+    def __init__(self, solver: Solver, limit: int) -> None:
+        super().__init__(solver, limit, cautious=True)
+
+    @cached_property
+    def _path(self) -> Path:
+        return self._solver.bounded_path(self._limit)
+
+    @property
+    def loss(self) -> Series:
+        """Every margin is at least log t less a constant."""
+        return Series.order(Monomial(-1))
+
+    @property
+    def grad_norm(self) -> Series:
+        return self.loss
+
+
+def _least(candidates: list[Series]) -> Series:
+    """The eventual minimum. If the path picks it from many, only its first such term is kept."""
+    if len(candidates) == 1:
+        return candidates[0]
+    left, right = (_least(candidates[start::2]) for start in (0, 1))
+    gap = left - right
+    if gap.has_leading_term and (sign := c.sign(gap.terms[0].coefficient)) is not None:
+        return right if sign > 0 else left
+    if len(candidates) > _MOST_TIES:
+        gap = gap.truncated(1)
+    # No proviso is needed: the gap keeps some sign in the end, and that sign stays a symbol.
+    free = gap.terms and c.sign(gap.terms[0].coefficient) is None
+    return (left + right - abs(gap.granted() if free else gap)).scaled(c.HALF)
+
+
+def _shows_a_term(series: Series) -> bool:
+    return bool(series.terms) and not c.in_doubt(series.terms[0].coefficient)
+
+
+def _may_have_no_value(x: Expression) -> bool:
+    if x.operator == "^":
+        return not (x.operands[0].operator == "number" and x.operands[0].value > 0)
+    return x.operator in ("/", "log", "sqrt")
+
+
+def _linear_form(expression: Expression) -> dict[Expression, Fraction]:
+    """The expression as a rational combination of parts, among which equal ones have merged."""
+    operator = expression.operator
+    if operator == "number":
+        return {UNIT: expression.value}
+    if operator in ("+", "-"):
+        left, right = map(_linear_form, expression.operands)
+        sign = 1 if operator == "+" else -1
+        return {x: left.get(x, Fraction(0)) + sign * right.get(x, 0) for x in left | right}
+    if operator in ("*", "/"):
+        scaled, factor = expression.operands
+        if operator == "*" and scaled.operator == "number":
+            scaled, factor = factor, scaled
+        if factor.operator == "number":
+            scale = factor.value if operator == "*" else 1 / factor.value
+            return {x: k * scale for x, k in _linear_form(scaled).items()}
+    return {expression: Fraction(1)}

@@ -1,0 +1,110 @@
+"""After how many steps gradient descent is, and stays, near what the paper predicts."""
+
+import contextlib
+import math
+from collections.abc import Callable, Iterator
+
+from flint import arb, arb_mat
+
+from verify.errors import Inapplicable
+from verify.model import Horizon
+from verify.numbers import ball, dot
+from verify.profile.path import SampledPath
+from verify.records.datasets import ONE_DEGREE, Milestone, Onset
+
+SETTLED = "support margins"
+
+_Event = tuple[str, str, Callable[[Horizon], bool]]
+
+
+def measure_onset(path: SampledPath) -> Onset:
+    """Find each milestone: the last sample that fails it, then bisection up to the next one."""
+    milestones = [_milestone(path.horizons, *event) for event in _events(path)]
+    return Onset(milestones, str(path.horizons[-1]), len(path.horizons))
+
+
+def _events(path: SampledPath) -> Iterator[_Event]:
+    rows = arb_mat(path.case.data.matrix)
+
+    def separates(t: Horizon) -> bool:
+        return all(u > 0 for u in (rows * arb_mat([[x] for x in path.w(t)])).entries())
+
+    def within(degrees: str) -> Callable[[Horizon], bool]:
+        chord = 2 * (arb(degrees) * arb.pi() / 360).sin()
+        return lambda t: bool(path.quantity("direction_gap")(t) < chord)
+
+    yield "separation", "every row is classified correctly", separates
+    yield "10 degrees", "w is within 10° of the SVM", within("10")
+    yield ONE_DEGREE, "w is within 1° of the SVM", within("1")
+    yield "0.1 degrees", "w is within 0.1° of the SVM", within("0.1")
+    with contextlib.suppress(Inapplicable):
+        yield from _predicted_events(path)
+
+
+def _predicted_events(path: SampledPath) -> Iterator[_Event]:
+    case, law = path.case, path.law
+    tail, w_hat = case.problem.loss.tail, case.geometry.w_hat
+    assert tail is not None
+    # The rows of S_1 have total weight ‖ŵ‖²/(step·t), and ℓ is scale/rate times its weight.
+    limit = ball(dot(w_hat, w_hat) * tail.scale / tail.rate / case.prediction.effective_step)
+    rows = [n for level in case.geometry.levels for n in level.positive]
+    supports = arb_mat(case.data.integers.take(rows).matrix())
+
+    def loss_settles(t: Horizon) -> bool:
+        return bool(abs(t.log(0) * path.quantity("loss")(t) / limit - 1) < arb("0.1"))
+
+    def margins_settle(t: Horizon) -> bool:
+        if not law.defined_at(t):
+            return False
+        error = [[x - y] for x, y in zip(path.w(t), law.predicted(t, 0), strict=True)]
+        return all(abs(u) < arb("0.1") for u in (supports * arb_mat(error)).entries())
+
+    yield "loss", "the loss is within 10% of its 1/t law", loss_settles
+    yield SETTLED, "each support vector's w·x is within 0.1 of its prediction", margins_settle
+
+
+def _milestone(
+    horizons: list[Horizon], name: str, event: str, holds: Callable[[Horizon], bool]
+) -> Milestone:
+    late = None
+    for early in reversed(horizons):
+        if not holds(early):
+            break
+        late = early
+    else:
+        return Milestone(name, event, "0 steps", 0.0)
+    if late is None:
+        return Milestone(name, event, f"not by t = {horizons[-1]}", None)
+    while (middle := _between(early, late)) is not None:
+        early, late = (early, middle) if holds(middle) else (middle, late)
+    return Milestone(name, event, steps_text(late), late.log10)
+
+
+def _between(early: Horizon, late: Horizon) -> Horizon | None:
+    """A horizon between two, or None once they agree in every digit that will be printed."""
+    if late.log10 <= 5:
+        low, high = early.steps or 0, late.steps or 0
+        return Horizon((low + high) // 2) if high - low > 1 else None
+    middle = Horizon.near(math.sqrt(early.log10) * math.sqrt(late.log10))
+    return middle if steps_text(early) != steps_text(late) and early < middle < late else None
+
+
+def steps_text(t: Horizon) -> str:
+    """A number of steps: in full while it is small, then rounded.
+
+    >>> for t in ("1", "1234", "2.46e8", "3e50", "1e5432", "10^10^40"):
+    ...     print(steps_text(Horizon.parse(t)))
+    1 step
+    1,234 steps
+    about 2.5e8 steps
+    about 10^50.5 steps
+    about 10^5432 steps
+    about 10^(1.00e40) steps
+    """
+    if t.log10 <= 5:
+        return f"{t.steps:,} step{'s' * (t.steps != 1)}"
+    if 15 <= t.log10 < 1e5:
+        return f"about 10^{t.log10:.{1 if t.log10 < 100 else 0}f} steps"
+    mantissa, _, power = (f"{t.steps:.1e}" if t.log10 < 15 else f"{t.log10:.2e}").partition("e")
+    number = f"{mantissa}e{int(power)}"
+    return f"about {number} steps" if t.log10 < 15 else f"about 10^({number}) steps"

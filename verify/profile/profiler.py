@@ -1,0 +1,263 @@
+"""One problem's profile: the analysis, the trajectory beside it, and a certificate."""
+
+import os
+import shlex
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property, partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from msgspec.structs import replace
+
+from verify.claims import Case
+from verify.commands.analyze import analyze
+from verify.datasets.builtin import NAMES, named
+from verify.errors import VerifyError
+from verify.geometry import Geometry, Level, NotSeparable
+from verify.model import Horizon, Problem
+from verify.numbers import ball, precision, rational_text, rounded_up, significant
+from verify.prediction.expansion import Expansion
+from verify.profile import plots as profile_plots
+from verify.profile.analysis import Analysis
+from verify.profile.budget import cpu_limit
+from verify.profile.onset import SETTLED, measure_onset
+from verify.profile.path import DIGITS, SampledPath
+from verify.profile.picture import has_picture, picture
+from verify.records import datasets as records
+from verify.records.datasets import DatasetRecord, Fact, Onset
+from verify.records.plots import Plot
+from verify.runner.checking import results_of
+from verify.runner.problems import record_of
+
+Value = TypeVar("Value")
+
+QUANTITIES = ("norm", "residual", "loss", "direction_gap", "angle_gap", "margin_gap")
+EXPANSION_SECONDS = 15
+"""The processor time allowed for the expansions, which are slow on many support vectors."""
+MOST_SUPPORTS = 300
+_SHOWN_DIGITS = 10
+_MOST_TYPED_ENTRIES = 400
+_LEAST_DUAL = (
+    "The least share of one support vector in the sum of the duals. At 0, that row would pass to "
+    "a deeper level."
+)
+
+
+def profile(case: Case, options: Sequence[str] = ()) -> DatasetRecord:
+    """Everything on a dataset's page. A part that is out of reach is named, with the reason.
+
+    ``options`` are the command-line words that stated the problem, if any did.
+    """
+    return Profiler(case).record(options)
+
+
+class Profiler:
+    """Works out the parts of a profile, each once."""
+
+    def __init__(self, case: Case, analysis: Analysis | None = None) -> None:
+        self.case = case
+        self.analysis = analysis or analyze(case.problem, case.digits)
+        case.solution = self.analysis.geometry
+        self.missing: dict[str, str] = {}
+
+    def attempt(self, part: str, work: Callable[[], Value]) -> Value | None:
+        """Do some work, or else note why a part is missing."""
+        try:
+            with precision(DIGITS):
+                return work()
+        except VerifyError as error:
+            self.missing[part] = str(error)
+        except Exception as error:
+            if os.environ.get("VERIFY_DEBUG"):
+                traceback.print_exc()
+            self.missing[part] = f"a fault in the workbench ({type(error).__name__}: {error})"
+        return None
+
+    @cached_property
+    def path(self) -> SampledPath | None:
+        """The sampled trajectory, if the engine can follow this problem."""
+        path = self.attempt("path", lambda: SampledPath(self.case, self.analysis.on_span))
+        if path is not None and path.cut_short:
+            self.missing["path"] = path.cut_short
+        return path
+
+    @cached_property
+    def onset(self) -> Onset | None:
+        """When the asymptotics set in."""
+        if not self.analysis.separable:
+            self.missing["onset"] = "the data is not separable, so there is no SVM to approach"
+            return None
+        path = self.path
+        return self.attempt("onset", lambda: measure_onset(path)) if path else None
+
+    def record(self, options: Sequence[str] = ()) -> DatasetRecord:
+        """Put all the parts together."""
+        problem, geometry = self.case.problem, self.analysis.geometry
+        data = problem.data
+        record = DatasetRecord(
+            name=str(data),
+            problem=str(problem).removeprefix(f"{data}, "),
+            size=data.size,
+            dimension=data.dimension,
+            coordinates=_coordinates(problem),
+            classes=list(data.classes),
+            group_size=data.group_size,
+            credit=data.credit,
+            notes=[*data.notices, *self.analysis.notes],
+            options=shlex.join(options or options_of(problem)),
+        )
+        with precision(DIGITS):
+            if isinstance(geometry, Geometry):
+                record = self._separable(record, geometry)
+            else:
+                record = self._not_separable(record, geometry)
+        drawn = self.attempt("picture", self._picture) if has_picture(data) else None
+        plots = record.plots | ({"picture": [drawn]} if drawn else {})
+        return replace(record, plots=plots, missing=self.missing)
+
+    def write_page(self, out: str | Path, options: Sequence[str] = ()) -> None:
+        """Write a report that is this one page."""
+        from verify.commands.report import write_report
+
+        results = results_of([], [], seed=0)
+        write_report(replace(results, datasets=[self.record(options)]), out)
+
+    def _separable(self, record: DatasetRecord, geometry: Geometry) -> DatasetRecord:
+        analysis, path, onset = self.analysis, self.path, self.onset
+        expansions: dict[str, Expansion] = {}
+        self.attempt("expansions", lambda: self._expand(expansions))
+        plots = {}
+        if path is not None:
+            times = (m.log10_t for m in (onset.milestones if onset else ()) if m.name == SETTLED)
+            settled = next(times, None)
+            settled = 1e100 if settled is None else settled
+            drawings = {
+                "residual": lambda: profile_plots.residual_plots(path, settled),
+                "rates": lambda: profile_plots.rate_plots(path, expansions, settled),
+                "figure": lambda: profile_plots.figure_one(path, expansions),
+            }
+            plots = {part: self.attempt(part, draw) or [] for part, draw in drawings.items()}
+        return replace(
+            record,
+            levels=[self._level(level) for level in geometry.levels],
+            margin=significant(geometry.margin(), 6),
+            tail_rate=rational_text(tail.rate) if (tail := self.case.problem.loss.tail) else "",
+            supports_span_data=geometry.supports_span_data,
+            w_tilde=_texts(analysis.on_span or ()),
+            w_check={f"{k},{m}": _texts(w) for (k, m), w in analysis.w_check.items()},
+            nearness=list(self._nearness(geometry)),
+            onset=onset,
+            expansions=[records.ExpansionRecord(q, e.latex()) for q, e in expansions.items()],
+            certificate=self.attempt("certificate", self._certificate),
+            plots=plots,
+        )
+
+    def _not_separable(self, record: DatasetRecord, split: NotSeparable) -> DatasetRecord:
+        path = self.path
+        figure = path and self.attempt("figure", lambda: profile_plots.figure_without_svm(path))
+        ray = records.NotSeparableRecord(
+            gordan={n: rational_text(weight) for n, weight in enumerate(split.gordan) if weight},
+            core=len(split.core),
+            direction=_texts(split.direction),
+            offset=_texts(self.analysis.on_span or ()),
+        )
+        return replace(record, not_separable=ray, plots={"figure": figure or []})
+
+    def _expand(self, into: dict[str, Expansion]) -> None:
+        """Fill ``into``, so that a failure keeps the expansions that came before it."""
+        prediction = self.case.prediction
+        with cpu_limit(EXPANSION_SECONDS, "The command verify expand has no such limit."):
+            for name in QUANTITIES:
+                found = self.attempt("expansions", partial(prediction.expand, name))
+                if found and found.terms and found.terms[0].coefficient is None:
+                    # Terms after one that the path decides are long, and say little.
+                    found = prediction.expand(name, 1)
+                if found:
+                    into[name] = found
+
+    def _level(self, level: Level) -> records.LevelRecord:
+        data = self.case.data
+        duals: dict[int, Any] = dict(zip(level.positive, level.alpha, strict=True))
+        duals |= self.analysis.duals
+        supports = []
+        for n in (level.positive + level.zero)[:MOST_SUPPORTS]:
+            label = data.classes[data.labels[n // data.group_size]] if data.labels else ""
+            if data.is_multiclass:
+                example, rival = data.contest(n)
+                label = f"example {example}: {label or 'its class'} against {data.classes[rival]}"
+            dual = "0" if n in level.zero else _texts([duals[n]])[0]
+            entries = _texts(data.rows[n], decimal=True) if data.dimension <= 6 else []
+            supports.append(records.SupportRow(n, dual, label, entries))
+        counts = len(level.positive), len(level.zero), len(level.slack)
+        return records.LevelRecord(_texts(level.w_hat), supports, *counts, level.dual_unique)
+
+    def _nearness(self, geometry: Geometry) -> Iterator[Fact]:
+        """The two ways to a deeper tie: a slack row reaches the margin, or a dual falls to 0."""
+        for m, level in enumerate(geometry.levels, 1):
+            where = f"Level {m}: " if geometry.depth > 1 else ""
+            if level.theta is not None:
+                margins = geometry.margins(m)
+                row = next(n for n in level.slack if margins[n] == level.theta)
+                clock = "t" if m == 1 else f"({'log ' * (m - 1)}t)"
+                yield Fact(
+                    f"{where}least slack, θ − 1",
+                    significant(level.theta - 1, 4),
+                    f"Row {row} is the nearest to becoming a support vector. Beside theirs, its "
+                    f"pull fades only like {clock} to the power −(θ − 1).",
+                )
+            if (share := self.analysis.least_dual(level)) is not None:
+                yield Fact(
+                    f"{where}least dual",
+                    significant(share, 4),
+                    _LEAST_DUAL if m == 1 else "",
+                )
+
+    def _certificate(self) -> records.CertificateRecord:
+        found = self.case.certificate
+        # The centre is shown with fewer digits, so the bound must allow for that rounding too.
+        centre = _texts(found.centre, decimal=True)
+        moved = sum(abs(Fraction(a) - b) for a, b in zip(centre, found.centre, strict=True))
+        rates = [str(rate) for rate in (*found.rates().values(), found.unbounded()) if rate]
+        bound = rounded_up(ball(found.bound + moved))
+        return records.CertificateRecord(str(found.start), centre, bound, rates)
+
+    def _picture(self) -> Plot:
+        path = self.path if self.analysis.separable else None
+        shown = [t for t in (Horizon(100), Horizon(10**6)) if path and t in path.horizons]
+        return picture(self.case, {t: self.case.w(t) for t in shown})
+
+
+def options_of(problem: Problem) -> list[str]:
+    """Command-line words that state a problem, or none if its data has to come from a file."""
+    data = problem.data
+    if data.name in NAMES and named(data.name) == data:
+        return [data.name, *record_of(problem).run_options()]
+    typed = data.group_size == 1 and data.size * data.dimension <= _MOST_TYPED_ENTRIES
+    return [f"--rows={data.rows_text()}", *record_of(problem).run_options()] if typed else []
+
+
+def _coordinates(problem: Problem) -> list[str]:
+    data = problem.data
+    if not data.is_multiclass:
+        return list(data.columns)
+    columns = data.columns or [f"x[{i}]" for i in range(data.dimension // len(data.classes))]
+    return [f"{name}: {column}" for name in data.classes for column in columns]
+
+
+def _texts(values: Iterable[Any], decimal: bool = False) -> list[str]:
+    """Short fractions exactly, and other numbers rounded. With ``decimal``, 51/10 is 5.1."""
+    texts = []
+    for value in values:
+        text = significant(value, _SHOWN_DIGITS)
+        if text.lstrip("-").isdigit() and len(text) >= _SHOWN_DIGITS:
+            # A rounded number must not pass for a whole one.
+            text = significant(value, _SHOWN_DIGITS - 1)
+        if isinstance(value, Fraction):
+            if decimal and "." in text and "e" not in text and Fraction(text) == value:
+                text = text.rstrip("0").removesuffix(".")
+            elif len(fraction := rational_text(value)) <= _SHOWN_DIGITS + 2:
+                text = fraction
+        texts.append(text)
+    return texts

@@ -1,0 +1,1 @@
+"""The ring of series in t and its iterated logarithms. It knows nothing of descent."""
