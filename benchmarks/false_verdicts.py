@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 from verify import InputError, Problem
 from verify.claims import Case, holds
-from verify.language.expression import parse_statement
+from verify.quantities import parse_statement
 
 L1, L2, L3 = "log(t)", "log(log(t))", "log(log(log(t)))"
 EVERYWHERE = ("t", L1, L2, "loss", "norm", "grad_norm", "gamma", "eta", "2", "(t+1)")

@@ -27,9 +27,10 @@ from mutants_syntax import Finder, Mutant
 
 from verify.claims import Case, Claim
 from verify.papers.soudry2018.increments.majorants import Majorant
-from verify.runner.discovery import built_in_claims, load_module
-from verify.runner.problems import as_problem
+from verify.problems import as_problem
+from verify.runner.discovery import built_in_claims
 from verify.runner.trials import run_trial
+from verify.user_code import load_module
 
 ROOT = Path(__file__).resolve().parents[1]
 TABLE = Path(__file__).with_suffix(".toml")
@@ -37,7 +38,7 @@ FILES = (
     "theorems/[13-8]_*/*.py",
     "verify/papers/**/*.py",
     "verify/claims/settling.py",
-    "verify/claims/witnesses.py",
+    "verify/claims/path_witnesses.py",
 )
 
 CACHED = {

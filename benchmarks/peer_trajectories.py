@@ -14,7 +14,7 @@ import numpy as np
 
 from verify import Horizon, Problem
 from verify.dynamics import Trajectory, reference_iterate
-from verify.model import LOGISTIC
+from verify.losses import LOGISTIC
 
 REFERENCE = Path(__file__).parent.parent / "tests/reference/iterates.json"
 CASES = {

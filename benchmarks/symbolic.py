@@ -14,9 +14,9 @@ from hypothesis import HealthCheck, Phase, given, settings
 
 from verify.datasets import load, strategies
 from verify.geometry import solve
-from verify.language.expression import parse_expression
 from verify.model import Problem
 from verify.prediction.prediction import Prediction
+from verify.quantities import parse_expression
 
 TARGET = 1.0
 """Seconds, at depth 6."""

@@ -2,7 +2,7 @@
 
 from verify import Problem
 from verify.claims import Case, holds
-from verify.claims.settling import follows
+from verify.claims.settling import settles
 
 # The last row misses a tie by about 1e-30, so its force vanishes between two horizons.
 NEAR_TIE = [
@@ -22,7 +22,7 @@ NEAR_TIE = [
 
 
 def test_a_force_that_vanishes_abruptly_is_allowed_for():
-    assert follows(Case(Problem(NEAR_TIE, step="1/10"))).verdict == "supported"
+    assert settles(Case(Problem(NEAR_TIE, step="1/10"))).verdict == "supported"
 
 
 def test_a_hidden_leading_term_still_gives_an_upper_bound():

@@ -10,13 +10,14 @@ import pytest
 from flint import arb_mat
 
 from verify import Dataset, Optimizer, Problem, check, dynamics, geometry, iterate, load
-from verify.dynamics import rules, trajectory
+from verify.dynamics import trajectory
 from verify.dynamics.panels.arc import Arc
 from verify.dynamics.panels.run import Run
 from verify.dynamics.panels.system import System
 from verify.errors import InternalFault
-from verify.model.problem import LONG_HORIZON
 from verify.numbers import ball, precision, to_mpf
+from verify.optimisers import RULES, adam, far_reaching
+from verify.optimisers.sgd import Sgd
 from verify.prediction.prediction import Prediction
 
 CLAIMS = ["main-theorem", "w-tilde-equations", "w-check-equations"]
@@ -74,7 +75,7 @@ def test_an_engine_that_returns_the_prediction(monkeypatch):
 
 ROWS = "1,1;1,-2;3,1"
 RUNS = {
-    **{name: Problem(ROWS, step="1/20", optimizer=name) for name in LONG_HORIZON},
+    **{name: Problem(ROWS, step="1/20", optimizer=name) for name in far_reaching()},
     "softmax": Problem(Dataset.multiclass([(1, 0), (1, 1), (-1, 1)], [0, 0, 1], "abc")),
     "custom": Problem(ROWS, "log(1+exp(-u))+exp(-u^2)/4"),
 }
@@ -133,12 +134,14 @@ def test_a_short_run_is_not_made_longer_for_its_audit(monkeypatch):
     assert dynamics.Trajectory(Problem("1", step=1)).at(1).w == (0.5,)
 
 
-@pytest.mark.parametrize("name", rules.RULES)
+@pytest.mark.parametrize("name", [name for name in RULES if name not in far_reaching()])
 def test_a_float_rule_whose_step_is_off_by_a_millionth(name, monkeypatch):
-    problem, real = Problem(ROWS, step="1/20", optimizer=name), rules.RULES[name]
+    problem, real = Problem(ROWS, step="1/20", optimizer=name), RULES[name].float_steps
     dynamics.float_run(problem, [100])
-    monkeypatch.setitem(
-        rules.RULES, name, lambda w, objective: real(w, replace(objective, step=0.05000005))
+    monkeypatch.setattr(
+        RULES[name],
+        "float_steps",
+        lambda r, w, objective: real(r, w, replace(objective, step=0.05000005)),
     )
     with pytest.raises(InternalFault, match="breaks the recurrence"):
         dynamics.float_run(problem, [100])
@@ -158,17 +161,28 @@ def test_honest_steps_that_ring_late_pass():
 
 
 def test_an_adam_that_forgets_too_fast(monkeypatch):
-    monkeypatch.setattr(rules, "ADAM_DECAY", 0.99)
+    real = adam.Adam.float_steps
+
+    def forgetful(rule, w, objective):
+        with monkeypatch.context() as briefly:
+            briefly.setattr(adam, "DECAY", Fraction(99, 100))
+            steps = real(rule, w, objective)
+            first = next(steps)
+        return chain([first], steps)
+
+    monkeypatch.setattr(adam.Adam, "float_steps", forgetful)
     with pytest.raises(InternalFault, match="breaks the recurrence"):
         dynamics.float_run(Problem(ROWS, step="1/20", optimizer="adam"), [100])
 
 
 def test_a_float_rule_that_stalls_late(monkeypatch):
-    def stalls(w, objective):
-        early = list(islice(rules.sgd(w, objective), 50))
+    real = Sgd.float_steps
+
+    def stalls(rule, w, objective):
+        early = list(islice(real(rule, w, objective), 50))
         return chain(early, repeat(early[-1]))
 
-    monkeypatch.setitem(rules.RULES, "sgd", stalls)
+    monkeypatch.setattr(Sgd, "float_steps", stalls)
     with pytest.raises(InternalFault, match="at t = 100"):
         dynamics.float_run(Problem(ROWS, step="1/20", optimizer="sgd"), [100])
 

@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from verify.datasets import load
     from verify.errors import Diverged, Inapplicable, Inconclusive, InputError, VerifyError
     from verify.model import Dataset, Horizon, Optimizer, Problem
+    from verify.optimisers.rule import Rule, load_rule
+    from verify.quantities import Quantity
     from verify.records.verdicts import Verdict
     from verify.runner.discovery import built_in_claims
 
@@ -33,6 +35,8 @@ __all__ = [
     "InputError",
     "Optimizer",
     "Problem",
+    "Quantity",
+    "Rule",
     "Verdict",
     "VerifyError",
     "analyze",
@@ -45,6 +49,7 @@ __all__ = [
     "fuzz",
     "iterate",
     "load",
+    "load_rule",
     "recheck",
     "replay",
     "write_report",
@@ -55,6 +60,8 @@ _HOMES = {
     **dict.fromkeys(
         ("Diverged", "Inapplicable", "Inconclusive", "InputError", "VerifyError"), "errors"
     ),
+    **dict.fromkeys(("Rule", "load_rule"), "optimisers.rule"),
+    "Quantity": "quantities",
     "Verdict": "records.verdicts",
     "built_in_claims": "runner.discovery",
     "load": "datasets",

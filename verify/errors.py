@@ -17,6 +17,10 @@ class Diverged(InputError):
     """The iterates blow up, so there is no value to report. A smaller step helps."""
 
 
+class OutOfReach(InputError):
+    """A rule that takes every step was asked for more steps than its limit."""
+
+
 class Inconclusive(VerifyError):
     """The method cannot decide: precision, horizon or budget ran out. The message says which."""
 

@@ -8,11 +8,11 @@ import enum
 import math
 import numbers
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from decimal import Decimal
 from fractions import Fraction
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 import mpmath
 from flint import arb, ctx, fmpq, fmpz
@@ -93,9 +93,17 @@ def to_fmpq(value: Fraction | int) -> fmpq:
     return fmpq(value.numerator, value.denominator)
 
 
-def dot(left: Sequence[Any], right: Sequence[Any]) -> Any:
+def dot(left: Iterable[Any], right: Iterable[Any]) -> Any:
     """The inner product of two vectors of rationals, or of two vectors of balls."""
     return sum(a * b for a, b in zip(left, right, strict=True))
+
+
+def product(*factors: Real) -> Real:
+    """A product that is exact if every factor is, and otherwise a ball."""
+    exact = [factor for factor in factors if not isinstance(factor, arb)]
+    rest = [factor for factor in factors if isinstance(factor, arb)]
+    whole = math.prod(exact, start=Fraction(1))
+    return math.prod(rest, start=ball(whole)) if rest else whole
 
 
 @contextmanager
@@ -141,6 +149,11 @@ def ball_power(x: Ball, exponent: fmpq) -> Ball:
     return x if x.is_zero() else (x.abs_upper() ** arb(exponent)).union(0)
 
 
+def integer(value: Ball) -> int:
+    """The value of a ball that is one whole number, such as the floor of a midpoint."""
+    return int(cast(fmpz, value.unique_fmpz()))
+
+
 def to_mpf(value: Ball) -> Any:
     """The midpoint of a finite ball as an mpmath number, with no rounding."""
     mantissa, exponent = value.mid().man_exp()
@@ -157,11 +170,8 @@ class Order(enum.Enum):
 
 def compare(left: Real, right: Real) -> Order:
     """Compare three ways. Two rationals overlap only if they are equal."""
-    if isinstance(left, arb) or isinstance(right, arb):
-        left, right = ball(left), ball(right)
-    if left < right:
-        return Order.BELOW
-    return Order.ABOVE if left > right else Order.OVERLAP
+    a, b = balls((left, right)) if arb in (type(left), type(right)) else cast(Any, (left, right))
+    return Order.BELOW if a < b else Order.ABOVE if a > b else Order.OVERLAP
 
 
 def significant(value: Any, digits: int) -> str:
@@ -202,7 +212,7 @@ def rounded_up(value: Any, digits: int = 3) -> str:
     if shift < -(10**6):
         return "1e-999000"  # Still a bound, and one without a hundred digits in its exponent.
     with precision(digits + 20 + len(str(abs(shift)))):
-        mantissa = int((top / arb(10) ** shift).upper().ceil().unique_fmpz())
+        mantissa = integer((top / arb(10) ** shift).upper().ceil())
         return str(mpmath.nstr(to_mpf(mantissa * arb(10) ** shift), digits + 1, min_fixed=-5))
 
 
@@ -226,4 +236,31 @@ def _decade(value: Ball) -> int:
     """An integer k with value < 10^(k+1): the least one, unless value is next to a power of 10."""
     exponent_digits = len(str(value.mid().man_exp()[1]))
     with precision(30 + exponent_digits):
-        return int((value.log() / arb(10).log()).upper().floor().unique_fmpz())
+        return integer((value.log() / arb(10).log()).upper().floor())
+
+
+def short(value: Any, digits: int, longest: float = math.inf) -> str:
+    """A rational exactly, if that takes at most ``longest`` characters, and else ``significant``.
+
+    >>> short(Fraction(1, 3), 4), short(Fraction(1, 3), 4, longest=2)
+    ('1/3', '0.3333')
+    """
+    if isinstance(value, Fraction) and len(text := rational_text(value)) <= longest:
+        return text
+    return significant(value, digits)
+
+
+def trimmed(text: str) -> str:
+    """A decimal without the zeros that end it."""
+    return text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text
+
+
+def trusted_places(radius: Ball, most: int) -> int | None:
+    """How many decimal places an error leaves right, up to ``most``; None if not even the units."""
+    return next((p for p in range(most, -1, -1) if 2 * 10**p * radius < 1), None)
+
+
+def whole_digits(value: Any) -> int:
+    """At least the number of digits before the point, and at most one more."""
+    top = ball(value).abs_upper()
+    return _decade(top) + 1 if top >= 1 else 0

@@ -65,10 +65,10 @@ class ClaimFile(pytest.Module):
     """A file's claims, and any ordinary tests beside them."""
 
     def _getobj(self) -> ModuleType:
-        from verify.runner import discovery
+        from verify.user_code import load_module
 
         try:
-            return discovery.load_module(self.path)
+            return load_module(self.path)
         except VerifyError as error:
             raise self.CollectError(str(error)) from None
 

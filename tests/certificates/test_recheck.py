@@ -219,6 +219,6 @@ HORIZONS = st.builds(Horizon, st.integers(0, 2000), st.integers(0, 9) | st.integ
 
 @given(HORIZONS, HORIZONS)
 def test_the_checker_reads_and_orders_times_as_they_are_written(a, b):
-    first, second = reading.time(str(a), "t"), reading.time(str(b), "t")
+    first, second = reading.time(a.stored, "t"), reading.time(b.stored, "t")
     assert (first < second, first == second) == (a < b, a == b)
     assert not a.mantissa or first.log().overlaps(a.log())

@@ -10,7 +10,7 @@ from flint import arb
 from verify import Problem, conjecture, expand, load
 from verify.claims import Case, deciding, holds, leading_term_is
 from verify.errors import InternalFault
-from verify.language.expression import parse_expression
+from verify.quantities import parse_expression
 from verify.series import monomial, series
 from verify.series.series import Series
 

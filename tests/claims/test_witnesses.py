@@ -7,8 +7,7 @@ import pytest
 
 from verify import Problem
 from verify.claims import Case
-from verify.claims.settling import Path
-from verify.claims.witnesses import solves_the_recurrence
+from verify.claims.path_witnesses import solves_the_recurrence
 from verify.numbers import precision
 
 
@@ -16,11 +15,11 @@ from verify.numbers import precision
 def test_only_the_true_levels_solve_the_recurrence(loss):
     case = Case(Problem("1,0;1,1", loss=loss))
     with precision(50):
-        path = Path.of(case)
+        path = case.path
         assert solves_the_recurrence(case, path).verdict == "supported"
         for wrong in (
-            path.with_level_scaled(1, 1 + Fraction(1, 10**20)),
-            path.with_level_scaled(2, Fraction(999, 1000)),
+            path.scaled(1, 1 + Fraction(1, 10**20)),
+            path.scaled(2, Fraction(999, 1000)),
             replace(path, w_hats=path.w_hats[:1]),
         ):
             assert solves_the_recurrence(case, wrong).verdict == "contradicted"

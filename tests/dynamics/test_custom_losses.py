@@ -13,8 +13,8 @@ from flint import acb, arb
 from verify import Horizon, Inconclusive, Problem, iterate
 from verify.dynamics import Trajectory
 from verify.dynamics.panels import collocation
+from verify.losses import as_loss
 from verify.losses.formulas.boxes import Boxed
-from verify.losses.loss import as_loss
 from verify.numbers import precision
 
 FAR = "10^10^100"

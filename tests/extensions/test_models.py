@@ -8,7 +8,7 @@ from verify.extensions.factorisation import nuclear_solution
 from verify.extensions.least_squares import LeastSquares
 from verify.extensions.regularisation import regularised
 from verify.geometry.directions import angle
-from verify.papers.soudry2018.other_rules import vanishes
+from verify.papers.soudry2018.other_rules import dies_out
 
 
 @pytest.mark.parametrize("rows", ["1,2,0;0,1,3", "1,1;2,2;3,3", "1,0;0,1;1,1", "0,0"])
@@ -44,7 +44,7 @@ def test_angles(other, degrees):
     ],
 )
 def test_a_gap_vanishes_stays_or_is_too_slow_to_tell(gap, verdict):
-    assert vanishes(gap, (Horizon(1, 10**50), Horizon(1, 10**100)), "it").verdict == verdict
+    assert dies_out(gap, (Horizon(1, 10**50), Horizon(1, 10**100)), "it").verdict == verdict
 
 
 def test_questions_with_no_answer_are_refused():

@@ -7,7 +7,9 @@ import pytest
 from verify import Dataset, Diverged, Inconclusive, InputError, Optimizer, Problem, iterate
 from verify.dynamics import Trajectory, float_run
 from verify.dynamics.stepped.run import step_limit
-from verify.model.problem import STEPPED
+from verify.optimisers import RULES, far_reaching
+
+STEPPED = [name for name in RULES if name not in far_reaching()]
 
 ROWS = "1,0.3;0.7,-2;3,1.1"
 

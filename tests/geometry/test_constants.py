@@ -10,7 +10,8 @@ from hypothesis import given, settings
 from verify.datasets import strategies
 from verify.datasets.builtin import named
 from verify.geometry import constants, convex, ray, ray_offset, solve
-from verify.model import EXPONENTIAL, LOGISTIC, Dataset
+from verify.losses import EXPONENTIAL, LOGISTIC
+from verify.model import Dataset
 from verify.numbers import ball, balls, dot, precision, vector
 
 

@@ -3,7 +3,8 @@ from fractions import Fraction
 import pytest
 
 from verify.errors import InputError
-from verify.language.expression import Relation, parse_expression, parse_statement
+from verify.language.expression import Relation
+from verify.quantities import parse_expression, parse_statement
 
 
 @pytest.mark.parametrize(

@@ -13,9 +13,10 @@ from hypothesis import strategies as st
 from sympy import Rational, cosh, exp, log, sin, sqrt, tanh
 
 from verify.errors import Inapplicable, Inconclusive, InputError
+from verify.losses import EXPONENTIAL, LOGISTIC, Tail, as_loss
 from verify.losses.formulas.expansion import Unexpandable, expand
-from verify.losses.formulas.grammar import parse, sympy_text
-from verify.model import EXPONENTIAL, LOGISTIC, Problem, Tail, as_loss
+from verify.losses.formulas.reading import parse, sympy_text
+from verify.model import Problem
 from verify.numbers import ball, precision, to_mpf
 
 u = sympy.Symbol("u")
@@ -57,7 +58,8 @@ def test_values_weights_and_factors_have_full_relative_precision(name):
     loss, weight = as_loss(name), -EXPRESSIONS[name].diff(u)
     pairs = [(loss.value, EXPRESSIONS[name]), (loss.weight, weight)]
     if loss.tail and loss != EXPONENTIAL:
-        gamma = weight * exp(Rational(loss.tail.rate) * u) / Rational(loss.tail.scale)
+        tilted = weight * exp(Rational(loss.tail.rate) * u)
+        gamma = tilted / sympy.limit(tilted, u, sympy.oo)
         pairs.append((loss.log_factor, log(gamma)))
     for method, expression in pairs:
         for x in MARGINS:
@@ -193,10 +195,10 @@ def test_known_losses_are_recognised_in_any_form():
         ("hinge", "is not a loss"),
         ("", "is not a loss"),
         ("__import__('os').getcwd()", "cannot read"),
-        ("log(1+exp(-u)", "to its end"),
-        ("2u", 'at "u"'),
-        ("exp(-x)", '"x" is unknown'),
-        ("abs(u)", "not a function"),
+        ("log(1+exp(-u)", "expect the end"),
+        ("2u", 'expect "u"'),
+        ("exp(-x)", '"x" has no meaning'),
+        ("abs(u)", "smooth formula"),
         ("7", "does not depend"),
         ("1/u", "divisor.*at u = 0"),
         ("log(2-u)", "logarithm is not positive"),

@@ -4,7 +4,8 @@ from fractions import Fraction
 import pytest
 
 from verify.errors import InputError
-from verify.model import LOGISTIC, Dataset, Problem
+from verify.losses import LOGISTIC
+from verify.model import Dataset, Problem
 from verify.numbers import ball, precision, significant
 
 

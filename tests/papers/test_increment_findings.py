@@ -7,6 +7,7 @@ import pytest
 from verify import Problem, load
 from verify.claims import Case
 from verify.numbers import ball, precision
+from verify.papers import PAPER
 from verify.papers.soudry2018.increments import (
     EARLY,
     UNRESOLVED,
@@ -22,6 +23,7 @@ from verify.papers.soudry2018.increments import (
     symbolic,
 )
 from verify.papers.soudry2018.increments.findings import Outcome
+from verify.user_code import load_module
 
 
 @pytest.fixture(autouse=True)
@@ -94,26 +96,29 @@ def test_a_part_that_is_never_decided_is_no_pass(states):
 
 
 def test_constructed_states_are_labelled():
-    found = judge(constructed(Case(Problem("1"))), cases.depth_one_cases, "the table")
+    found = table_of("5_*/45_*")(constructed(Case(Problem("1"))))
     assert "constructed" in found.dynamics
     assert all(branch.startswith("constructed: ") for branch in found.tally)
 
 
-def reached(problems, test):
-    tallies = (judge(iterates(Case(problem)), test, "").tally for problem in problems)
-    return {branch for tally in tallies for branch in tally}
+def table_of(pattern):
+    (path,) = PAPER.folder.glob(f"{pattern}.py")
+    return load_module(path).table
+
+
+def reached(problems, table):
+    tallies = (table(iterates(Case(problem))).tally for problem in problems)
+    return {branch for tally in tallies for branch, count in tally.items() if count}
 
 
 def test_true_iterates_reach_every_case_of_appendix_a():
     problems = steering.FAR_START, steering.JUST_AHEAD, steering.JUST_BEHIND
-    assert reached(problems, cases.depth_one_cases) >= set(cases.Branch)
-    away = reached(problems[:1], lambda state: cases.away_from_zero(state, ball("0.1")))
-    assert away >= set(cases.AWAY)
+    assert reached(problems, table_of("5_*/45_*")) >= {*cases.Branch, "z ≥ ε₂", "z ≤ −ε₂"}
 
 
 def test_true_iterates_reach_every_case_of_appendix_c():
     problems = steering.FAR_START, steering.JUST_AHEAD, steering.JUST_BEHIND, Problem(load("psi"))
-    assert reached(problems, cases.general_cases) >= {*cases.Branch, cases.WITHIN_PSI}
+    assert reached(problems, table_of("6_*/70_*")) >= {*cases.Branch, "|z| ≤ C/L_(m−1), m ≥ 2"}
 
 
 @pytest.mark.parametrize(

@@ -7,19 +7,17 @@ import pytest
 from verify import Horizon, Problem, load
 from verify.claims import Case
 from verify.dynamics import reference_iterate
-from verify.numbers import ball, precision
+from verify.linalg import column
+from verify.numbers import ball, dot, norm, precision
 from verify.papers.soudry2018.increments import (
     LAST,
     consecutive,
     constructed,
-    inner,
     iterates,
-    length,
     path_of,
-    predicted_path,
     steering,
 )
-from verify.papers.soudry2018.increments.path import Moment, column
+from verify.papers.soudry2018.increments.path import Moment
 
 
 @pytest.fixture(autouse=True)
@@ -50,8 +48,8 @@ def test_the_three_terms_add_up_to_a_step_of_the_plain_loop(problem):
     )
     state = at(iterates(case), 100)
     # Both runs promise 30 places, and the rows and residuals here are shorter than 100.
-    assert abs(state.growth - inner(after - before, before)) < ball(10) ** -26
-    assert length(state.increment - (after - before)) < ball(10) ** -26
+    assert abs(state.growth - dot(after - before, before)) < ball(10) ** -26
+    assert norm(state.increment - (after - before)) < ball(10) ** -26
 
 
 def test_a_slack_term_keeps_its_digits_at_the_last_horizon():
@@ -81,10 +79,10 @@ def test_the_support_term_follows_a_slow_mode():
 @pytest.mark.parametrize(("log_log_t", "expected"), [(20, "0.2591"), (200, "0.2600")])
 def test_the_defect_of_skew_depth_3_has_its_known_size(log_log_t, expected):
     t = Horizon.near(float(ball(log_log_t).exp() / ball(10).log()))
-    moment = Moment(predicted_path(Case(Problem(load("skew-depth-3"))), 250), t)
+    moment = Moment(path_of(Case(Problem(load("skew-depth-3")), 230)), t)
     with precision(moment.digits):
         for defect in (moment.defect, moment.plain_defect()):
-            scaled = length(defect) / moment.clock.monomial(-1, -1, -2)
+            scaled = norm(defect) / moment.clock.monomial(-1, -1, -2)
             assert abs(scaled - ball(expected)) < ball("0.00005")
 
 

@@ -5,7 +5,7 @@ import pytest
 from verify.claims import Evidence, certified, inconclusive, proved, refuted, supported
 from verify.errors import InputError, InternalFault
 from verify.proofs.arguments import argument, disproof, reduction
-from verify.proofs.identities import identity
+from verify.proofs.equalities import identity
 from verify.records.verdicts import Verdict
 
 SOLVED = identity(1, 1, "one is one")

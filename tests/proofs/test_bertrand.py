@@ -7,7 +7,7 @@ import sympy as sp
 from verify.errors import InputError
 from verify.numbers import ball, precision, significant
 from verify.proofs import bertrand
-from verify.proofs.bertrand import convergence, model_sum, summable
+from verify.proofs.bertrand import convergence, model_sum, sum_converges
 from verify.proofs.deductions import Bound
 
 
@@ -25,12 +25,12 @@ from verify.proofs.deductions import Bound
     ],
 )
 def test_the_first_exponent_that_is_not_one_decides(exponents, verdict):
-    assert summable(exponents, start=16).verdict == verdict
+    assert sum_converges(exponents, start=16).verdict == verdict
 
 
 def test_a_start_before_the_last_logarithm_is_positive_is_not_covered():
-    assert summable([1, 2], start=1).verdict == "refuted"
-    assert summable([1, 1, 1, 2], start=15).verdict == "inconclusive"
+    assert sum_converges([1, 2], start=1).verdict == "refuted"
+    assert sum_converges([1, 1, 1, 2], start=15).verdict == "inconclusive"
 
 
 def test_the_proof_needs_a_strictly_positive_excess():
@@ -39,8 +39,8 @@ def test_the_proof_needs_a_strictly_positive_excess():
 
 CLAIMED = {
     "the claim": (lambda: convergence(sp.Symbol("excess", positive=True)), "proved", 6),
-    "all ones": (lambda: summable([1, 1], start=2), "refuted", 2),
-    "below one": (lambda: summable([1, Fraction(999999, 10**6), 100], start=3), "refuted", 6),
+    "all ones": (lambda: sum_converges([1, 1], start=2), "refuted", 2),
+    "below one": (lambda: sum_converges([1, Fraction(999999, 10**6), 100], start=3), "refuted", 6),
 }
 
 
@@ -79,7 +79,7 @@ def test_falsifying_any_step_loses_the_verdict(name, monkeypatch):
 def test_a_split_that_is_not_the_series_decides_nothing(monkeypatch):
     honest = bertrand._decide
     monkeypatch.setattr(bertrand, "_decide", lambda s: honest(replace(s, exponent=sp.Integer(2))))
-    assert summable([1, 1], start=2).verdict != "proved"
+    assert sum_converges([1, 1], start=2).verdict != "proved"
 
 
 def test_a_slow_sum_is_enclosed():

@@ -15,9 +15,9 @@ import pytest
 import sympy as sp
 
 from verify.errors import Inconclusive, InputError
-from verify.proofs.bertrand import summable
-from verify.proofs.identities import identity
-from verify.proofs.limits import limit, vanishes
+from verify.proofs.bertrand import sum_converges
+from verify.proofs.equalities import identity
+from verify.proofs.limits import exact_limit, vanishes_to_order
 from verify.proofs.signs import nonnegative, positive
 from verify.proofs.smt import follows
 from verify.proofs.terms import compared
@@ -140,7 +140,7 @@ def a_sign(chance, true):
 def an_order(chance, true):
     a, order = term(chance, [x, y], total=True), chance.randint(1, 3)
     f = x ** (order - 1) * chance.choice([x, y, sp.exp(x) - 1]) * (TINY + a**2)
-    return vanishes(f + zero(chance, x), [x, y], order + (not true), "it holds")
+    return vanishes_to_order(f + zero(chance, x), [x, y], order + (not true), "it holds")
 
 
 def a_limit(chance, true):
@@ -165,13 +165,15 @@ def a_limit(chance, true):
         return chance.choice([(f + g, a + b), (f * g, a * b), (f / (1 + g**2), a / (1 + b**2))])
 
     f, expected = known(chance.randrange(3))
-    return identity(limit(f, p), expected + (0 if true else TINY), "it holds")
+    return identity(exact_limit(f, p), expected + (0 if true else TINY), "it holds")
 
 
 def a_series(chance, true):
     step = Fraction(1, chance.choice([1, 3, 10**9]))
     later = [Fraction(str(number(chance))) for _ in range(chance.randrange(3))]
-    return summable([*[1] * chance.randrange(2), 1 + (step if true else -step), *later], start=16)
+    return sum_converges(
+        [*[1] * chance.randrange(2), 1 + (step if true else -step), *later], start=16
+    )
 
 
 KINDS = [an_identity, an_implication, a_sign, an_order, a_limit, a_series]

@@ -2,8 +2,8 @@ import pytest
 import sympy as sp
 
 from verify.errors import InputError
-from verify.proofs.identities import identities, identity
-from verify.proofs.vectors import inner, vectors
+from verify.proofs.equalities import identities, identity
+from verify.proofs.inner_products import inner, vectors
 
 x, y = sp.symbols("x y", real=True)
 p, q = sp.symbols("p q", positive=True)

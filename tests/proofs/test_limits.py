@@ -2,7 +2,7 @@ import pytest
 import sympy as sp
 
 from verify.errors import Inconclusive
-from verify.proofs.limits import limit, vanishes
+from verify.proofs.limits import exact_limit, vanishes_to_order
 
 a, b = sp.symbols("a b", real=True)
 y, c = sp.symbols("y c", positive=True)
@@ -10,13 +10,13 @@ y, c = sp.symbols("y c", positive=True)
 
 def test_the_order_of_vanishing_is_exact():
     remainder = sp.exp(a * b) - 1 - a * b
-    assert vanishes(remainder, [a, b], 4, "it holds").verdict == "proved"
-    assert vanishes(remainder, [a, b], 5, "it holds").verdict == "refuted"
+    assert vanishes_to_order(remainder, [a, b], 4, "it holds").verdict == "proved"
+    assert vanishes_to_order(remainder, [a, b], 5, "it holds").verdict == "refuted"
 
 
 @pytest.mark.parametrize("f", [sp.Abs(a) ** 3, a**2 * sp.log(a), sp.sqrt(a), a**4 / b, a**4 * c])
 def test_a_function_that_may_not_be_analytic_is_left_undecided(f):
-    assert vanishes(f, [a, b], 2, "it holds").verdict == "inconclusive"
+    assert vanishes_to_order(f, [a, b], 2, "it holds").verdict == "inconclusive"
 
 
 @pytest.mark.parametrize(
@@ -30,7 +30,7 @@ def test_a_function_that_may_not_be_analytic_is_left_undecided(f):
     ],
 )
 def test_limits_are_exact(f, expected):
-    assert limit(f, y) == expected
+    assert exact_limit(f, y) == expected
 
 
 @pytest.mark.parametrize(
@@ -47,4 +47,4 @@ def test_limits_are_exact(f, expected):
 )
 def test_a_limit_that_leading_terms_do_not_settle_is_not_guessed(f):
     with pytest.raises(Inconclusive):
-        limit(f, y)
+        exact_limit(f, y)

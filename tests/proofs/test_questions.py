@@ -11,13 +11,13 @@ from verify import proofs
 from verify.errors import Inconclusive, InputError
 from verify.papers.soudry2018.flows import L1, L2, ClosedForm, Rate, t
 from verify.proofs import budget
-from verify.proofs.bertrand import convergence, summable
-from verify.proofs.identities import identities, identity
-from verify.proofs.limits import limit, vanishes
+from verify.proofs.bertrand import convergence, sum_converges
+from verify.proofs.equalities import identities, identity
+from verify.proofs.inner_products import inner, vectors
+from verify.proofs.limits import exact_limit, vanishes_to_order
 from verify.proofs.signs import nonnegative, positive
 from verify.proofs.smt import follows, smooth
 from verify.proofs.terms import compared
-from verify.proofs.vectors import inner, vectors
 
 x, y, z = sp.symbols("x y z", real=True)
 p = sp.Symbol("p", positive=True)
@@ -32,9 +32,9 @@ TOOLS = {
     "identities": lambda f: identities([f], [f], "it holds"),
     "nonnegative": lambda f: nonnegative(f, UNIT, "it holds"),
     "positive": lambda f: positive(f, UNIT, "it holds"),
-    "vanishes": lambda f: vanishes(f, [x], 1, "it holds"),
+    "vanishes": lambda f: vanishes_to_order(f, [x], 1, "it holds"),
     "smooth": lambda f: smooth([f], "it holds"),
-    "limit": lambda f: limit(f, x),
+    "limit": lambda f: exact_limit(f, x),
     "conclusion": lambda f: follows(compared(f, "<=", f), "it holds"),
     "hypothesis": lambda f: follows(
         compared(y**2, ">=", 0), "it holds", given=[compared(f, "<=", f)]
@@ -149,7 +149,8 @@ def test_a_term_that_is_kept_as_written_keeps_its_poles():
     one = sp.Mul(x, 1 / x, evaluate=False)
     assert positive(one, sp.Interval(-1, 1), "it holds").verdict == "inconclusive"
     assert (
-        vanishes(sp.Mul(x**2, 1 / x, evaluate=False), [x], 1, "it holds").verdict == "inconclusive"
+        vanishes_to_order(sp.Mul(x**2, 1 / x, evaluate=False), [x], 1, "it holds").verdict
+        == "inconclusive"
     )
 
 
@@ -165,14 +166,14 @@ REFUSED = {
     "no coordinates": lambda: identities([], [], "it holds"),
     "unequal lengths": lambda: identities([x], [x, y], "it holds"),
     "no terms": lambda: smooth([], "it holds"),
-    "no variables": lambda: vanishes(0, [], 3, "it holds"),
-    "no order": lambda: vanishes(x, [x], 0, "it holds"),
-    "a one-sided variable": lambda: vanishes(p - abs(p), [p], 3, "it holds"),
-    "a variable that cannot grow": lambda: limit(1 / n, n),
+    "no variables": lambda: vanishes_to_order(0, [], 3, "it holds"),
+    "no order": lambda: vanishes_to_order(x, [x], 0, "it holds"),
+    "a one-sided variable": lambda: vanishes_to_order(p - abs(p), [p], 3, "it holds"),
+    "a variable that cannot grow": lambda: exact_limit(1 / n, n),
     "a bare hypothesis": lambda: follows(x > 0, "it holds", given=x > 1),
     "two sides in place of the text": lambda: follows(x > 0, x > 1),
-    "no exponents": lambda: summable([], 2),
-    "a float exponent": lambda: summable([1.5], 2),
+    "no exponents": lambda: sum_converges([], 2),
+    "a float exponent": lambda: sum_converges([1.5], 2),
     "a negative scale": lambda: Rate("direction error", -L1, 1),
     "a scale that turns negative": lambda: Rate("1 − cos", 2000 - L1, 1, power=2),
     "a zero scale": lambda: Rate("margin gap", 0, 0),
@@ -192,7 +193,7 @@ def test_a_question_that_cannot_be_meant_is_refused(name):
 
 def test_a_divisor_that_vanishes_far_out_has_no_limit():
     with pytest.raises(Inconclusive):
-        limit(1 / (abs(p - 2000) - p + 2000), p)
+        exact_limit(1 / (abs(p - 2000) - p + 2000), p)
 
 
 def test_only_the_door_and_the_arguments_give_verdicts():
@@ -212,7 +213,7 @@ HUGE = {
         sp.log(2 + p**200 + 2 * p + p**201), sp.log(2 + p**200) + sp.log(1 + p), ""
     ),
     "derivatives": lambda: positive(TOWER + sp.exp(x) - x - 1, sp.Interval.open(0, sp.oo), ""),
-    "an order": lambda: vanishes(ZERO, [x, y, z], 10**6, ""),
+    "an order": lambda: vanishes_to_order(ZERO, [x, y, z], 10**6, ""),
 }
 
 
@@ -224,4 +225,4 @@ def test_a_true_statement_that_is_too_much_work_is_inconclusive(name, monkeypatc
 
 def test_a_limit_that_is_too_much_work_is_inconclusive():
     with pytest.raises(Inconclusive, match="budget"):
-        limit(1 / (1 + sp.exp(10**9 * p)), p)
+        exact_limit(1 / (1 + sp.exp(10**9 * p)), p)

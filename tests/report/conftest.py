@@ -17,6 +17,7 @@ from verify.records.datasets import (
     SupportRow,
 )
 from verify.records.plots import Curve, Plot
+from verify.records.problems import ProblemRecord
 from verify.records.results import (
     AssumptionRecord,
     CheckResult,
@@ -25,7 +26,6 @@ from verify.records.results import (
     Formal,
     FormalTheorem,
     Note,
-    ProblemRecord,
     Results,
     Scope,
 )

@@ -2,6 +2,7 @@
 
 import pytest
 
+from verify.papers import PAPER
 from verify.records.coverage import Coverage
 from verify.records.results import CheckResult, Formal, FormalTheorem, Note, Results
 from verify.records.verdicts import Basis, Verdict
@@ -11,6 +12,10 @@ from verify.report.overview import overview
 def erratum(verdict):
     note = Note("erratum", "3/4 for 3/8", "")
     return [CheckResult("printed", Verdict(verdict), "control", "", note=note)]
+
+
+def run_of(**fields):
+    return Results(paper=PAPER.record(), **fields)
 
 
 def words(results):
@@ -23,7 +28,7 @@ def test_a_whole_run_speaks_for_the_paper(claim):
         claim("lemma", "supported", controls=erratum("refuted")),
         claim("main-theorem", "proved", uses=["lemma"]),
     ]
-    results = Results(claims=claims, left_out=[])
+    results = run_of(claims=claims, left_out=[])
     assert overview(results).headline == "The paper's results hold up, with slips in its text."
     assert "1 is proved for every input and 1 is supported" in words(results)
     assert "beneath it is “supported”" in words(results)
@@ -39,19 +44,19 @@ def test_the_first_sentence_counts_only_what_coq_proved_of_the_paper_in_this_run
         claim("ours", "proved", mark="extension", **kernel),
         claim("theirs", "proved", mark="user", **kernel),
     ]
-    found = overview(Results(claims=claims, left_out=[]))
+    found = overview(run_of(claims=claims, left_out=[]))
     assert found.headline.startswith(
         "Coq proves our reconstructions of the main theorem and 1 more"
     )
     assert found.paragraphs[0].startswith("They include the rate of the loss. ")
-    assert "Coq" not in overview(Results(claims=claims[2:])).headline
-    failing = overview(Results(claims=[*claims, claim("lemma", "refuted")], left_out=[]))
+    assert "Coq" not in overview(run_of(claims=claims[2:])).headline
+    failing = overview(run_of(claims=[*claims, claim("lemma", "refuted")], left_out=[]))
     assert failing.headline == "The claim lemma is refuted."
 
 
 @pytest.mark.parametrize("left_out", [None, ["rate-loss"]])
 def test_a_few_claims_do_not_speak_for_the_paper(claim, left_out):
-    results = Results(claims=[claim("main-theorem", uses=["lemma"]), claim("b")], left_out=left_out)
+    results = run_of(claims=[claim("main-theorem", uses=["lemma"]), claim("b")], left_out=left_out)
     assert overview(results).headline == "Both claims checked here hold up."
     assert "not all the claims beneath it were checked" in words(results)
 
@@ -108,31 +113,31 @@ def test_a_few_claims_do_not_speak_for_the_paper(claim, left_out):
 )
 def test_headlines(claim, verdicts, fields, headline, tone):
     claims = [claim(f"c{k}", verdict) for k, verdict in enumerate(verdicts)]
-    found = overview(Results(claims=claims, left_out=[], **fields))
+    found = overview(run_of(claims=claims, left_out=[], **fields))
     assert (found.headline, found.tone) == (headline, tone)
 
 
 def test_a_failure_without_an_assumption_says_so(claim):
-    results = Results(claims=[claim("a", "contradicted", dropped=["depth-one"])])
+    results = run_of(claims=[claim("a", "contradicted", dropped=["depth-one"])])
     assert overview(results).headline.endswith("contradicted without the assumption depth-one.")
 
 
 def test_a_users_claim_is_no_verdict_on_the_paper(claim):
-    text = words(Results(claims=[claim("main-theorem", mark="user")], left_out=["a"]))
+    text = words(run_of(claims=[claim("main-theorem", mark="user")], left_out=["a"]))
     assert "no verdict on the paper" in text
     assert "The main theorem" not in text
 
 
 def test_a_slip_that_was_not_rejected_is_not_announced(claim):
     slack = claim("a", "inconclusive", status=1, controls=erratum("supported"))
-    text = words(Results(claims=[slack]))
+    text = words(run_of(claims=[slack]))
     assert "A control was not rejected in a" in text
     assert "slips" not in text
 
 
 def test_data_outside_the_main_theorem_is_not_announced_as_a_success(claim):
     theorem = claim("main-theorem", "inapplicable", skipped={"step-bound": 1})
-    results = Results(claims=[theorem, claim("kkt-conditions", "certified")], data="x")
+    results = run_of(claims=[theorem, claim("kkt-conditions", "certified")], data="x")
     assert overview(results).tone == "open"
     assert words(results).startswith("The main theorem does not apply here")
     assert "needs the assumption step-bound" in words(results)

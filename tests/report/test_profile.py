@@ -11,9 +11,10 @@ from scipy.optimize import brentq
 
 from verify import Dataset, Inconclusive, Problem, load
 from verify.claims import Case
+from verify.problems import options_of
 from verify.profile import profiler as profiling
 from verify.profile.budget import cpu_limit
-from verify.profile.profiler import options_of, profile
+from verify.profile.profiler import profile
 from verify.records.datasets import DatasetRecord
 
 

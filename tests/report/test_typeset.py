@@ -5,6 +5,7 @@ import re
 import pytest
 
 from verify.claims import Claim
+from verify.papers import PAPER
 from verify.report.typeset import Typesetter
 from verify.runner import discovery
 
@@ -38,7 +39,7 @@ def test_a_formula_brings_no_attributes_of_its_own():
 
 def test_all_the_maths_of_the_built_in_claims_is_typeset():
     page = Typesetter()
-    for entry in discovery.declared_in(discovery.builtin_folder()):
+    for entry in discovery.declared_in(PAPER.folder):
         texts = [entry.title, entry.statement]
         for check in entry.checks if isinstance(entry, Claim) else ():
             texts += [check.function.__doc__ or "", check.note.text if check.note else ""]

@@ -11,10 +11,10 @@ import verify.commands.conjecture
 from verify import Optimizer, Problem
 from verify.claims import Case, Claim, Evidence, exactly, inconclusive, proved, supported
 from verify.cli import run
+from verify.problems import record_of
 from verify.records.verdicts import Basis
 from verify.report.overview import overview
 from verify.runner import gate
-from verify.runner.problems import record_of
 
 HEAD = """
 import sympy as sp

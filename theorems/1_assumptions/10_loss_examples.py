@@ -13,14 +13,18 @@ import sympy as sp
 
 from verify import Horizon, Problem
 from verify.claims import Case, Claim, at_most, exactly
-from verify.model import as_loss
+from verify.losses import as_loss
 from verify.numbers import balls, dot
-from verify.proofs.arguments import argument, disproof
-from verify.proofs.identities import identity
-from verify.proofs.limits import GROWTH, limit
-from verify.proofs.signs import positive
-from verify.proofs.smt import follows
-from verify.proofs.terms import compared
+from verify.proofs import (
+    GROWTH,
+    argument,
+    compared,
+    disproof,
+    exact_limit,
+    follows,
+    identity,
+    positive,
+)
 
 claim = Claim(
     "loss-examples",
@@ -41,7 +45,7 @@ def factor(loss):
 
 
 def tends(f, direction, value, statement):
-    return identity(limit(f.subs(u, direction * y), y), value, statement)
+    return identity(exact_limit(f.subs(u, direction * y), y), value, statement)
 
 
 def decreases_to_zero(loss):

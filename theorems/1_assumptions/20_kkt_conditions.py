@@ -10,15 +10,12 @@ from fractions import Fraction
 
 import sympy as sp
 
+from verify import Dataset
 from verify.claims import Claim, all_of, exactly, separable
 from verify.geometry import solve
-from verify.model import Dataset
 from verify.numbers import dot
 from verify.papers.soudry2018.geometric.levels import margins_of, rows_of
-from verify.proofs.arguments import argument
-from verify.proofs.identities import identity
-from verify.proofs.smt import follows
-from verify.proofs.vectors import inner, vectors
+from verify.proofs import argument, follows, identity, inner, vectors
 
 claim = Claim(
     "kkt-conditions",

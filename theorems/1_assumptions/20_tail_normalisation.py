@@ -18,12 +18,10 @@ from fractions import Fraction
 import sympy as sp
 
 from verify import Problem
-from verify.claims import Claim, agree, all_of, leading_term_is
-from verify.claims.settling import follows
-from verify.claims.witnesses import plot_against
+from verify.claims import Claim, agree, all_of, inconclusive, leading_term_is, settles
 from verify.numbers import ball, dot
-from verify.proofs.arguments import argument
-from verify.proofs.identities import identity
+from verify.papers.soudry2018.plots import plot_against
+from verify.proofs import argument, identity
 
 claim = Claim(
     "tail-normalisation",
@@ -90,9 +88,11 @@ def the_update_and_the_tail_rescale():
 
 @claim.check
 def the_general_formulas_hold(case):
+    if not isinstance(case.problem.loss.tail.scale, Fraction):
+        return inconclusive("c is irrational, so the normalised run has no exact step")
     case = scaled(case)
     constant = leading_term_is(case, "loss", [-1], loss_limit(case))
-    return all_of(matches_the_unit_run(case), follows(case), constant)
+    return all_of(matches_the_unit_run(case), settles(case), constant)
 
 
 @claim.control

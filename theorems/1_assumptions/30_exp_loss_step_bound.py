@@ -10,12 +10,9 @@ import sympy as sp
 
 from verify import Problem
 from verify.claims import Assumption, Claim, gradient_descent, separable, small_step
-from verify.model import EXPONENTIAL
+from verify.losses import EXPONENTIAL
 from verify.papers.soudry2018.descent import descends
-from verify.proofs.arguments import argument, disproof
-from verify.proofs.identities import identity
-from verify.proofs.signs import nonnegative, positive
-from verify.proofs.smt import follows
+from verify.proofs import argument, disproof, follows, identity, nonnegative, positive
 
 exponential_loss = Assumption(
     "exponential-loss", "The loss is exp(−u).", lambda case: case.problem.loss == EXPONENTIAL

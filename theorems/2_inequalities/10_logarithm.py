@@ -3,9 +3,7 @@
 import sympy as sp
 
 from verify.claims import Claim, all_of
-from verify.proofs.arguments import reduction
-from verify.proofs.identities import identity
-from verify.proofs.signs import nonnegative, positive
+from verify.proofs import identity, nonnegative, positive, reduction
 
 x, t = sp.symbols("x t", positive=True)
 POSITIVE = sp.Interval.open(0, sp.oo)

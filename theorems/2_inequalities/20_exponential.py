@@ -3,10 +3,7 @@
 import sympy as sp
 
 from verify.claims import Claim, all_of
-from verify.proofs.arguments import argument
-from verify.proofs.signs import nonnegative, positive
-from verify.proofs.smt import follows
-from verify.proofs.terms import compared
+from verify.proofs import argument, compared, follows, nonnegative, positive
 
 x = sp.Symbol("x", real=True)
 

@@ -3,9 +3,7 @@
 import sympy as sp
 
 from verify.claims import Claim, all_of
-from verify.proofs.arguments import disproof
-from verify.proofs.signs import nonnegative
-from verify.proofs.smt import follows
+from verify.proofs import disproof, follows, nonnegative
 
 z, phi = sp.symbols("z phi", real=True)
 log_gamma = sp.Symbol("log(gamma)", real=True)

@@ -3,8 +3,7 @@
 import sympy as sp
 
 from verify.claims import Claim
-from verify.proofs.bertrand import convergence, summable
-from verify.proofs.limits import vanishes
+from verify.proofs import convergence, sum_converges, vanishes_to_order
 
 x = sp.Symbol("x", real=True)
 
@@ -25,7 +24,7 @@ def series_begins(*coefficients):
     order = len(coefficients)
     polynomial = sum(sp.Rational(c) * x**k for k, c in enumerate(coefficients))
     statement = f"the series of 1/√(1 + x) has the coefficients {', '.join(coefficients)}"
-    return vanishes(1 / sp.sqrt(1 + x) - polynomial, [x], order, statement)
+    return vanishes_to_order(1 / sp.sqrt(1 + x) - polynomial, [x], order, statement)
 
 
 @inverse_sqrt.check
@@ -67,4 +66,4 @@ def the_integral_test_covers_every_pair_of_exponents():
 
 @power_log.control
 def the_boundary_exponent_is_rejected():
-    return summable([1, 1], start=2)
+    return sum_converges([1, 1], start=2)

@@ -8,10 +8,7 @@ $$|f(x) - f(y) - \nabla f(y) \cdot (x - y)| \le \frac{B}{2} \|x - y\|^2.$$
 import sympy as sp
 
 from verify.claims import Claim
-from verify.proofs.arguments import argument
-from verify.proofs.identities import identity
-from verify.proofs.smt import follows
-from verify.proofs.vectors import inner, vectors
+from verify.proofs import argument, follows, identity, inner, vectors
 
 claim = Claim("smoothness-inequality", source="Appendix A.4", mark="re-derived")
 

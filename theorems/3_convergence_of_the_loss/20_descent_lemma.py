@@ -17,10 +17,7 @@ import sympy as sp
 from verify import Problem
 from verify.claims import Claim, gradient_descent, separable, small_step, smooth_decreasing_loss
 from verify.papers.soudry2018.descent import descends
-from verify.proofs.arguments import argument
-from verify.proofs.smt import follows
-from verify.proofs.terms import substituted
-from verify.proofs.vectors import inner, vectors
+from verify.proofs import argument, follows, inner, substituted, vectors
 
 claim = Claim(
     "descent-lemma",

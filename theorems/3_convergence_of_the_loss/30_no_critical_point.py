@@ -12,8 +12,7 @@ import sympy as sp
 from verify.claims import Claim, all_of, at_most, separable, smooth_decreasing_loss, two_classes
 from verify.numbers import ball, rational
 from verify.papers.soudry2018.geometric.levels import margins_of
-from verify.proofs.arguments import argument
-from verify.proofs.smt import follows
+from verify.proofs import argument, follows
 
 claim = Claim(
     "no-critical-point",

@@ -23,8 +23,8 @@ from verify.claims import (
     holds,
     inapplicable,
 )
-from verify.claims.witnesses import plot_against
 from verify.numbers import ball, balls, dot, norm, precision
+from verify.papers.soudry2018.plots import plot_against
 
 claim = Claim(
     "loss-to-zero",

@@ -7,9 +7,8 @@ the step, and the loss away from its tail.
 
 from fractions import Fraction
 
-from verify.claims import Claim, holds
-from verify.claims.settling import Path, follows
-from verify.claims.witnesses import plot_residual, proved_rate, solves_the_recurrence
+from verify.claims import Claim, holds, proved_rate, settles, solves_the_recurrence
+from verify.papers.soudry2018.plots import plot_residual
 
 claim = Claim(
     "main-theorem",
@@ -31,7 +30,7 @@ def the_predicted_path_solves_the_recurrence(case):
 
 @claim.step
 def the_iterates_settle_on_that_path(case):
-    return follows(case)
+    return settles(case)
 
 
 @claim.check
@@ -46,7 +45,7 @@ def the_bound_holds_for_every_late_t(case):
 
 @claim.control
 def an_svm_longer_by_one_part_in_1e20_is_rejected(case):
-    return follows(case, Path.of(case).with_level_scaled(1, 1 + Fraction(1, 10**20)))
+    return settles(case, case.path.scaled(1, 1 + Fraction(1, 10**20)))
 
 
 @claim.control

@@ -5,9 +5,16 @@ That is the case for almost every dataset. The converse is our extension: at any
 residual grows like $\log \log t$.
 """
 
-from verify.claims import STANDING, Claim, depth_one, holds
-from verify.claims.settling import follows
-from verify.claims.witnesses import plot_residual, proved_bounded, solves_the_recurrence
+from verify.claims import (
+    STANDING,
+    Claim,
+    depth_one,
+    holds,
+    proved_bounded,
+    settles,
+    solves_the_recurrence,
+)
+from verify.papers.soudry2018.plots import plot_residual
 
 claim = Claim(
     "bounded-residual",
@@ -41,7 +48,7 @@ def the_predicted_path_solves_the_recurrence(case):
 
 @claim.step
 def the_iterates_settle_on_that_path(case):
-    return follows(case)
+    return settles(case)
 
 
 @claim.check

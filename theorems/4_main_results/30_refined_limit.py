@@ -15,12 +15,15 @@ from verify.claims import (
     all_of,
     depth_one,
     limit,
+    residual,
+    residual_limit,
+    settles,
+    solves_the_recurrence,
     support_spans_data,
     unique_dual,
 )
-from verify.claims.settling import Path, follows, residual, residual_limit, unit_step
-from verify.claims.witnesses import plot_residual, solves_the_recurrence
 from verify.numbers import ball, balls, dot, norm
+from verify.papers.soudry2018.plots import plot_residual
 
 claim = Claim(
     "refined-limit",
@@ -37,14 +40,14 @@ claim.formal_control(
 
 
 def shifted(case):
-    return Path.of(case).with_offset_moved(case.geometry.w_hat, Fraction(1, 10**12))
+    return case.path.moved(case.geometry.w_hat, Fraction(1, 10**12))
 
 
 @claim.step
 def the_offset_gives_the_exact_duals(case):
-    level, w_tilde = case.geometry.levels[0], balls(Path.of(case).w_tilde)
+    level, w_tilde = case.geometry.levels[0], balls(case.path.w_tilde)
     weights = [(-dot(balls(case.data.rows[n]), w_tilde)).exp() for n in level.positive]
-    ratios = (x * ball(unit_step(case) / a) for x, a in zip(weights, level.alpha, strict=True))
+    ratios = (x * ball(case.path.step) / ball(a) for x, a in zip(weights, level.alpha, strict=True))
     return all_of(*(agree(ratio, 1, "η·exp(−x·w̃)/α is 1") for ratio in ratios))
 
 
@@ -57,7 +60,7 @@ def the_predicted_path_solves_the_recurrence(case):
 def the_iterates_approach_the_offset(case):
     target = residual_limit(case)
     gap = limit(lambda t: norm(a - b for a, b in zip(residual(case, t), target, strict=True)))
-    return all_of(follows(case), agree(gap, 0, "the residual ends at w̃ in every coordinate"))
+    return all_of(settles(case), agree(gap, 0, "the residual ends at w̃ in every coordinate"))
 
 
 @claim.control
@@ -67,7 +70,7 @@ def the_recurrence_rejects_a_shifted_offset(case):
 
 @claim.control
 def the_iterates_reject_a_shifted_offset(case):
-    return follows(case, shifted(case))
+    return settles(case, shifted(case))
 
 
 @claim.plot()

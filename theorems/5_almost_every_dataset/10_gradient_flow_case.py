@@ -17,14 +17,12 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import Claim, depth_one, separable, two_classes
-from verify.numbers import ball
+from verify.numbers import ball, dot, norm
 from verify.papers.soudry2018.increments import (
     below,
     equal,
     flow_iterates,
-    inner,
     judge,
-    length,
     majorants,
     steering,
 )
@@ -68,8 +66,8 @@ def the_derivative_is_the_two_sums_and_each_has_its_bound(case):
     slack = majorants.slack_weights(states[0].path)
 
     def test(state):
-        derivative = inner(state.descent - state.moment.slope, state.r)
-        scale = (length(state.descent) + length(state.moment.slope)) * state.size
+        derivative = dot(state.descent - state.moment.slope, state.r)
+        scale = (norm(state.descent) + norm(state.moment.slope)) * state.size
         yield equal("the identity", derivative, state.support_term + state.slack_term, scale)
         yield below("the first sum", state.support_term, ball(0))
         if state.slack:

@@ -6,8 +6,7 @@ $$\|r(t+1)\|^2 = \|r(t)\|^2 + 2 \Delta r \cdot r(t) + \|\Delta r\|^2.$$
 """
 
 from verify.claims import Claim
-from verify.proofs.identities import identity
-from verify.proofs.vectors import inner, vectors
+from verify.proofs import identity, inner, vectors
 
 claim = Claim("squared-norm-identity", source="Appendix A.2; Appendix C.2", mark="re-derived")
 

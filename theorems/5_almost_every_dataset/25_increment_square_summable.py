@@ -11,12 +11,11 @@ By the descent lemma $\sum_t \|\Delta r\|^2$ is finite, and $\|r(t+1)\| - \|r(t)
 from fractions import Fraction
 
 from verify.claims import STANDING, Claim, depth_one
-from verify.numbers import ball
+from verify.numbers import ball, dot
 from verify.papers.soudry2018.increments import (
     below,
     consecutive,
     increments_are_differences,
-    inner,
     iterates,
     judge,
     later_increments,
@@ -43,7 +42,7 @@ claim.formal("AppendixA.Statements.increment_square_summable")
 
 
 def square(vector):
-    return inner(vector, vector)
+    return dot(vector, vector)
 
 
 def each_step_is_short(case, share=1):

@@ -14,10 +14,7 @@ import sympy as sp
 from verify import Horizon, Problem
 from verify.claims import Claim, contradicted, inconclusive, supported
 from verify.numbers import ball, balls, dot, precision
-from verify.proofs.arguments import reduction
-from verify.proofs.identities import identity
-from verify.proofs.limits import limit
-from verify.proofs.smt import follows
+from verify.proofs import exact_limit, follows, identity, reduction
 
 claim = Claim(
     "tail-factor-bounds",
@@ -43,7 +40,7 @@ def the_tail_gives(share):
     bounds = (gamma >= 1 - share * below) & (gamma <= 1 + above)
     return reduction(
         "once every margin is past the tail's thresholds, its definition gives the bounds",
-        [identity(limit(sp.exp(-y), y), 0, "both bounds tend to 1, with y = μ·u")],
+        [identity(exact_limit(sp.exp(-y), y), 0, "both bounds tend to 1, with y = μ·u")],
         follows(bounds, "γ lies within its bounds", given=definition),
         trusts=["loss-to-zero"],
     )

@@ -16,9 +16,7 @@ Here $\alpha_n = \eta e^{-\tilde w \cdot x_n}$ is a dual solution, as it is at d
 import sympy as sp
 
 from verify.claims import Claim
-from verify.proofs.arguments import argument
-from verify.proofs.identities import identity
-from verify.proofs.vectors import inner, vectors
+from verify.proofs import argument, identity, inner, vectors
 
 claim = Claim(
     "increment-split",

@@ -11,15 +11,12 @@ $$\hat w \cdot r(t) \le \hat w \cdot (w(0) - \tilde w) + \|\hat w\| \sqrt{E t}.$
 from fractions import Fraction
 
 from verify.claims import STANDING, Claim, depth_one
-from verify.numbers import ball, balls, dot
+from verify.numbers import ball, balls, dot, norm
 from verify.papers.soudry2018.increments import (
     below,
     descent_energy,
-    drift_bound,
-    inner,
     iterates,
     judge,
-    length,
     path_of,
     steering,
 )
@@ -46,8 +43,9 @@ BEHIND, AHEAD = "ŵ·r ≤ 0", "ŵ·r > 0"
 
 def drift_is_bounded(case, share=1):
     def test(state):
-        branch = AHEAD if inner(state.path.w_hat[1], state.r) > 0 else BEHIND
-        yield below(branch, state.drift_term, ball(share) * drift_bound(state), attained=True)
+        ahead, t = dot(state.path.w_hat[1], state.r), state.clock.logs[0]
+        bound = ball(share) * ahead.max(0) / (2 * t**2)
+        yield below(AHEAD if ahead > 0 else BEHIND, state.drift_term, bound, attained=True)
 
     return judge(iterates(case), test, "(I) ≤ max(ŵ·r, 0)/(2t²)", branches=[BEHIND, AHEAD])
 
@@ -61,11 +59,11 @@ def the_term_has_its_bound(case):
 def the_residual_grows_at_most_like_the_root_of_t(case):
     path, start = path_of(case), case.problem.init
     w_hat, energy = path.w_hat[1], descent_energy(path, balls(start))
-    head = ball(path.tail.rate * dot(case.geometry.w_hat, start)) - inner(w_hat, path.w_tilde)
+    head = ball(path.tail.rate * dot(case.geometry.w_hat, start)) - dot(w_hat, path.w_tilde)
 
     def test(state):
-        bound = head + length(w_hat) * (energy * state.clock.logs[0]).sqrt()
-        yield below("growth", inner(w_hat, state.r), bound)
+        bound = head + norm(w_hat) * (energy * state.clock.logs[0]).sqrt()
+        yield below("growth", dot(w_hat, state.r), bound)
 
     return judge(iterates(case), test, "ŵ·r ≤ ŵ·(w(0) − w̃) + ‖ŵ‖·√(E·t)")
 

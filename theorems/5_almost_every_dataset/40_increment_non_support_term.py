@@ -9,6 +9,7 @@ $$2 \eta t^{-\theta} \sum_{n \notin S} e^{-\tilde w \cdot x_n}.$$
 from fractions import Fraction
 
 from verify.claims import STANDING, Claim, depth_one, inapplicable
+from verify.numbers import ball
 from verify.papers.soudry2018.increments import (
     EARLY,
     below,
@@ -19,6 +20,7 @@ from verify.papers.soudry2018.increments import (
     path_of,
     steering,
     summable,
+    total,
 )
 
 claim = Claim(
@@ -42,7 +44,10 @@ NO_SLACK = inapplicable("every row is a support vector, so (II) is an empty sum"
 
 
 def bound(case):
-    return majorants.slack_weights(path_of(case)).times(2)
+    path = path_of(case)
+    offsets = path.rows * path.w_tilde
+    weights = total((-offsets[row.index, 0]).exp() for row in path.slack)
+    return majorants.power_of_t(-case.geometry.levels[0].theta, 2 * ball(path.eta) * weights)
 
 
 def stays_below(case, majorant):

@@ -22,6 +22,9 @@ import sympy as sp
 from verify.claims import STANDING, Claim, all_of, depth_one
 from verify.numbers import ball
 from verify.papers.soudry2018.increments import (
+    EARLY,
+    UNRESOLVED,
+    below,
     cases,
     constructed,
     iterates,
@@ -32,7 +35,7 @@ from verify.papers.soudry2018.increments import (
     steering,
     summable,
 )
-from verify.proofs.smt import follows
+from verify.proofs import follows
 
 claim = Claim(
     "increment-support-cases",
@@ -53,13 +56,33 @@ claim = Claim(
 )
 claim.formal("AppendixA.Statements.increment_support_cases")
 
+AWAY = ("z ≥ ε₂", "z ≤ −ε₂")
+
+
+def small_cases(path, row):
+    alpha, mu = path.a[row.index], path.mu_plus
+    excess = (alpha / ball(path.eta)) ** ball(mu)
+    return {
+        cases.Branch.SMALL_POSITIVE: majorants.power_of_t(-1 - 3 * mu / 2, alpha * excess),
+        cases.Branch.SMALL_NEGATIVE: majorants.power_of_t(-1 - path.mu_minus / 2, alpha),
+    }
+
 
 def table(states, small_share=1):
     def test(state):
-        yield from cases.depth_one_cases(state, small_share)
-        yield from cases.away_from_zero(state, ball(Fraction(1, 10)))
+        epsilon = ball(Fraction(1, 10))
+        for support in cases.supports(state):
+            term, branch = support.term.value, support.branch()
+            small = small_cases(state.path, support.row).get(branch)
+            bound = small_share * small.at(state.clock) if small else ball(0)
+            found = below(branch, term, bound) if branch else UNRESOLVED
+            yield found if support.is_late else EARLY
+            if abs(support.z) >= epsilon:
+                force = -state.path.a[support.row.index] * epsilon * (-epsilon / 2).expm1()
+                found = below(AWAY[bool(support.z < 0)], term, -force / state.clock.logs[0])
+                yield found if support.is_restoring(epsilon) else EARLY
 
-    branches = [*cases.Branch, *cases.AWAY]
+    branches = [*cases.Branch, *AWAY]
     return judge(states, test, "each support term has its case's bound", branches=branches)
 
 

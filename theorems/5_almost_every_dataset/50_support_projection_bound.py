@@ -19,8 +19,7 @@ from verify.papers.soudry2018.geometric.projection import (
     bounds_the_projection,
     least_squared_singular_value,
 )
-from verify.proofs.arguments import argument
-from verify.proofs.smt import follows
+from verify.proofs import argument, follows
 
 claim = Claim(
     "support-projection-bound",

@@ -18,7 +18,7 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import STANDING, Claim, depth_one
-from verify.numbers import ball
+from verify.numbers import ball, norm
 from verify.papers.soudry2018.increments import (
     EARLY,
     Restoring,
@@ -27,12 +27,12 @@ from verify.papers.soudry2018.increments import (
     constructed,
     iterates,
     judge,
-    length,
     majorants,
     path_of,
     plots,
     steering,
     summable,
+    total,
 )
 
 FAST_TAIL = Problem(
@@ -73,9 +73,12 @@ NEAR, FAR = "‖P₁r‖ < 1", "‖P₁r‖ ≥ 1"
 
 def bound(case):
     path = path_of(case)
-    drift = majorants.power_of_t(-2, length(path.w_hat[1]) / 2)
-    slack = majorants.slack_weights(path).times(2)
-    return (drift + slack + majorants.support_cases(path)).single_power()
+    theta, eta = case.geometry.levels[0].theta, ball(path.eta)
+    nu = min(theta or 2, 1 + 3 * path.mu_plus / 2, 1 + path.mu_minus / 2, 2)
+    offsets = path.rows * path.w_tilde
+    slack = 2 * eta * total((-offsets[row.index, 0]).exp() for row in path.slack)
+    supports = total(a * (1 + (a / eta) ** ball(path.mu_plus)) for a in path.a.values())
+    return majorants.power_of_t(-nu, norm(path.w_hat[1]) / 2 + slack + supports)
 
 
 def stays_below(states, majorant):

@@ -12,6 +12,7 @@ $10^{-4}$ and $10^{-8}$.
 """
 
 from verify.claims import STANDING, Claim, depth_one
+from verify.numbers import norm
 from verify.papers.soudry2018.increments import (
     EARLY,
     Restoring,
@@ -19,7 +20,6 @@ from verify.papers.soudry2018.increments import (
     constructed,
     iterates,
     judge,
-    length,
     steering,
 )
 
@@ -44,12 +44,19 @@ LEVELS = {f"ε₁ = 1e-{k}·‖ŵ‖" if k else "ε₁ = ‖ŵ‖": k for k in (
 
 
 def pulled_back(states, distance=lambda state: state.on_supports):
-    strict, unit = Restoring(states[0].path), length(states[0].path.w_hat[1])
+    strict, unit = Restoring(states[0].path), norm(states[0].path.w_hat[1])
 
     def test(state):
         for name, k in LEVELS.items():
             if distance(state) >= (epsilon := unit / 10**k):
-                found = below(name, state.growth, -strict.constant(epsilon) / state.clock.logs[0])
+                reach = epsilon / state.path.spread  # This is ε₂.
+                c_2 = (
+                    -min(a.lower() for a in state.path.a.values())
+                    * reach
+                    * (-reach / 2).expm1()
+                    / 2
+                )
+                found = below(name, state.growth, -c_2 / state.clock.logs[0])
                 yield found if strict.is_late(state, epsilon) else EARLY
 
     settled = ""

@@ -14,6 +14,7 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import STANDING, Claim, depth_one
+from verify.numbers import ball
 from verify.papers.soudry2018.increments import (
     EARLY,
     below,
@@ -47,8 +48,14 @@ claim = Claim(
 claim.formal("AppendixA.Statements.increment_lemma_sharp")
 
 
+def term_bound(path, row):
+    """|γ − κ| is at most the tail's bound on |γ − 1|, plus 1 − κ ≤ 1/(2t)."""
+    gap = majorants.tail_reach(path, row) + ball(Fraction(1, 2))
+    return majorants.power_of_t(-1 - 2 * min(path.mu, 1), 4 * row.ceiling * gap * gap / 3)
+
+
 def bound(path):
-    supports = (majorants.sharp_excess(path, row) for row in path.supports)
+    supports = (term_bound(path, row) for row in path.supports)
     return sum(supports, majorants.slack_weights(path).times(2)).single_power()
 
 
@@ -61,7 +68,7 @@ def merged(state):
 def stays_below(states, gain=0):
     path = states[0].path
     whole = bound(path).times(power=-gain)
-    each = [majorants.sharp_excess(path, row).times(power=-gain) for row in path.supports]
+    each = [term_bound(path, row).times(power=-gain) for row in path.supports]
 
     def test(state):
         in_tail = all(support.is_in_tail for support in cases.supports(state))

@@ -13,18 +13,19 @@ $\limsup \|r\| \le \varepsilon_1$, for every $\varepsilon_1$.
 The checks try $\varepsilon_1 = 1$, $10^{-3}$ and $10^{-6}$, with the descent lemma's bound for $T$.
 """
 
-from dataclasses import replace
+from fractions import Fraction
 
 from verify import Horizon
 from verify.claims import STANDING, Claim, depth_one, support_spans_data
 from verify.numbers import ball
 from verify.papers.soudry2018.increments import (
     EARLY,
+    LemmaPath,
     Moment,
     Restoring,
     below,
-    follow,
     iterates,
+    iterates_at,
     judge,
     later_increments,
     path_of,
@@ -80,16 +81,15 @@ def the_residual_falls_into_each_ball_and_stays(case):
     for t in (10**12, 10**20):
         if states[-1].t > Horizon(t):
             states.insert(
-                0, follow(case, (Moment(path_of(case), Horizon(t + k)) for k in (0, 1)))[-1]
+                0, iterates_at(case, (Moment(path_of(case), Horizon(t + k)) for k in (0, 1)))[-1]
             )
     return falls_and_stays(sorted(states, key=lambda state: state.t))
 
 
 @claim.control(on="generic")
 def a_slightly_shifted_offset_is_rejected(case):
-    path = path_of(case)
-    shifted = replace(path, w_tilde=path.w_tilde + path.w_hat[1] / 10**5)
-    return falls_and_stays(follow(case, shifted.moments))
+    shifted = LemmaPath(case.path.moved(case.geometry.w_hat, Fraction(1, 10**5)))
+    return falls_and_stays(iterates_at(case, shifted.moments))
 
 
 @claim.control(on="off-span")

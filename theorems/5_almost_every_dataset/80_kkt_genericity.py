@@ -15,7 +15,7 @@ from verify.claims import Claim, exactly, separable, two_classes
 from verify.papers.soudry2018.geometric import genericity
 from verify.papers.soudry2018.geometric.genericity import decided, dual_polynomials, unknown_rows
 from verify.papers.soudry2018.geometric.perturbation import in_general_position, shaken, solved
-from verify.proofs.arguments import argument
+from verify.proofs import argument
 
 claim = Claim(
     "kkt-genericity",

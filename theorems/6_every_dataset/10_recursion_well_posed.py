@@ -12,8 +12,15 @@ Our copy of the paper takes the first two for granted.
 
 from verify import Dataset
 from verify.claims import Claim, all_of, exactly, separable
-from verify.geometry import Geometry, linear, solve
-from verify.papers.soudry2018.geometric.levels import Projectors, margins_of, projectors, rows_of
+from verify.geometry import Geometry, solve
+from verify.papers.soudry2018.geometric.levels import (
+    Projectors,
+    as_row,
+    as_vectors,
+    margins_of,
+    projectors,
+    rows_of,
+)
 
 claim = Claim(
     "recursion-well-posed",
@@ -36,7 +43,7 @@ claim.formal_control(
 
 
 def can_go_on(data, operators, m, rest):
-    left = linear.as_vectors(operators.p_bar(m, rows_of(data, rest)))
+    left = as_vectors(operators.p_bar(m, rows_of(data, rest)))
     feasible = not left or isinstance(solve(Dataset(left)), Geometry)
     return exactly(feasible, "the rows that are left, projected, are separable or none")
 
@@ -46,7 +53,7 @@ def every_level_has_a_positive_dual_and_a_successor(case):
     data, operators, findings = case.data, case.shared(projectors), []
     for m, level in enumerate(case.geometry.levels, 1):
         points = operators.p_bar(m - 1, rows_of(data, level.positive))
-        is_dual = linear.as_row(level.alpha) * points == linear.as_row(level.w_hat)
+        is_dual = as_row(level.alpha) * points == as_row(level.w_hat)
         is_dual &= set(margins_of(points, level.w_hat)) == {1}
         findings += [
             exactly(is_dual and min(level.alpha) > 0, "one dual is positive on all of each S_m"),

@@ -10,13 +10,13 @@ $k > m$ it can have either sign.
 """
 
 from verify.claims import Claim, all_of, exactly, separable
-from verify.geometry import linear
 from verify.papers.soudry2018.geometric.levels import (
     Projectors,
+    as_row,
+    is_zero,
     projectors,
     rows_of,
     supports,
-    vanishes,
 )
 
 claim = Claim(
@@ -39,9 +39,9 @@ def projectors_fit_together(case, ops):
     q, bar = ({m: apply(m, probes) for m in levels} for apply in (ops.q, ops.p_bar))
     bar[0] = probes
     facts = {
-        "Q_kQ_m = 0": (vanishes(ops.q(k, q[m])) for m in levels for k in levels if k != m),
+        "Q_kQ_m = 0": (is_zero(ops.q(k, q[m])) for m in levels for k in levels if k != m),
         "Q_m = P_mP̄_(m−1)": (q[m] == ops.p(m, bar[m - 1]) for m in levels),
-        "Q_kP̄_m = 0": (vanishes(ops.q(k, bar[m])) for m in levels for k in levels[:m]),
+        "Q_kP̄_m = 0": (is_zero(ops.q(k, bar[m])) for m in levels for k in levels[:m]),
         "Q_1 + … + Q_m = P_m": (probes - bar[m] == ops.p(m, probes) for m in levels),
     }
     return all_of(*(exactly(all(cases), fact) for fact, cases in facts.items()))
@@ -59,11 +59,11 @@ def each_row_has_its_pattern_of_margins(case):
     placed = sorted(n for level in geometry.levels for n in level.positive + level.slack)
     findings = [exactly(placed == list(range(case.data.size)), "the sets partition the rows")]
     for m, level in enumerate(geometry.levels, 1):
-        w_hat, rows = linear.as_row(level.w_hat), rows_of(case.data, level.positive)
+        w_hat, rows = as_row(level.w_hat), rows_of(case.data, level.positive)
         tight = [margins[k][n] for k in range(m) for n in level.positive]
         tight += [margins[k][n] for k in range(m - 1) for n in level.slack]
         slack = all(margins[m - 1][n] >= level.theta > 1 for n in level.slack)
-        unseen = all(vanishes(ops.q(k, rows)) for k in range(m + 1, geometry.depth + 1))
+        unseen = all(is_zero(ops.q(k, rows)) for k in range(m + 1, geometry.depth + 1))
         findings += [
             exactly(set(tight) == {1} and slack and unseen, "each row has the stated margins"),
             exactly(ops.q(m, w_hat) == w_hat, "ŵ_m = Q_mŵ_m"),

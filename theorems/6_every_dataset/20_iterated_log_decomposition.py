@@ -14,9 +14,8 @@ levels rest on the symbolic step and on the certificate.
 from dataclasses import replace
 from fractions import Fraction
 
-from verify.claims import Claim
-from verify.claims.settling import Path, follows
-from verify.claims.witnesses import plot_residual, proved_bound, solves_the_recurrence
+from verify.claims import Claim, proved_bound, settles, solves_the_recurrence
+from verify.papers.soudry2018.plots import plot_residual
 
 claim = Claim(
     "iterated-log-decomposition",
@@ -56,7 +55,7 @@ def the_predicted_path_solves_the_recurrence(case):
 
 @claim.check
 def the_iterates_settle_on_that_path(case):
-    return follows(case)
+    return settles(case)
 
 
 @claim.certificate
@@ -66,17 +65,17 @@ def the_bound_holds_for_every_late_t(case):
 
 @claim.control
 def a_second_level_longer_by_one_part_in_1e4_is_rejected(case):
-    return follows(case, Path.of(case).with_level_scaled(2, Fraction(10001, 10000)))
+    return settles(case, case.path.scaled(2, Fraction(10001, 10000)))
 
 
 @claim.control
 def a_third_level_longer_by_a_tenth_is_rejected(case):
-    return follows(case, Path.of(case).with_level_scaled(3, Fraction(11, 10)))
+    return settles(case, case.path.scaled(3, Fraction(11, 10)))
 
 
 @claim.control(on="depth-6")
 def a_path_without_its_corrections_is_rejected(case):
-    return solves_the_recurrence(case, replace(Path.of(case), w_check={}))
+    return solves_the_recurrence(case, replace(case.path, w_check={}))
 
 
 @claim.plot()

@@ -11,10 +11,9 @@ there are many, descent picks this one: at the first level, the dual of greatest
 
 from fractions import Fraction
 
-from verify.claims import Claim
-from verify.claims.settling import Path, follows
-from verify.claims.witnesses import plot_residual, solves_the_recurrence
-from verify.papers.soudry2018.offset_equations import offset_solves_its_equations
+from verify.claims import Claim, all_of, settles, solves_the_recurrence
+from verify.papers.soudry2018.geometric.equations import balanced, column, weighted_rows
+from verify.papers.soudry2018.plots import plot_residual
 
 claim = Claim(
     "w-tilde-equations",
@@ -26,14 +25,23 @@ claim = Claim(
 claim.formal("AppendixC.Statements.w_tilde_equations")
 
 
+def offset_solves_its_equations(case, path):
+    def level(m):
+        q = case.geometry.projector(m)
+        pulls = [q * x * a for a, x in weighted_rows(case, path, m)]
+        return balanced(pulls, [column(path.w_hats[m - 1])], m)
+
+    return all_of(*map(level, range(1, case.geometry.depth + 1)))
+
+
 def shifted(case):
     last = case.geometry.levels[-1].w_hat
-    return Path.of(case).with_offset_moved(last, Fraction(1, 10**9))
+    return case.path.moved(last, Fraction(1, 10**9))
 
 
 @claim.step
 def the_offset_solves_the_equations(case):
-    return offset_solves_its_equations(case, Path.of(case))
+    return offset_solves_its_equations(case, case.path)
 
 
 @claim.step
@@ -43,7 +51,7 @@ def the_predicted_path_solves_the_recurrence(case):
 
 @claim.check
 def the_iterates_settle_on_the_offset(case):
-    return follows(case)
+    return settles(case)
 
 
 @claim.control
@@ -53,7 +61,7 @@ def the_equations_reject_a_shifted_offset(case):
 
 @claim.control
 def the_iterates_reject_a_shifted_offset(case):
-    return follows(case, shifted(case))
+    return settles(case, shifted(case))
 
 
 @claim.plot()

@@ -14,9 +14,7 @@ import sympy as sp
 from verify.claims import Claim, all_of, separable
 from verify.papers.soudry2018.geometric.equations import one_solution
 from verify.papers.soudry2018.geometric.levels import projectors, rows_of
-from verify.proofs.arguments import argument, disproof
-from verify.proofs.smt import follows
-from verify.proofs.terms import compared
+from verify.proofs import argument, compared, disproof, follows
 
 claim = Claim(
     "w-tilde-exists-unique",

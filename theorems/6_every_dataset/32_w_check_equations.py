@@ -10,13 +10,20 @@ $w(t)$, in the directions of level $k$, and they do not depend on the step. At d
 none, and the path needs none.
 """
 
-from dataclasses import replace
 from fractions import Fraction
 
-from verify.claims import Claim
-from verify.claims.settling import Path, follows
-from verify.claims.witnesses import plot_correction, solves_the_recurrence
-from verify.papers.soudry2018.offset_equations import corrections_solve_their_equations
+from verify.claims import (
+    Claim,
+    all_of,
+    horizons,
+    inapplicable,
+    residual,
+    settles,
+    solves_the_recurrence,
+)
+from verify.numbers import dot, norm
+from verify.papers.soudry2018.geometric.equations import balanced, column, weighted_rows
+from verify.papers.soudry2018.plots import plot_beside
 
 claim = Claim(
     "w-check-equations",
@@ -33,14 +40,24 @@ claim.formal(
 )
 
 
-def scaled(case, pair, factor):
-    path = Path.of(case)
-    return replace(path, w_check={**path.w_check, pair: [factor * x for x in path.w_check[pair]]})
+def corrections_solve_their_equations(case, path):
+    def level(m):
+        earlier = [case.geometry.projector(k) for k in range(1, m)]
+        left = [
+            x * dot(x, column(path.w_check[k, m])) * a
+            for k in range(1, m)
+            for a, x in weighted_rows(case, path, k)
+        ]
+        right = [sum(earlier[1:], earlier[0]) * x * a for a, x in weighted_rows(case, path, m)]
+        return balanced(left, right, m)
+
+    none = inapplicable("there are no corrections at depth 1")
+    return all_of(none, *map(level, range(2, case.geometry.depth + 1)))
 
 
 @claim.step
 def the_corrections_solve_the_equations(case):
-    return corrections_solve_their_equations(case, Path.of(case))
+    return corrections_solve_their_equations(case, case.path)
 
 
 @claim.step
@@ -50,29 +67,35 @@ def the_predicted_path_solves_the_recurrence(case):
 
 @claim.check
 def the_iterates_show_the_corrections(case):
-    return follows(case)
+    return settles(case)
 
 
 @claim.control
 def the_equations_reject_a_longer_correction(case):
-    return corrections_solve_their_equations(case, scaled(case, (1, 3), Fraction(1001, 1000)))
+    return corrections_solve_their_equations(case, case.path.scaled((1, 3), Fraction(1001, 1000)))
 
 
 @claim.control
 def the_recurrence_rejects_a_longer_correction(case):
-    return solves_the_recurrence(case, scaled(case, (1, 3), Fraction(1001, 1000)))
+    return solves_the_recurrence(case, case.path.scaled((1, 3), Fraction(1001, 1000)))
 
 
 @claim.control(on="skew-depth-2")
 def the_iterates_reject_a_longer_correction(case):
-    return follows(case, scaled(case, (1, 2), 1 + Fraction(1, 10**6)))
+    return settles(case, case.path.scaled((1, 2), 1 + Fraction(1, 10**6)))
 
 
 @claim.control
 def the_iterates_reject_a_missing_deep_correction(case):
-    return follows(case, scaled(case, (1, 3), 0))
+    return settles(case, case.path.scaled((1, 3), 0))
 
 
 @claim.plot(on="skew-depth-2")
 def the_first_correction(case):
-    return plot_correction(case)
+    def measured(t):
+        offset = column(residual(case, t)) - column(case.path.w_tilde)
+        return norm(case.geometry.projector(1) * offset) * t.log()
+
+    predicted, times = norm(case.path.w_check.get((1, 2), [0])), horizons(20, "10^10^20")
+    caption = r"$\|Q_1 (w - \hat w \log t - \tilde w)\| \log t$ tends to $\|\check w_{1,2}\|$."
+    return plot_beside(case, "The first correction", "length", measured, predicted, caption, times)

@@ -9,7 +9,7 @@ $$\check w_{k,m} = (Q_k H_k Q_k)^\dagger \Big( B_m - \sum_{k < j < m} H_j \check
 
 from verify.claims import Claim, all_of, exactly, separable
 from verify.papers.soudry2018.geometric.equations import Corrections, working_precision
-from verify.papers.soudry2018.geometric.levels import deep, vanishes
+from verify.papers.soudry2018.geometric.levels import deep, is_zero
 
 claim = Claim(
     "w-check-exists-unique",
@@ -44,7 +44,7 @@ def the_system_is_triangular_with_definite_blocks(case):
     positive = all(weight > 0 for weight in case.constants.a.values())
     return all_of(
         exactly(definite and positive, "each Q_kH_kQ_k is positive definite on its range"),
-        exactly(all(vanishes(x) for (j, k), x in seen.items() if j > k), "Q_jH_k = 0 for j > k"),
+        exactly(all(is_zero(x) for (j, k), x in seen.items() if j > k), "Q_jH_k = 0 for j > k"),
     )
 
 

@@ -18,10 +18,10 @@ from fractions import Fraction
 from itertools import combinations
 
 from verify.claims import Claim, exactly, exponential_tail, separable
+from verify.numbers import norm
 from verify.papers.soudry2018.increments import (
     below,
     judge,
-    length,
     majorants,
     path_of,
     steering,
@@ -59,14 +59,14 @@ def is_smooth(case, share=1):
 
     def test(moment):
         clock = moment.clock
-        yield below("one step", length(moment.lag), lag.at(clock), attained=True)
+        yield below("one step", norm(moment.lag), lag.at(clock), attained=True)
         for m in range(2, path.depth + 1):
             checks = [(clock.fade(k, m), path.w_check[k, m]) for k in range(1, m)]
             h = path.w_tilde_levels[m] + path.combination(checks)
-            most = length(path.w_tilde_levels[m]) + total(length(w) for _, w in checks)
-            yield below("h_m", length(h), most, attained=True)
+            most = norm(path.w_tilde_levels[m]) + total(norm(w) for _, w in checks)
+            yield below("h_m", norm(h), most, attained=True)
             rate = majorants.correction_slope(path, m).times(share).at(clock)
-            yield below("dh_m/dt", length(moment.correction_slope(m)), rate, attained=True)
+            yield below("dh_m/dt", norm(moment.correction_slope(m)), rate, attained=True)
 
     return judge(path.moments, test, "h_m, its derivative and the step of q have their bounds")
 

@@ -10,10 +10,7 @@ import sympy as sp
 
 from verify.claims import Claim, all_of, at_most
 from verify.numbers import ball, rational
-from verify.proofs.arguments import disproof
-from verify.proofs.bertrand import convergence, model_sum, summable
-from verify.proofs.identities import identity
-from verify.proofs.signs import nonnegative
+from verify.proofs import convergence, disproof, identity, model_sum, nonnegative, sum_converges
 
 claim = Claim("bertrand-series", source="Appendix C.3", mark="visible")
 
@@ -32,12 +29,12 @@ def a_slow_series_has_a_known_sum():
 
 @claim.control
 def exponents_that_are_all_one_are_rejected():
-    return summable([1, 1, 1, 1], start=16)
+    return sum_converges([1, 1, 1, 1], start=16)
 
 
 @claim.control
 def a_large_exponent_after_one_just_below_one_is_rejected():
-    return summable([1, rational("0.999999"), 100], start=3)
+    return sum_converges([1, rational("0.999999"), 100], start=3)
 
 
 @claim.slip(
@@ -62,5 +59,5 @@ def the_integral_from_one_is_infinite():
     )
     return all_of(
         disproof(unbounded, steps, trusts=["the fundamental theorem of calculus"]),
-        summable([1, 2], start=1),
+        sum_converges([1, 2], start=1),
     )

@@ -13,17 +13,17 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import Claim
+from verify.numbers import dot, norm
 from verify.papers.soudry2018.increments import (
     below,
     increments_are_differences,
-    inner,
     iterates,
     judge,
-    length,
     majorants,
     path_of,
     steering,
     summable,
+    total,
 )
 
 AGAINST = Problem("1,0; 1,1; 2,-10", init="0,5")
@@ -49,14 +49,20 @@ claim = Claim(
 claim.formal("AppendixC.Statements.general_increment_square_summable")
 
 
+def stride(case):
+    path = path_of(case)
+    levels = total(map(norm, path.w_hat.values()))
+    return levels + total((m - k) * norm(w) for (k, m), w in path.w_check.items())
+
+
 def each_step_is_short(case, gain=0):
-    stride = majorants.step_length(path_of(case)).times(power=-gain)
+    bound = majorants.power_of_t(-1 - gain, stride(case))
 
     def test(state):
         step, increment = state.moment.step, state.increment
-        yield below("the step of q", length(step), stride.at(state.clock), attained=True)
-        kappa = 2 * inner(state.descent, state.descent) + 2 * inner(step, step)
-        yield below("the step of r", inner(increment, increment), kappa)
+        yield below("the step of q", norm(step), bound.at(state.clock), attained=True)
+        kappa = 2 * dot(state.descent, state.descent) + 2 * dot(step, step)
+        yield below("the step of r", dot(increment, increment), kappa)
 
     statement = "‖Δr‖² ≤ κ₀ and ‖q(t + 1) − q(t)‖ ≤ C/t"
     return judge(iterates(case), test, statement, parts=["the step of q", "the step of r"])
@@ -69,7 +75,7 @@ def each_squared_increment_has_its_bound(case):
 
 @claim.step
 def the_squared_step_of_the_path_is_summable(case):
-    return summable(majorants.step_length(path_of(case)).squared(), "(C/t)²")
+    return summable(majorants.power_of_t(-2, stride(case) ** 2), "(C/t)²")
 
 
 @claim.step

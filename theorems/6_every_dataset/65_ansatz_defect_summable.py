@@ -10,22 +10,19 @@ The constants $c_m$ collect $dh_m/dt$, the first-order part of $\psi$, and the s
 $\psi \varphi$. The terms in $g_m$ itself cancel, by the equations for $\check w$.
 """
 
-import math
-from dataclasses import replace
 from fractions import Fraction
 
-from verify.claims import Claim, Curve, Plot, exponential_tail, separable
-from verify.errors import Inapplicable
-from verify.numbers import ball, precision
+from verify import Inapplicable
+from verify.claims import Claim, exponential_tail, separable
+from verify.numbers import norm, precision
 from verify.papers.soudry2018.increments import (
     EARLY,
-    LAST,
+    LemmaPath,
     below,
     judge,
-    length,
     majorants,
-    path_of,
-    predicted_path,
+    plots,
+    precise_path,
     same,
     symbolic,
 )
@@ -65,21 +62,14 @@ claim.formal("AppendixC.Statements.ansatz_defect_summable")
 NEARLY = Fraction(999, 1000)
 
 
-def precise_path(case):
-    """D can be as small as 1/log²t of the terms that it is the difference of."""
-    if case.geometry.depth == 1:
-        return path_of(case)
-    return predicted_path(case, case.digits + 20 + 2 * LAST.extra_digits)
-
-
 def with_last_correction_shrunk(path):
-    pair = path.depth - 1, path.depth
-    return replace(path, w_check=path.w_check | {pair: path.w_check[pair] * ball(NEARLY)})
+    with precision(path.digits):
+        return LemmaPath(path.predicted.scaled((path.depth - 1, path.depth), NEARLY))
 
 
 def is_regrouped(path):
     def test(moment):
-        yield same("the identity", moment.plain_defect(), moment.defect, length(moment.slope))
+        yield same("the identity", moment.plain_defect(), moment.defect, norm(moment.slope))
 
     return judge(path.moments, test, "D has no terms in g_m" if path.depth > 1 else "D = 0")
 
@@ -88,7 +78,7 @@ def defect_is_small(path):
     bound = majorants.defect_length(path)
 
     def test(moment):
-        found = below("the bound", length(moment.plain_defect()), bound.at(moment.clock))
+        found = below("the bound", norm(moment.plain_defect()), bound.at(moment.clock))
         yield found if moment.is_near_leading_weights else EARLY
 
     if path.depth == 1:
@@ -98,12 +88,12 @@ def defect_is_small(path):
 
 @claim.check
 def the_defect_has_its_bound(case):
-    return defect_is_small(case.shared(precise_path))
+    return defect_is_small(precise_path(case))
 
 
 @claim.step
 def the_defect_equals_its_regrouped_form(case):
-    return is_regrouped(case.shared(precise_path))
+    return is_regrouped(precise_path(case))
 
 
 @claim.step
@@ -113,7 +103,7 @@ def every_term_that_is_not_summable_cancels(case):
 
 @claim.control
 def a_slightly_shorter_correction_is_rejected(case):
-    return defect_is_small(with_last_correction_shrunk(case.shared(precise_path)))
+    return defect_is_small(with_last_correction_shrunk(precise_path(case)))
 
 
 @claim.control(on="skew-depth-3")
@@ -125,26 +115,23 @@ def the_ring_rejects_it_at_depth_three(case):
 
 @claim.plot()
 def the_defect_against_the_last_clock(case):
-    path = case.shared(precise_path)
+    path = precise_path(case)
     if path.depth == 1 or not path.moments:
         raise Inapplicable("there is no defect to draw")
 
-    def curve(label, moments, size, style):
-        points = {}
-        for moment in moments:
-            with precision(moment.digits):
-                if 0 < (value := float(size(moment) / moment.clock.slopes[-1])) < math.inf:
-                    points[moment.t.log10] = value
-        return Curve(label, list(points), list(points.values()), style)
-
     def defect(moment):
-        return length(moment.plain_defect())
+        return norm(moment.plain_defect()) / moment.clock.slopes[-1]
 
-    bound, shrunk = majorants.defect_length(path), with_last_correction_shrunk(path)
-    curves = [
-        curve("the paper's path", path.moments, defect, "points"),
-        curve("the bound", path.moments, lambda moment: bound.at(moment.clock), "dashed"),
-        curve("the last correction × 0.999", shrunk.moments, defect, "line"),
-    ]
-    caption = r"$\sum_t g_M$ diverges, so a summable defect must fall on this scale."
-    return Plot("The defect of the path", "log10 t", "‖D‖/g_M", curves, caption, "log", "log")
+    bound = majorants.defect_length(path)
+    shrunk = {moment.t: moment for moment in with_last_correction_shrunk(path).moments}
+    return plots.sizes(
+        path.moments,
+        "The defect of the path",
+        "‖D‖/g_M",
+        terms={
+            "the paper's path": defect,
+            "the last correction × 0.999": lambda moment: defect(shrunk[moment.t]),
+        },
+        bounds={"the bound": lambda moment: bound.at(moment.clock) / moment.clock.slopes[-1]},
+        caption=r"$\sum_t g_M$ diverges, so a summable defect must fall on this scale.",
+    )

@@ -20,8 +20,10 @@ $$\eta e^{-x_n \cdot q} (\gamma_n e^{-z_n} - 1) z_n \le C' t^{-1 - 2 \mu}.$$
 from fractions import Fraction
 
 from verify.claims import Claim
+from verify.numbers import ball
 from verify.papers.soudry2018.increments import (
     EARLY,
+    UNRESOLVED,
     below,
     cases,
     constructed,
@@ -32,6 +34,7 @@ from verify.papers.soudry2018.increments import (
     steering,
     summable,
 )
+from verify.papers.soudry2018.increments.clock import expm1
 
 SLOW_TAIL = steering.FAR_START.replace(loss="2*log(1 + exp(-u/2)) - 2/(1 + exp(u/2))")
 """Here −ℓ′ = 1/(1 + exp(u/2))², so 1 − γ is about 2·exp(−u/2), and μ₋ is below 1/2."""
@@ -58,12 +61,41 @@ claim.formal(
 )
 
 
-def table(states, allow_psi=True):
-    def test(state):
-        return cases.general_cases(state, allow_psi)
+WITHIN_PSI = "|z| ≤ C/L_(m−1), m ≥ 2"
 
-    branches = [*cases.Branch, cases.WITHIN_PSI]
-    return judge(states, test, "each Γ has its case's bound", branches=branches)
+
+def bounds(path, row):
+    """The bound of each case that has one: (3/2)·a·g_m times the case's greatest |z|."""
+    weight, slope = 3 * path.a[row.index] / 2, [-1] * (row.level - 1)
+    found = {
+        cases.Branch.SMALL_POSITIVE: ((-1 - path.mu_plus / 2, *slope), weight),
+        cases.Branch.SMALL_NEGATIVE: ((-1 - path.mu_minus / 2, *slope), weight),
+    }
+    if row.level > 1:
+        found[WITHIN_PSI] = ((*slope, -2), weight * 2 * row.lower_reach)
+    return {name: majorants.Majorant([term]) for name, term in found.items()}
+
+
+def table(states, allow_psi=True):
+    """Γ ≤ 0 once |z| is above 2·|log γ| and 2·|log ψ|. Without ``allow_psi``, ψ is forgotten."""
+
+    def test(state):
+        moment = state.moment
+        for support in cases.supports(state):
+            row, z, branch = support.row, support.z, support.branch()
+            phi, own = moment.log_phi(row).exp(), bounds(state.path, row)
+            near = 2 * row.lower_reach / state.clock.logs[row.level - 1]
+            if not (support.is_late and 2 * phi <= 3 and 2 * near <= 1):
+                yield EARLY
+            elif branch is None or (branch not in own and abs(z).overlaps(near)):
+                yield UNRESOLVED
+            else:
+                name = WITHIN_PSI if allow_psi and branch not in own and abs(z) < near else branch
+                excess = expm1(support.term.log_factor + moment.log_psi(row) - z)
+                bound = own[name].at(state.clock) if name in own else ball(0)
+                yield below(name, moment.leading_weight(row) * phi * excess * z, bound)
+
+    return judge(states, test, "each Γ has its case's bound", branches=[*cases.Branch, WITHIN_PSI])
 
 
 def one_bound(case, states, gain=0):
@@ -104,7 +136,9 @@ def the_tail_factor_is_near_one_in_the_bounded_negative_case(case):
 
 @claim.step
 def the_bounds_are_summable(case):
-    return summable(majorants.general_cases(path_of(case)), "the sum of the bounds")
+    path = path_of(case)
+    each = [bound for row in path.supports for bound in bounds(path, row).values()]
+    return summable(sum(each[1:], each[0]), "the sum of the bounds")
 
 
 @claim.check

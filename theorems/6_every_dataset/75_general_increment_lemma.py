@@ -15,16 +15,15 @@ bounds on the two sums. They count $t$ as large once the conditions of all four 
 
 from verify import Problem
 from verify.claims import Claim, all_of
+from verify.numbers import dot, norm
 from verify.papers.soudry2018.increments import (
     EARLY,
     below,
     cases,
     constructed,
     equal,
-    inner,
     iterates,
     judge,
-    length,
     majorants,
     path_of,
     plots,
@@ -91,8 +90,8 @@ def so_do_constructed_states(case):
 def the_three_terms_add_up_to_a_step_of_gradient_descent(case):
     def test(state):
         step = state.moment.step
-        scale = (length(state.descent) + length(step)) * state.size
-        yield equal("the identity", inner(state.descent - step, state.r), state.growth, scale)
+        scale = (norm(state.descent) + norm(step)) * state.size
+        yield equal("the identity", dot(state.descent - step, state.r), state.growth, scale)
 
     return judge(iterates(case), test, "the three terms add up to (−η·∇𝓛 − Δq)·r")
 

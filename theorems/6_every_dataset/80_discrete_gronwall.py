@@ -9,9 +9,7 @@ $$\phi(t+1)^2 \le (\phi(1)^2 + C) e^C + e^C \sum_{u=1}^t z(u).$$
 import sympy as sp
 
 from verify.claims import Claim
-from verify.proofs.arguments import argument
-from verify.proofs.smt import follows
-from verify.proofs.terms import substituted
+from verify.proofs import argument, follows, substituted
 
 claim = Claim(
     "discrete-gronwall",

@@ -12,15 +12,14 @@ and $\sum_t g_M \|P_M r\|^2$ is finite. But $\sum_t g_M$ is not, and so $P_M r \
 from fractions import Fraction
 
 from verify import Problem
-from verify.claims import Case, Claim, all_of, at_most, exactly, settling
-from verify.numbers import ball
+from verify.claims import Case, Claim, all_of, at_most, exactly, settles
+from verify.numbers import ball, norm
 from verify.papers.soudry2018.increments import (
     LAST,
     below,
     constructed,
     iterates,
     judge,
-    length,
     majorants,
     path_of,
     same,
@@ -48,7 +47,7 @@ claim.formal_control(
 
 @claim.check
 def the_iterates_settle_on_the_offset_and_stop_moving_off_the_span(case):
-    return settling.follows(case)
+    return settles(case)
 
 
 @claim.step
@@ -57,7 +56,7 @@ def only_slack_rows_move_the_residual_off_the_span(case):
 
     def test(state):
         rest = state.descent - path.pull({term.row.index: term.force for term in state.slack})
-        yield same("one step", path.projector * rest, rest, length(state.descent))
+        yield same("one step", path.projector * rest, rest, norm(state.descent))
 
     return judge(iterates(case), test, "off the span, Δw is the pull of the slack rows")
 
@@ -99,5 +98,5 @@ def the_limit_off_the_span_depends_on_the_start():
 @claim.control
 def a_slightly_shifted_limit_is_rejected(case):
     last = case.geometry.levels[-1].w_hat
-    moved = settling.Path.of(case).with_offset_moved(last, Fraction(1, 1000))
-    return settling.follows(case, moved)
+    moved = case.path.moved(last, Fraction(1, 1000))
+    return settles(case, moved)

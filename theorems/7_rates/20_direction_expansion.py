@@ -13,9 +13,7 @@ The main theorem gives $\|\rho\| / L \to 0$ along gradient descent.
 import sympy as sp
 
 from verify.claims import Claim, all_of
-from verify.proofs.arguments import reduction
-from verify.proofs.identities import identity
-from verify.proofs.limits import vanishes
+from verify.proofs import identity, reduction, vanishes_to_order
 
 claim = Claim(
     "direction-expansion",
@@ -41,7 +39,7 @@ def expands_with(second_order):
     return reduction(
         f"{statement}, in every dimension and uniformly in the direction of ρ",
         [size],
-        all_of(*(vanishes(coordinate, [a, b], 3, statement) for coordinate in remainder)),
+        all_of(*(vanishes_to_order(coordinate, [a, b], 3, statement) for coordinate in remainder)),
         trusts=["two vectors lie in a plane, and both sides turn with it"],
     )
 

@@ -9,9 +9,9 @@ square of that rate's.
 On a given dataset, a certificate proves the order with an explicit bound.
 """
 
-from verify.claims import Claim, holds
-from verify.claims.witnesses import plot_against, proved_rate
+from verify.claims import Claim, holds, proved_rate
 from verify.numbers import ball
+from verify.papers.soudry2018.plots import plot_against
 from verify.papers.soudry2018.rates import direction_constant, has_constant
 
 claim = Claim(

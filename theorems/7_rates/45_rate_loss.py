@@ -12,10 +12,10 @@ On a given dataset, a certificate proves the order with an explicit bound.
 from fractions import Fraction
 
 from verify import Problem
-from verify.claims import Case, Claim, holds
-from verify.claims.witnesses import plot_against, proved_rate
-from verify.numbers import ball
-from verify.papers.soudry2018.rates import has_constant, loss_constant
+from verify.claims import Case, Claim, holds, proved_rate
+from verify.numbers import ball, dot
+from verify.papers.soudry2018.plots import plot_against
+from verify.papers.soudry2018.rates import has_constant
 
 claim = Claim(
     "rate-loss",
@@ -26,6 +26,11 @@ claim = Claim(
 )
 claim.formal("Statements.rate_loss", "Statements.tail_normalisation")
 claim.formal_control("Controls.control_rate_loss", "The constant is half as large.")
+
+
+def loss_constant(case):
+    w_hat = case.geometry.w_hat
+    return dot(w_hat, w_hat) / (case.path.rate**2 * case.problem.step)
 
 
 @claim.check

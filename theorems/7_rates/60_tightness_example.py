@@ -16,8 +16,7 @@ import sympy as sp
 from verify import Problem
 from verify.claims import Claim
 from verify.papers.soudry2018.flows import L1, ClosedForm, Rate, t
-from verify.proofs.arguments import disproof
-from verify.proofs.identities import identity
+from verify.proofs import disproof, identity
 
 a = sp.Symbol("w1(0)", real=True)
 b = sp.Symbol("w2(0)", real=True)

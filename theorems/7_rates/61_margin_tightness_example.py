@@ -12,9 +12,7 @@ import sympy as sp
 from verify import Problem
 from verify.claims import Case, Claim
 from verify.papers.soudry2018.flows import L1, ClosedForm, Rate, t
-from verify.proofs.identities import identities
-from verify.proofs.smt import follows
-from verify.proofs.terms import compared
+from verify.proofs import compared, follows, identities
 
 ROWS = "1,0;0,2"
 example = ClosedForm(ROWS, [sp.log(1 + t), sp.log(1 + 4 * t) / 2])

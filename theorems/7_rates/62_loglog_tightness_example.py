@@ -15,8 +15,7 @@ import sympy as sp
 from verify import Problem
 from verify.claims import Case, Claim
 from verify.papers.soudry2018.flows import L1, L2, ClosedForm, Rate, t
-from verify.proofs.identities import identities, identity
-from verify.proofs.limits import vanishes
+from verify.proofs import identities, identity, vanishes_to_order
 
 ROWS = "1,0;1,1"
 W = sp.Symbol("W", positive=True)
@@ -54,7 +53,7 @@ def the_closed_form_is_the_flow_and_attains_the_rates():
         identity(w1, sp.log(example.time) + sp.log(1 + 1 / W), "w₁ = log t + log(1 + 1/W)"),
         identities(map(example.limit, [w1 - L1, w2 - L2]), [0, 0], "w̃ = 0"),
         # Together these two give w₁ − log t ~ 1/log t, which is the term of w̌.
-        vanishes(sp.log(1 + x) - x, [x], 2, "log(1 + x) = x + O(x²)"),
+        vanishes_to_order(sp.log(1 + x) - x, [x], 2, "log(1 + x) = x + O(x²)"),
         identity(example.limit(L1 / W), 1, "W ~ log t"),
     )
 

@@ -15,14 +15,19 @@ from fractions import Fraction
 import sympy as sp
 
 from verify import Problem
-from verify.claims import STANDING, Assumption, Claim, Curve, Plot, agree, horizons, limit
-from verify.model import LOGISTIC
-from verify.numbers import ball, balls, dot
-from verify.proofs.arguments import argument, disproof
-from verify.proofs.identities import identity
-from verify.proofs.signs import positive
-from verify.proofs.smt import follows
-from verify.proofs.terms import compared
+from verify.claims import (
+    LATE_SPAN,
+    STANDING,
+    Assumption,
+    Claim,
+    agree,
+    horizons,
+    limit,
+    plot_along,
+)
+from verify.losses import LOGISTIC
+from verify.numbers import balls, dot
+from verify.proofs import argument, compared, disproof, follows, identity, positive
 
 logistic_loss = Assumption(
     "logistic-loss", "The loss is log(1 + exp(−u)).", lambda case: case.problem.loss == LOGISTIC
@@ -63,7 +68,7 @@ def measured(case, t):
 
 def grows_at(case, rate):
     found = limit(lambda t: measured(case, t))
-    return agree(found, rate, "𝓛_val/log t has its limit", span="t = 10^10^50 and 10^10^100")
+    return agree(found, rate, "𝓛_val/log t has its limit", span=LATE_SPAN)
 
 
 @claim.check
@@ -130,10 +135,6 @@ def the_validation_error_never_rises():
 
 @claim.plot()
 def the_validation_loss_tracks_log_t(case):
-    times = horizons(10, "10^10^6")
-    x = [t.log() for t in times]
-    curves = [
-        Curve("gradient descent", x, [measured(case, t) for t in times]),
-        Curve("predicted limit", x, [ball(growth(case))] * len(x), "dashed"),
-    ]
-    return Plot("The validation loss", "log t", "validation loss / log t", curves, x_scale="log")
+    curves = {"gradient descent": lambda t: measured(case, t), "limit": growth(case)}
+    title, label = "The validation loss", "validation loss / log t"
+    return plot_along(title, label, curves, times=horizons(10, "10^10^6"), dashed=["limit"])

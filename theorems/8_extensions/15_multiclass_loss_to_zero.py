@@ -8,6 +8,7 @@ in an appendix that our copy lacks. The least margin grows like $\log t$.
 from fractions import Fraction
 
 from verify.claims import (
+    LATE_SPAN,
     Claim,
     agree,
     all_of,
@@ -17,10 +18,10 @@ from verify.claims import (
     separable,
     small_step,
 )
-from verify.claims.witnesses import plot_against
+from verify.geometry import least_margin
 from verify.numbers import ball
-from verify.papers.soudry2018.geometric.drift import SPAN, least_margin
 from verify.papers.soudry2018.geometric.multiclass import EXAMPLES, PROBLEMS, softmax
+from verify.papers.soudry2018.plots import plot_against
 
 claim = Claim(
     "multiclass-loss-to-zero",
@@ -37,8 +38,8 @@ claim.formal(
 
 
 def margins_grow_at(case, rate):
-    found = limit(lambda t: least_margin(case, t) / t.log())
-    return agree(found, rate, "the least margin over log t tends to this rate", span=SPAN)
+    found = limit(lambda t: least_margin(case.data, case.w(t)) / t.log())
+    return agree(found, rate, "the least margin over log t tends to this rate", span=LATE_SPAN)
 
 
 @claim.check

@@ -17,12 +17,13 @@ from verify.claims import (
     separable,
     small_step,
 )
-from verify.papers.soudry2018.geometric.drift import grows_along, plot_remainder
+from verify.papers.soudry2018.geometric.drift import grows_along
 from verify.papers.soudry2018.geometric.multiclass import (
     EXAMPLES,
     PROBLEMS,
     softmax,
 )
+from verify.papers.soudry2018.plots import plot_remainder
 
 claim = Claim(
     "multiclass-theorem",

@@ -10,7 +10,7 @@ add heavy ball, as the figure does.
 from verify import Dataset, Problem
 from verify.claims import Claim, all_of, holds
 from verify.dynamics import total_loss
-from verify.geometry.directions import target
+from verify.geometry import target
 from verify.numbers import norm
 from verify.papers.soudry2018.other_rules import plot_angles, plot_paths, run_with
 

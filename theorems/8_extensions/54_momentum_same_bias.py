@@ -42,7 +42,7 @@ def heavy_ball(case):
 
 
 def settles_with(case, factor):
-    step = factor * case.problem.step / (1 - case.problem.optimizer.momentum)
+    step = factor * case.problem.step / (1 - heavy_ball(case).problem.optimizer.momentum)
     return settles_as_descent(case, heavy_ball(case), step)
 
 

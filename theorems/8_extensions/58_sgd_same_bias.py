@@ -46,9 +46,8 @@ def distance(left, right):
 
 
 def random_runs(case):
-    problems = (
-        run_with(case, "sgd", seed=case.problem.optimizer.seed + k).problem for k in range(5)
-    )
+    first = run_with(case, "sgd").problem.optimizer.seed
+    problems = (run_with(case, "sgd", seed=first + k).problem for k in range(5))
     return [float_run(problem, [STEPS])[0].balls() for problem in problems]
 
 

@@ -20,7 +20,7 @@ from verify.claims import (
     supported,
 )
 from verify.dynamics import float_run
-from verify.geometry.directions import angle, least_margin, own_step, target
+from verify.geometry import angle, least_margin, target
 from verify.numbers import rounded_up, significant
 from verify.papers.soudry2018.other_rules import ANY_OPTIMIZER, finite_run, run_with
 
@@ -50,7 +50,9 @@ def times(steps):
 
 def path(case, name, epsilon=0, steps=STEPS):
     problem = run_with(case, name, epsilon=epsilon).problem
-    return [one.balls() for one in float_run(problem.replace(step=own_step(problem)), times(steps))]
+    return [
+        one.balls() for one in float_run(problem.replace(step=problem.suited_step), times(steps))
+    ]
 
 
 def adam_path(case):

@@ -25,7 +25,7 @@ from verify.claims import (
     two_classes,
 )
 from verify.dynamics import float_run
-from verify.geometry.directions import direction_gap, largest_entry, least_margin, target
+from verify.geometry import direction_gap, least_margin, target
 from verify.numbers import ball, significant
 from verify.papers.soudry2018.other_rules import finite_run
 
@@ -52,8 +52,10 @@ def boosting(w, objective):
 
 
 def boosted(case):
-    problem = Problem(case.data, "exp", step=1 / (5 * largest_entry(case.data) ** 2))
-    return [one.balls() for one in float_run(problem, TIMES, boosting)]
+    problem = Problem(
+        case.data, "exp", step=1 / (5 * case.data.largest_entry**2), optimizer=boosting
+    )
+    return [one.balls() for one in float_run(problem, TIMES)]
 
 
 def margin_nears_its_maximum(case, name):

@@ -13,9 +13,9 @@ from fractions import Fraction
 
 from verify import Horizon, Problem
 from verify.claims import Case, Claim, agree, all_of, separable, two_classes
-from verify.geometry.directions import direction_gap
+from verify.geometry import direction_gap
 from verify.numbers import ball, balls, dot
-from verify.papers.soudry2018.other_rules import plot_angles, vanishes
+from verify.papers.soudry2018.other_rules import dies_out, plot_angles
 
 POWERS = Horizon.parse("1e100"), Horizon.parse("1e200")
 STRETCHES = Horizon.parse("10^10^6"), Horizon.parse("10^10^8")
@@ -43,14 +43,14 @@ def balances(case, p, power):
         pulls = [dot(x, w) ** ball(-power - 1) for x in rows]
         return direction_gap(w, [dot(column, pulls) for column in zip(*rows, strict=True)])
 
-    return vanishes(gap, POWERS, f"with p = {p}, the distance from that direction", **FLOW)
+    return dies_out(gap, POWERS, f"with p = {p}, the distance from that direction", **FLOW)
 
 
 def keeps_the_svm(case, loss, times):
     def gap(t):
         return direction_gap(flow(case, loss)(t), case.geometry.w_hat)
 
-    return vanishes(gap, times, f"with {loss}, the distance from ŵ's direction", **FLOW)
+    return dies_out(gap, times, f"with {loss}, the distance from ŵ's direction", **FLOW)
 
 
 @claim.check

@@ -24,7 +24,7 @@ from verify.claims import (
     two_classes,
 )
 from verify.extensions.regularisation import regularised
-from verify.geometry.directions import least_margin, target
+from verify.geometry import least_margin, target
 from verify.numbers import ball, norm, significant
 
 DECADES = (1, 2, 4, 8, 16, 32, 64, 128)

@@ -14,10 +14,11 @@ from verify import Dataset, Problem
 from verify.claims import Assumption, Claim, gradient_descent, inapplicable, small_step
 from verify.datasets.strategies import not_separable as not_separable_data
 from verify.datasets.strategies import problems
-from verify.geometry import NotSeparable, linear, ray_offset, solve
-from verify.model import EXPONENTIAL, LOGISTIC
+from verify.geometry import NotSeparable, ray_offset, solve
+from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.numbers import ball
-from verify.papers.soudry2018.geometric.drift import grows_along, plot_remainder, rests_at
+from verify.papers.soudry2018.geometric.drift import grows_along, rests_at
+from verify.papers.soudry2018.plots import plot_remainder
 
 not_separable = Assumption(
     "not-separable",
@@ -53,8 +54,7 @@ def converges_on_the_core(case, shift=0):
         return inapplicable("every row of the core is 0")
     offset = ray_offset(split, case.problem.loss, case.digits + 5)
     point = [v + ball(shift * x) for v, x in zip(offset, split.core_basis[0], strict=True)]
-    basis = linear.as_matrix(split.core_basis, case.data.dimension)
-    return rests_at(case, basis, point, "the offset on the span of the core")
+    return rests_at(case, split.core_basis, point, "the offset on the span of the core")
 
 
 @claim.check

@@ -82,7 +82,7 @@ def enclose(problem: Problem, horizon: Horizon | int | str, digits: int = 30) ->
             point, error = path.enclose(
                 read.problem(witness.write_problem(problem)),
                 [read.piece(piece, problem.data.dimension) for piece in pieces],
-                reading.time(str(horizon), "t"),
+                reading.time(horizon.stored, "t"),
                 places,
             )
         except Imprecise as failure:

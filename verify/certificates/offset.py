@@ -43,7 +43,7 @@ def _head_start(
     """
     from scipy.optimize import minimize
 
-    logs = Logs(reading.time(str(start), "from"), geometry.depth)
+    logs = Logs(reading.time(start.stored, "from"), geometry.depth)
     margins = [geometry.margins(m) for m in range(1, geometry.depth + 1)]
     rows, at_offset = problem.data.matrix * off_span, arb_mat(problem.data.matrix) * offset
     slack = [n for level in geometry.levels for n in level.slack]

@@ -91,7 +91,7 @@ def _not_separable(problem: Problem, split: NotSeparable, start: Horizon | None)
     document: Json = {
         "schema": reading.SCHEMA,
         "verdict": "inapplicable",
-        "from": None if start is None else str(start),
+        "from": None if start is None else start.stored,
         "centre": None,
         "bound": None,
         "reason": reason,
@@ -111,7 +111,7 @@ def _certify_from(
 ) -> Certificate:
     try:
         with precision(30 + start.extra_digits):
-            logs = Logs(reading.time(str(start), "from"), geometry.depth)
+            logs = Logs(reading.time(start.stored, "from"), geometry.depth)
     except Rejected as failure:
         raise Inconclusive(
             f"{failure}. Use --from {_EARLIEST[geometry.depth - 1]} or later."
@@ -132,7 +132,7 @@ def _certify_from(
             evidence = {
                 "problem": witness.write_problem(problem),
                 "witness": {
-                    "time": str(start),
+                    "time": start.stored,
                     "levels": witness.write_levels(geometry),
                     "offset": witness.decimals(offset, tail_digits),
                     "tail_digits": tail_digits,
@@ -201,7 +201,7 @@ def _statement(
     return {
         "schema": reading.SCHEMA,
         "verdict": "certified",
-        "from": str(start),
+        "from": start.stored,
         "centre": centre,
         "bound": _above(proof.bound(reading.Reader().vector(centre, "centre"))),
         "depth": geometry.depth,

@@ -11,7 +11,8 @@ from verify.checker.reading import Reader
 from verify.dynamics import Panel, Steps
 from verify.errors import Inapplicable, Inconclusive, InternalFault
 from verify.geometry import Geometry
-from verify.model import EXPONENTIAL, LOGISTIC, Horizon, Problem
+from verify.losses import EXPONENTIAL, LOGISTIC
+from verify.model import Horizon, Problem
 from verify.numbers import Ball, dot, rational, rational_text
 
 Json = dict[str, Any]
@@ -22,9 +23,9 @@ MAX_SCALE = 100
 
 def require_supported(problem: Problem) -> None:
     """Refuse a problem whose recurrence the checker does not know."""
-    if problem.optimizer.name != "gd":
+    if not problem.is_plain_descent:
         raise Inapplicable(
-            f"proved bounds are for gradient descent, not for {problem.optimizer}. "
+            f"proved bounds are for gradient descent, not for {problem.rule}. "
             "Leave out --optimizer."
         )
     if problem.loss not in (LOGISTIC, EXPONENTIAL):
@@ -59,7 +60,7 @@ def decimals(values: Iterable[Ball], places: int) -> list[str]:
     scale, texts = fmpq(10) ** places, []
     for value in values:
         small = value.abs_upper() < scale**-1 / 2
-        digits = "0" if small else str((value.mid().fmpq() * scale).round())
+        digits = "0" if small else str(round(value.mid().fmpq() * scale))
         kept = digits.rstrip("0")
         texts.append(f"{kept}e{len(digits) - len(kept) - places}" if kept else "0")
     return texts
@@ -103,13 +104,17 @@ def write_path(pieces: Sequence[Steps | Panel], until: Horizon, digits: int) -> 
     for piece in pieces:
         if piece.start >= until:
             break
-        entry: Json = {"kind": "steps", "from": str(piece.start), "to": str(min(piece.end, until))}
+        entry: Json = {
+            "kind": "steps",
+            "from": piece.start.stored,
+            "to": min(piece.end, until).stored,
+        }
         if isinstance(piece, Panel):
             lines = [decimals(line, digits + 4) for line in piece.coefficients]
             used = [k for line in lines for k, text in enumerate(line) if text != "0"]
             entry |= {
                 "kind": "panel",
-                "reach": str(piece.end),
+                "reach": piece.end.stored,
                 "drift": decimals(piece.drift, digits + 4 + piece.end.extra_digits),
                 "coefficients": [line[: max(used, default=0) + 1] for line in lines],
             }

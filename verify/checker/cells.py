@@ -53,7 +53,8 @@ class Pull:
 
 def _cauchy(on_disc: arb, length: int) -> arb:
     """Bound on the cell all terms from x^length on, of a function with this bound on the disc."""
-    return on_disc / (DISC ** (length - 1) * (DISC - 1))
+    divisor: int = DISC ** (length - 1) * (DISC - 1)
+    return on_disc / divisor
 
 
 def series_length(digits: int, terms: int) -> int:

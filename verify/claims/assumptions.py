@@ -39,7 +39,7 @@ two_classes = Assumption(
 gradient_descent = Assumption(
     "gradient-descent",
     "The optimiser is gradient descent with a fixed step.",
-    lambda case: case.problem.optimizer.name == "gd",
+    lambda case: case.problem.is_plain_descent,
 )
 smooth_decreasing_loss = Assumption(
     "smooth-decreasing-loss",
@@ -60,7 +60,7 @@ unit_tail = Assumption(
 )
 small_step = Assumption(
     "step-bound",
-    "The step is below 2/(β·σ_max²), or 2/(max‖x‖²·𝓛(w(0))) for the exponential loss.",
+    "The step is below 2/(β·σ_max²), or 2/(a²·max‖x‖²·𝓛(w(0))) for a loss c·exp(−a·u).",
     lambda case: case.problem.step_inside_bound,
 )
 depth_one = Assumption(

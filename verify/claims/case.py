@@ -8,10 +8,12 @@ from verify import geometry as exact
 from verify.errors import Inapplicable, Inconclusive
 from verify.model import Dataset, Horizon, Problem
 from verify.numbers import Ball
+from verify.quantities import Quantity, evaluate, parse_expression, working_digits
 
 if TYPE_CHECKING:
     from verify.certificates import Certificate
-    from verify.dynamics import Trajectory
+    from verify.dynamics import Run
+    from verify.prediction.path import PredictedPath
     from verify.prediction.prediction import Prediction
 
 Value = TypeVar("Value")
@@ -51,22 +53,30 @@ class Case:
 
         Where the paper predicts no limit, they are those of plain descent with the same step.
         """
-        step = self.problem.effective_step or self.problem.step
-        return exact.constants(self.geometry, step, self.digits + 20)
+        if self.problem.effective_step is not None:
+            return self.path.constants
+        return exact.constants(self.geometry, self.problem.step, self.digits + 20)
+
+    @cached_property
+    def path(self) -> "PredictedPath":
+        """The path that the paper predicts."""
+        from verify.prediction.path import PredictedPath
+
+        return PredictedPath.of(self.problem, self.geometry, self.digits + 20)
 
     @cached_property
     def prediction(self) -> "Prediction":
-        """The symbolic side: the predicted path, and expansions of quantities along it."""
+        """The symbolic side: expansions of quantities along the predicted path."""
         from verify.prediction.prediction import Prediction
 
         return Prediction(self.problem, self.geometry, self.digits)
 
     @cached_property
-    def trajectory(self) -> "Trajectory":
+    def trajectory(self) -> "Run":
         """The numeric side, which never sees the geometry."""
         from verify import dynamics
 
-        return dynamics.Trajectory(self.problem, self.digits)
+        return dynamics.follow(self.problem, self.digits)
 
     @property
     def certificate(self) -> "Certificate":
@@ -80,9 +90,11 @@ class Case:
         """The iterate w(t), each coordinate widened by the engine's error estimate."""
         return tuple(self.trajectory.at(Horizon.parse(t)).balls())
 
-    def value(self, expression: str, t: Horizon | int | str) -> Ball:
+    def value(self, expression: str | Quantity, t: Horizon | int | str) -> Ball:
         """An expression of the statement language, such as ``"margin_gap"``, at w(t)."""
-        return self.prediction.evaluate(expression, self.w(t), Horizon.parse(t))
+        parsed, t = parse_expression(expression), Horizon.parse(t)
+        digits = self.shared(_working_digits)
+        return evaluate(parsed, self.problem, lambda: self.geometry, self.w(t), t, digits)
 
     def variant(self, *, digits: int | None = None, **changes: Any) -> "Case":
         """Another run to compare with: more ``digits``, or the changes of ``Problem.replace``."""
@@ -105,13 +117,19 @@ class Case:
         return f"Case({self.problem})"
 
 
+def _working_digits(case: Case) -> int:
+    return working_digits(case.data, case.digits)
+
+
 def _certify(case: Case) -> "Certificate | Inconclusive | Inapplicable":
     """A failure is returned, so that it too is worked out only once."""
     from verify.certificates import certify
+    from verify.dynamics import Trajectory
 
     if case.data.size * case.data.dimension > CERTIFIED_ENTRIES:
         return Inconclusive("this much data is certified only on request, by `verify certify`")
     try:
-        return certify(case.problem, None, case.trajectory)
+        run = case.trajectory
+        return certify(case.problem, None, run if isinstance(run, Trajectory) else None)
     except (Inconclusive, Inapplicable) as error:
         return error

@@ -6,21 +6,20 @@ import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypeVar, get_args, overload
+from typing import TYPE_CHECKING, Literal, TypeVar, get_args, overload
 
 from verify.claims.assumptions import STANDING, Assumption
+from verify.claims.collection import Collection, qualified
 from verify.claims.evidence import Evidence, lemma_names
 from verify.errors import InputError
 from verify.formal.sources import validate_name
 from verify.model import Dataset, Problem
+from verify.problems import Example
 from verify.records.plots import Plot
 from verify.records.results import Kind, Mark, Note
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy
-
-Example: TypeAlias = str | Dataset | Problem
-"""A problem; or a dataset or the name of a built-in one, with the default loss, step and start."""
 
 Function = TypeVar("Function", bound=Callable[..., Evidence])
 Drawing = TypeVar("Drawing", bound=Callable[..., Plot])
@@ -72,7 +71,8 @@ class Definition:
         *,
         source: str = "",
         mark: Mark = "user",
-        uses: Iterable[str] = (),
+        uses: "Iterable[str | Definition]" = (),
+        collection: Collection | None = None,
     ) -> None:
         if not re.fullmatch(r"[A-Za-z0-9][A-Za-z0-9_.-]{0,79}", id):
             raise InputError(f'"{id}" cannot be an id. Use letters, digits and hyphens.')
@@ -83,12 +83,12 @@ class Definition:
             frame = frame.f_back
         text = inspect.cleandoc(statement or frame.f_globals.get("__doc__") or id)
         title, _, body = text.partition("\n\n")
-        self.id = id
+        self.id, self.collection = qualified(id, collection), collection
         self.title = " ".join(title.split()).removesuffix(".")
         self.statement = body or title
         self.source = source
         self.mark = mark
-        self.uses = tuple(uses)
+        self.uses = lemma_names(uses)
         self.path = Path(frame.f_code.co_filename).resolve()
 
     def __repr__(self) -> str:
@@ -112,13 +112,14 @@ class Claim(Definition):
         *,
         source: str = "",
         mark: Mark = "user",
-        uses: Iterable[str] = (),
+        uses: "Iterable[str | Definition]" = (),
+        collection: Collection | None = None,
         assumes: Iterable[Assumption] = STANDING,
         examples: Iterable[Example] = (),
         search: "bool | SearchStrategy[Problem] | SearchStrategy[Dataset]" = True,
         on_request: bool = False,
     ) -> None:
-        super().__init__(id, statement, source=source, mark=mark, uses=uses)
+        super().__init__(id, statement, source=source, mark=mark, uses=uses, collection=collection)
         self.assumes = tuple(assumes)
         self.examples = _several(examples)
         self.search = search

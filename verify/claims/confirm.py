@@ -13,7 +13,7 @@ from functools import cache
 
 from flint import arb
 
-from verify.dynamics import Trajectory
+from verify.dynamics import Run, Trajectory
 from verify.errors import Inconclusive
 from verify.language.expression import Expression
 from verify.model import Horizon
@@ -97,14 +97,14 @@ class Confirmation:
 
 def confirm(
     prediction: Prediction,
-    trajectory: Trajectory,
+    trajectory: Run,
     expression: str | Expression,
     terms: int = 2,
     *,
     down_to: Monomial | None = None,
     as_bound: bool = False,
     show_error: bool = False,
-    sharper: Callable[[int], Trajectory] | None = None,
+    sharper: Callable[[int], Run] | None = None,
 ) -> Confirmation:
     """Test ``prediction.expand(expression, terms, down_to)`` on the trajectory.
 
@@ -200,9 +200,7 @@ def _horizon(place: float) -> Horizon:
 class _Attempt:
     """One comparison, with one trajectory and one farthest horizon."""
 
-    def __init__(
-        self, prediction: Prediction, trajectory: Trajectory, goal: _Goal, reach: float
-    ) -> None:
+    def __init__(self, prediction: Prediction, trajectory: Run, goal: _Goal, reach: float) -> None:
         self._prediction, self._goal, self._digits = prediction, goal, trajectory.digits
         self._expansion = expansion = goal.expansion
         self._observer = Observer(prediction.solver)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypedDict, Unpack
 
+from verify.claims.collection import qualified
 from verify.errors import InputError
 from verify.numbers import Order, Real, compare, significant
 from verify.records.verdicts import Basis, Verdict, weakest, weakest_basis
@@ -60,8 +61,10 @@ def lemma_names(trusts: object) -> tuple[str, ...]:
     several = trusts if isinstance(trusts, Iterable) and not isinstance(trusts, str) else [trusts]
     names = tuple(getattr(lemma, "id", lemma) for lemma in several)
     if not all(isinstance(name, str) for name in names):
-        raise InputError(f"trusts must list claims, their ids, or lemmas in words, not {trusts!r}.")
-    return tuple(map(str, names))
+        raise InputError(
+            f"uses and trusts list claims, their ids, or lemmas in words, not {trusts!r}."
+        )
+    return tuple(qualified(str(name)) for name in names)
 
 
 def proved(summary: str, **reach: Unpack[Reach]) -> Evidence:

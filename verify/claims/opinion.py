@@ -15,7 +15,7 @@ from flint import arb
 from verify.errors import Inconclusive, InternalFault
 from verify.language.expression import UNIT, Expression, Relation, Statement
 from verify.model import Horizon
-from verify.numbers import Ball, significant
+from verify.numbers import Ball, ball, significant
 
 USUAL = tuple(Horizon(1, n) for n in (10**100, 10**25, 10**12, 10**6, 1000, 100, 32, 16, 10, 6, 4))
 """Far to near. The farthest at which the engine's digits resolve a value is the one that counts."""
@@ -124,7 +124,7 @@ class _Side:
 
     def _misses(self) -> Iterator[tuple[Horizon, Ball]]:
         for t in self.horizons:
-            miss = self.value(t) / (self.size.coefficient * self.expected(t)) - 1
+            miss = self.value(t) / (ball(self.size.coefficient) * self.expected(t)) - 1
             if miss.is_finite() and miss.rad() < _RESOLVED * max(arb(1), miss.abs_lower()):
                 yield t, abs(miss)
 

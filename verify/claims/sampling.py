@@ -11,9 +11,11 @@ from verify.errors import InputError
 from verify.model import Horizon
 from verify.numbers import Ball, Real, ball, precision, rounded_up, significant
 
-Quantity: TypeAlias = Callable[[Horizon], Ball]
+OfTime: TypeAlias = Callable[[Horizon], Ball]
 
-_LATE = (Horizon(1, 10**50), Horizon(1, 10**100))
+LATE = (Horizon(1, 10**50), Horizon(1, 10**100))
+LATE_SPAN = f"t = {LATE[0]} and {LATE[1]}"
+"""The ``span`` of evidence that rests on ``limit``."""
 
 
 def horizons(
@@ -33,13 +35,13 @@ def horizons(
     return [first, *sorted(t for t in inner if first < t < last), last]
 
 
-def evaluated(quantity: Quantity, t: Horizon) -> Ball:
+def evaluated(quantity: OfTime, t: Horizon) -> Ball:
     """The quantity at t, with the further digits that subtracting log t needs."""
     with precision(60 + t.extra_digits):
         return ball(quantity(t))
 
 
-def never_falls(quantity: Quantity, times: Sequence[Horizon], name: str) -> Evidence:
+def never_falls(quantity: OfTime, times: Sequence[Horizon], name: str) -> Evidence:
     """Whether the quantity never falls from one of these horizons to a later one.
 
     A fall is a finding. No fall says nothing about the steps in between.
@@ -58,13 +60,13 @@ def never_falls(quantity: Quantity, times: Sequence[Horizon], name: str) -> Evid
     return supported(f"{name} does not fall between any two of {len(times)} horizons", span=span)
 
 
-def limit(quantity: Quantity) -> Ball:
+def limit(quantity: OfTime) -> Ball:
     """An estimate of the limit: the value at 10^(10^100), widened by its move since 10^(10^50).
 
     That covers what is left of any error that at least halves in between, such as a power of t or
     of log t that is not tiny. It is no bound.
     """
-    earlier, later = (evaluated(quantity, t) for t in _LATE)
+    earlier, later = (evaluated(quantity, t) for t in LATE)
     return later + arb(0, 1) * (later - earlier).abs_upper()
 
 

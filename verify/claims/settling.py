@@ -15,18 +15,17 @@ is doubled for what that misses.
 """
 
 import math
-from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
-from typing import Self
 
 from flint import arb, arb_mat, fmpq_mat
 
-from verify.claims import Case, Evidence, all_of, contradicted, inconclusive, supported
-from verify.errors import Inapplicable
-from verify.geometry import constants
-from verify.model import Horizon, Tail
-from verify.numbers import Ball, Real, ball, norm, precision, rounded_up, significant
+from verify.claims.case import Case
+from verify.claims.evidence import Evidence, all_of, contradicted, inconclusive, supported
+from verify.geometry import linear
+from verify.linalg import column
+from verify.model import Horizon
+from verify.numbers import Ball, ball, norm, precision, rounded_up, significant
+from verify.prediction.path import PredictedPath
 
 HORIZONS = tuple(Horizon(1, 10**power) for power in (8, 12, 16, 20, 40, 70, 100))
 """The early ones resolve w̌/log t within 30 digits, and the late ones let slow modes die."""
@@ -37,57 +36,10 @@ TESTED_LEVELS = 4
 SPAN = f"t = {HORIZONS[0]} to {HORIZONS[-1]}"
 
 
-@dataclass(frozen=True)
-class Path:
-    """The path Σ ŵ_m·L_m + w̃ + Σ w̌_{k,m}/(L_k ⋯ L_{m−1}), which predicts a·w(t).
-
-    Here a is the rate of the loss's tail. Controls change a field with ``dataclasses.replace``.
-    """
-
-    w_hats: Sequence[Sequence[Real]]
-    w_tilde: Sequence[Real]
-    w_check: Mapping[tuple[int, int], Sequence[Real]]
-
-    @classmethod
-    def of(cls, case: Case) -> Self:
-        """The paper's path for this case."""
-        step = unit_step(case)
-        same = step == case.problem.step
-        found = case.constants if same else constants(case.geometry, step, case.digits + 20)
-        w_hats = [level.w_hat for level in case.geometry.levels]
-        return cls(w_hats, found.w_tilde, found.w_check)
-
-    def with_offset_moved(self, direction: Sequence[Real], size: Fraction) -> Self:
-        """The same path, with ``size · direction`` added to w̃."""
-        moved = [
-            ball(w) + ball(size) * ball(x) for w, x in zip(self.w_tilde, direction, strict=True)
-        ]
-        return replace(self, w_tilde=moved)
-
-    def with_level_scaled(self, m: int, factor: Fraction) -> Self:
-        """The same path, with ŵ_m multiplied by ``factor``."""
-        w_hats = list(self.w_hats)
-        w_hats[m - 1] = [factor * x for x in w_hats[m - 1]]
-        return replace(self, w_hats=w_hats)
-
-
-def tail_of(case: Case) -> Tail:
-    """The constants of the loss's tail, which a prediction needs."""
-    if case.problem.loss.tail is None:
-        raise Inapplicable("the loss has no exponential tail")
-    return case.problem.loss.tail
-
-
-def unit_step(case: Case) -> Fraction:
-    """The step of the same descent on a·w, under a loss with tail constants a = c = 1."""
-    tail = tail_of(case)
-    return tail.rate * tail.scale * case.problem.step
-
-
-def follows(case: Case, path: Path | None = None) -> Evidence:
+def settles(case: Case, path: PredictedPath | None = None) -> Evidence:
     """Whether the iterates settle on a path, by default the paper's, and rest off its span."""
     if path is None:
-        return case.shared(_follows_the_paper)
+        return case.shared(_on_the_papers_path)
     with precision(2 * case.digits + 40 + HORIZONS[-1].extra_digits):
         setting = _Setting(case, path)
         states = [setting.state(t) for t in HORIZONS]
@@ -107,13 +59,8 @@ def follows(case: Case, path: Path | None = None) -> Evidence:
     return replace(found, summary=summary, span=SPAN)
 
 
-def _follows_the_paper(case: Case) -> Evidence:
-    return follows(case, Path.of(case))
-
-
-def column(values: Sequence[Real]) -> arb_mat:
-    """A vector as a matrix of balls."""
-    return arb_mat([[ball(value)] for value in values])
+def _on_the_papers_path(case: Case) -> Evidence:
+    return settles(case, case.path)
 
 
 @dataclass(frozen=True)
@@ -136,16 +83,16 @@ class _State:
 class _Setting:
     """A case and a path, as matrices of balls."""
 
-    def __init__(self, case: Case, path: Path) -> None:
+    def __init__(self, case: Case, path: PredictedPath) -> None:
         self.case, self.path, self.levels = case, path, case.geometry.levels
         self.rows = arb_mat(case.data.matrix)
         self.projectors = [case.geometry.projector(m + 1) for m in range(len(self.levels))]
         self.w_tilde = column(path.w_tilde).mid()
         # From the path's own w̃: the true a_n would explain a wrong one away.
-        self.a = [ball(unit_step(case)) * (-u).exp() for u in self.margins(self.w_tilde)]
+        self.a = [ball(path.step) * (-u).exp() for u in self.margins(self.w_tilde)]
 
     def state(self, t: Horizon) -> _State:
-        problem, rate = self.case.problem, ball(tail_of(self.case).rate)
+        problem, rate = self.case.problem, ball(self.path.rate)
         logs = [t.log(0), t.log()]
         while logs[-1] > 0:
             logs.append(logs[-1].log())
@@ -153,7 +100,10 @@ class _Setting:
         doubt = norm(
             [*(rate * x.rad() for x in iterate), *(ball(x).rad() for x in self.path.w_tilde)]
         )
-        w, scale = column(iterate).mid(), rate * ball(problem.step)
+        w, scale = (
+            column(iterate).mid(),
+            rate * ball(problem.mean_step),
+        )
         pulls = [scale * problem.loss.weight(u) for u in self.margins(w)]
         return _State(logs, w * rate, pulls, 2 * doubt * arb(0, 1))
 
@@ -287,10 +237,8 @@ def _rests_off_span(setting: _Setting, states: list[_State]) -> Evidence:
 def residual(case: Case, t: Horizon, levels: int = 1) -> list[Ball]:
     """a·w(t) − Σ ŵ_m·L_m over the first ``levels`` levels, from the trajectory."""
     with precision(case.digits + 20 + t.extra_digits):
-        rest = column(case.w(t)) * ball(tail_of(case).rate)
-        for m, level in enumerate(case.geometry.levels[:levels], 1):
-            rest -= column(level.w_hat) * t.log(m)
-        return list(rest.entries())
+        rest = column(case.w(t)) - case.path.growth(t, stop=levels)
+        return list((rest * ball(case.path.rate)).entries())
 
 
 def residual_limit(case: Case) -> list[Ball]:
@@ -299,14 +247,12 @@ def residual_limit(case: Case) -> list[Ball]:
     That part is the start's where the supports span the data. Elsewhere the path decides it, and
     it is measured at t = 10^(10^45), before the horizons that test a rate.
     """
-    geometry, t = case.geometry, Horizon(1, 10**45)
+    path, t = case.path, Horizon(1, 10**45)
     with precision(case.digits + 20 + t.extra_digits):
-        start = case.problem.init if geometry.supports_span_data else case.w(t)
-        off = arb_mat(_off_span(case)) * column(start) * ball(tail_of(case).rate)
-        return list((off + column(Path.of(case).w_tilde)).entries())
+        start = case.problem.init if case.geometry.supports_span_data else case.w(t)
+        off = arb_mat(_off_span(case)) * column(start) * ball(path.rate)
+        return list((off + column(path.w_tilde)).entries())
 
 
 def _off_span(case: Case) -> fmpq_mat:
-    """The projector off the span of all the supports."""
-    projectors = [case.geometry.projector(m + 1) for m in range(case.geometry.depth)]
-    return projectors[0] ** 0 - sum(projectors[1:], projectors[0])
+    return linear.identity(case.data.dimension) - case.geometry.support_projector

@@ -1,6 +1,6 @@
 """Deciding a statement about t → ∞ on one case: from the expansion, confirmed on the trajectory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -10,32 +10,32 @@ from verify.claims.deciding import Answer, Question, decide, exceeds
 from verify.claims.evidence import Evidence, certified, earned, inapplicable, inconclusive, refuted
 from verify.claims.witness import Witness, witnessed
 from verify.errors import Inapplicable, Inconclusive, InternalFault
-from verify.language.expression import (
-    UNIT,
-    Expression,
-    Relation,
-    Statement,
-    parse_expression,
-    parse_statement,
-)
+from verify.language.expression import UNIT, Expression, Relation, Statement
 from verify.numbers import Real, ball, precision, rational, rounded_up, significant
+from verify.quantities import Quantity, parse_expression, parse_statement
 from verify.records.verdicts import Basis, Verdict
 from verify.series.monomial import Monomial
 
 
-def holds(case: Case, statement: str | Statement, rigorous: bool = False) -> Evidence:
+def holds(
+    case: Case,
+    statement: str | Statement,
+    rigorous: bool = False,
+    *,
+    quantities: Iterable[Quantity] = (),
+) -> Evidence:
     """Decide a statement such as ``"angle_gap = O(1/log(t)^2)"`` for this case.
 
     It is ``supported`` or ``contradicted`` only if the trajectory agrees with the expansion that
     decides it, and the values of its two sides show the same. If they disagree where they should
     not, that raises ``InternalFault``. With ``rigorous``, it is ``certified`` or ``refuted``
-    wherever a certificate settles it.
+    wherever a certificate settles it. It may name your own ``quantities``.
 
     >>> from verify.model import Problem
     >>> print(holds(Case(Problem("1,0;1,1")), "residual = O(1)").verdict)
     contradicted
     """
-    parsed = parse_statement(statement)
+    parsed = parse_statement(statement, quantities)
 
     def formally(witness: Witness) -> Evidence:
         answer = decide(parsed, witness.expand, witness.leading_coefficient)
@@ -78,7 +78,10 @@ def _by_certificate(case: Case, statement: Statement, formal: Evidence) -> Evide
 
 
 def leading_term_is(
-    case: Case, expression: str | Expression, exponents: Sequence[object], coefficient: Real
+    case: Case,
+    expression: str | Quantity | Expression,
+    exponents: Sequence[object],
+    coefficient: Real,
 ) -> Evidence:
     """Decide whether expression = (coefficient + o(1))·t^e₀·(log t)^e₁⋯, so that 0 means little-o.
 

@@ -21,7 +21,8 @@ from verify.model import Horizon
 from verify.numbers import Ball, Vector, ball, balls, precision, significant
 from verify.prediction.expansion import Expansion, Proviso
 from verify.prediction.prediction import Prediction
-from verify.quantities.values import Values
+from verify.quantities import BUILT_IN
+from verify.quantities.quantity import Point
 from verify.series.formula import enclosure
 from verify.series.monomial import ONE, Monomial, largest
 
@@ -187,11 +188,10 @@ class Witness:
         case, whole = self._case, statement.left - statement.right
 
         @cache
-        def values(t: Horizon) -> Values | None:
+        def values(t: Horizon) -> Point | None:
             try:
-                return Values(
-                    case.problem, case.geometry, iterate(t) if whole.uses_iterate else (), t
-                )
+                w = iterate(t) if whole.uses_iterate else ()
+                return Point(case.problem, w, t, lambda: case.geometry, BUILT_IN)
             except Inconclusive:
                 return None
 

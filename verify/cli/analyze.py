@@ -30,7 +30,7 @@ def command(problem: "Problem", digits: int, onset: bool, out: Path | None, as_j
 
     with progress("analysing"):
         result = analyze(problem, digits, onset=onset, out=out, options=typed_problem())
-    show(result.to_json() if as_json else result, as_json)
+    show(result, as_json)
     if out is not None:
         click.echo(f"report: {out / 'index.html'}", err=True)
     return 3 if onset and result.separable and result.onset is None else 0

@@ -30,8 +30,8 @@ def command(
     from verify.commands.certify import certify
 
     result = certify(problem, start, out, digits)
-    show(result.to_json() if as_json else result, as_json)
+    show(result, as_json)
     if out is not None:
         done = f"wrote {out}" if result.certificate else f"no certificate, so {out} was not written"
         click.echo(f"verify: {done}.", err=True)
-    return 0 if result.verdict == "certified" else 3
+    return result.exit_status

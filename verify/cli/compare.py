@@ -1,7 +1,7 @@
 """``verify compare``."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
@@ -44,17 +44,21 @@ def command(
     """Plot several optimisers against the L2, L1 and L∞ max-margin directions.
 
     Without --step, each takes a step that suits it. --optimizer NAME compares that one with gd.
+    --rule compares yours with gd, or with --optimizers.
     """
     from verify.commands.compare import compare
 
     source = click.get_current_context().get_parameter_source
-    if source("optimizer") is not ParameterSource.DEFAULT:
+    chosen: Any = optimizers
+    if not problem.rule.built_in:
+        chosen = [*(optimizers or "gd").split(","), problem.rule]
+    elif source("optimizer") is not ParameterSource.DEFAULT:
         if optimizers is not None:
             raise InputError("give either --optimizer or --optimizers, not both.")
-        optimizers = f"gd,{problem.optimizer.name}"
+        chosen = ["gd", problem.rule.name]
     own_steps = source("step") is ParameterSource.DEFAULT
     with progress("Running") as update:
-        result = compare(problem, optimizers, at, far, out, own_steps, update)
-    show(result.to_json() if as_json else result, as_json)
+        result = compare(problem, chosen, at, far, out, own_steps, update)
+    show(result, as_json)
     click.echo(f"verify: wrote {result.plot}.", err=True)
-    return 0 if any(entry.path for entry in result.entries) else 3
+    return result.exit_status

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from verify.cli.options import problem_options
+from verify.cli.options import define_option, problem_options
 from verify.cli.output import json_option, progress, show
 from verify.cli.searching import seed_option, where_option
 
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 )
 @click.argument("statement")
 @problem_options(positional=False, required=False)
+@define_option
 @where_option
 @click.option("--examples", type=click.IntRange(1), default=60, help="Problems to search.")
 @seed_option
@@ -32,12 +33,10 @@ def command(statement: str, problem: "Problem | None", as_json: bool, **options:
     """Decide a statement such as "angle_gap = O(1/log(t)^2)", or hunt for a counterexample.
 
     A statement is A = O(B), A = o(B), A = Omega(B), A = Theta(B), A ~ B, A -> B, or
-    eventually A <= B. Expressions use t, loss, grad_norm, norm, w[i], residual, direction_gap,
-    angle_gap, margin_gap, gamma, eta, rationals, + - * / ^, log and sqrt.
+    eventually A <= B. `verify expand --help` lists what an expression may use.
     """
     from verify.commands.conjecture import conjecture
 
     with progress("searching") as update:
         answer = conjecture(statement, problem, progress=update, **options)
-    show(answer.to_json() if as_json else answer, as_json)
-    return answer.verdict.exit_status
+    return show(answer, as_json)

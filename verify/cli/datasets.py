@@ -12,4 +12,4 @@ def command(as_json: bool) -> None:
     from verify.commands.datasets import built_in_datasets
 
     result = built_in_datasets()
-    show(result.to_json() if as_json else result, as_json)
+    show(result, as_json)

@@ -29,6 +29,4 @@ def command(
     """Compute where gradient descent is at step T."""
     from verify.commands.iterate import iterate
 
-    result = iterate(problem, at, digits, rigorous)
-    show(result.to_json() if as_json else result, as_json)
-    return 0
+    return show(iterate(problem, at, digits, rigorous), as_json)

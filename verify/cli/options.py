@@ -2,6 +2,7 @@
 
 import functools
 from collections.abc import Callable
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -48,8 +49,34 @@ _RUNNING: dict[str, dict[str, Any]] = {
     "momentum": {"metavar": "Q", "help": "The momentum β. Default: 0.9."},
     "epsilon": {"metavar": "Q", "help": "The ε of adam and adagrad. Default: 1e-8."},
     "optimizer_seed": {"type": int, "metavar": "N", "help": "The seed of sgd. Default: 0."},
+    "rule": {"metavar": "FILE.py:NAME", "help": "Your own update rule. This runs the file."},
+    "setting": {"metavar": "NAME=Q", "multiple": True, "help": "A setting of that rule."},
 }
 _OPTIMIZER_SETTINGS = {"momentum": "momentum", "epsilon": "epsilon", "optimizer_seed": "seed"}
+
+
+def _defined_in(context: click.Context, option: click.Parameter, files: list[Path]) -> list[Any]:
+    from verify.quantities import Quantity
+    from verify.user_code import load_module
+
+    found = []
+    for file in files:
+        own = [x for x in vars(load_module(file)).values() if isinstance(x, Quantity)]
+        if not own:
+            raise InputError(f"{file} has no Quantity at its top level.")
+        found += own
+    return list(dict.fromkeys(found))
+
+
+define_option = click.option(
+    "--define",
+    "quantities",
+    metavar="FILE.py",
+    multiple=True,
+    type=click.Path(dir_okay=False, path_type=Path),
+    callback=_defined_in,
+    help="Use the quantities that this file defines. This runs the file.",
+)
 
 
 def problem_options(
@@ -129,8 +156,10 @@ def _dataset(data: str | None, rows: str | None, reading: dict[str, Any], where:
 
 
 def _problem(data: "Dataset", running: dict[str, Any], every_optimizer: bool) -> "Problem":
-    from verify.model import Optimizer, Problem, as_loss
+    from verify.losses import as_loss
+    from verify.model import Optimizer, Problem
     from verify.numbers import rational, vector
+    from verify.optimisers.rule import load_rule
 
     readers: dict[str, Command] = {"loss": as_loss, "init": vector}
     readers |= dict.fromkeys(("step", "momentum", "epsilon"), rational)
@@ -138,12 +167,22 @@ def _problem(data: "Dataset", running: dict[str, Any], every_optimizer: bool) ->
         name: _naming(_flag(name), readers[name], value) if name in readers else value
         for name, value in running.items()
     }
-    rule = given.pop("optimizer", "gd")
-    settings = {name: given.pop(name) for name in _OPTIMIZER_SETTINGS if name in given}
-    if rule in ("gd", "flow") and not every_optimizer:
-        for name in settings:
-            raise InputError(f"{_flag(name)} has no effect on {rule}. Choose an --optimizer.")
-    optimizer = Optimizer(rule, **{_OPTIMIZER_SETTINGS[name]: v for name, v in settings.items()})
+    flags = [name for name in _OPTIMIZER_SETTINGS if name in given]
+    settings = {_OPTIMIZER_SETTINGS[name]: given.pop(name) for name in flags}
+    if "rule" in given:
+        if "optimizer" in given:
+            raise InputError("give either --optimizer or --rule, not both.")
+        settings |= dict(pair.partition("=")[::2] for pair in given.pop("setting", ()))
+        return Problem(data, optimizer=load_rule(given.pop("rule"), settings), **given)
+    if "setting" in given:
+        raise InputError("--setting goes with --rule.")
+    optimizer = Optimizer(given.pop("optimizer", "gd"), **settings)
+    for name in () if every_optimizer else flags:
+        if _OPTIMIZER_SETTINGS[name] not in optimizer.rule.settings():
+            idle = f"{_flag(name)} has no effect on {optimizer.name}."
+            if "optimizer" not in running:
+                raise InputError(f"{idle} Choose an --optimizer.")
+            click.echo(f"verify: note: {idle}", err=True)
     return Problem(data, optimizer=optimizer, **given)
 
 

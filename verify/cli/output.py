@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import click
 import msgspec
 
+from verify.answers import Answer
+
 json_option = click.option(
     "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
 )
@@ -19,12 +21,13 @@ def print_json(answer: object) -> None:
     click.echo(msgspec.json.format(msgspec.json.encode(answer), indent=2))
 
 
-def show(answer: object, as_json: bool) -> None:
-    """Print a command's answer: its JSON, or else its ``str``."""
+def show(answer: object, as_json: bool) -> int:
+    """Print a command's answer, as JSON or as text, and return its exit status."""
     if as_json:
-        print_json(answer)
+        print_json(answer.to_json() if isinstance(answer, Answer) else answer)
     else:
         click.echo(str(answer))
+    return int(getattr(answer, "exit_status", 0))
 
 
 @contextmanager

@@ -17,6 +17,4 @@ def command(file: Path, as_json: bool) -> int:
     """
     from verify.commands.recheck import recheck
 
-    result = recheck(file)
-    show(result.to_json() if as_json else result, as_json)
-    return 0 if result.valid else 1
+    return show(recheck(file), as_json)

@@ -15,6 +15,4 @@ def command(file: Path, claim_file: Path | None, as_json: bool) -> int:
     """Run a saved counterexample again. The exit status is 1 if it still breaks its claim."""
     from verify.commands.replay import replay
 
-    result = replay(file, claim_file)
-    show(result.to_json() if as_json else result, as_json)
-    return result.verdict.exit_status
+    return show(replay(file, claim_file), as_json)

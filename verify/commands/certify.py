@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from verify import certificates
+from verify.answers import Answer
 from verify.certificates import Certificate
 from verify.certificates.proving import DataNotSeparable
 from verify.errors import Inapplicable, Inconclusive, InternalFault
@@ -12,7 +13,7 @@ from verify.model import Horizon, Problem
 
 
 @dataclass(frozen=True)
-class Certification:
+class Certification(Answer):
     """The verdict, ``certified``, ``inconclusive`` or ``inapplicable``, and what backs it."""
 
     verdict: str
@@ -26,16 +27,16 @@ class Certification:
         if self.verdict != accepted and (accepted or self.verdict == "certified"):
             raise InternalFault(f"no accepted certificate has the verdict {self.verdict}.")
 
-    def __bool__(self) -> bool:
-        return self.verdict == "certified"
+    @property
+    def exit_status(self) -> int:
+        return 0 if self.verdict == "certified" else 3
 
-    def to_json(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         if self.certificate is not None:
             return self.certificate.to_json()
         return {
-            "schema": 1,
             "verdict": self.verdict,
-            "from": None if self.start is None else str(self.start),
+            "from": None if self.start is None else self.start.stored,
             "centre": None,
             "bound": None,
             "reason": self.reason,
@@ -44,9 +45,6 @@ class Certification:
     def __str__(self) -> str:
         heading = f"{self.verdict}: {self.reason}" if self.reason else self.verdict
         return heading if self.certificate is None else f"{heading}\n{self.certificate}"
-
-    def _repr_markdown_(self) -> str:
-        return f"```text\n{self}\n```"
 
 
 def certify(

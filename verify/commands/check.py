@@ -11,17 +11,15 @@ from verify.files import require_writable
 from verify.geometry import NotSeparable
 from verify.model import Problem
 from verify.numbers import rational_text
-from verify.profile.profiler import options_of, profile
+from verify.papers import PAPER
+from verify.problems import as_problem, options_of, problem_of
+from verify.profile.profiler import profile
 from verify.records.datasets import DatasetRecord
 from verify.records.results import ClaimResult, Results
 from verify.runner import discovery
 from verify.runner.checking import SEARCH_EXAMPLES, Progress, Run, results_of
 from verify.runner.pool import Pool
-from verify.runner.problems import as_problem, problem_of
 from verify.runner.saving import save_counterexample
-
-PROFILED = ("generic", "depth-2", "depth-3", "mixed-depth-3", "off-span", "slow-mode", "iris")
-"""The built-in datasets that get a page when all the claims are checked."""
 
 
 def check(
@@ -52,13 +50,14 @@ def check(
     if profiles and problem is not None:
         described = [(problem, options)]
     elif profiles and not claims:
-        described = [(as_problem(name), [name]) for name in PROFILED]
+        described = [(as_problem(name), [name]) for name in PAPER.datasets]
 
     run = Run(problem, examples, seed)
-    with Pool(max(1, jobs // 2)) as pool:
+    with Pool(jobs) as pool:
         # Given more than one process, the profiles are worked out while the claims run.
-        started = [pool.submit(_profile, *pair) for pair in described if jobs > 1]
-        found = run.check(chosen, jobs, progress)
+        shared = jobs > 1 and all(subject.rule.built_in for subject, _ in described)
+        started = [pool.submit(_profile, *pair) for pair in described if shared]
+        found = run.check(chosen, pool, progress)
         datasets = []
         for done, (subject, words) in enumerate(described):
             if progress is not None:
@@ -81,7 +80,7 @@ def check(
 
 def built_in_profiles() -> list[DatasetRecord]:
     """The dataset pages of a report on all the claims."""
-    return [_profile(as_problem(name), [name]) for name in PROFILED]
+    return [_profile(as_problem(name), [name]) for name in PAPER.datasets]
 
 
 def _profile(problem: Problem, options: Sequence[str]) -> DatasetRecord:

@@ -2,26 +2,28 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import msgspec
 from flint import arb
 
+from verify.answers import Answer, table
 from verify.dynamics import Iterate, Trajectory
-from verify.dynamics.rules import RULES, Rule, settings
-from verify.dynamics.stepped.run import float_run, name_of, step_count, step_limit
+from verify.dynamics.stepped.run import float_run, step_count, step_limit
 from verify.errors import Diverged, Inconclusive, InputError
 from verify.files import write_atomically
-from verify.geometry.directions import NORMS, Target, least_margin, own_step, targets
-from verify.model import Horizon, Problem
-from verify.model.problem import LONG_HORIZON
-from verify.numbers import Ball, fixed, precision, rational_text, significant
+from verify.geometry.directions import NORMS, Target, targets
+from verify.model import Horizon, Optimizer, Problem
+from verify.model.risk import least_margin
+from verify.numbers import Ball, fixed, precision, rational_text, significant, trusted_places
+from verify.optimisers import RULES, far_reaching
+from verify.optimisers.rule import Rule
 from verify.records.plots import Curve, Plot
 from verify.report.sheet import sheet
 
-DEFAULT_OPTIMIZERS = ("gd", "heavy-ball", *RULES)
+DEFAULT_OPTIMIZERS = ("gd", "heavy-ball", *(name for name in RULES if name not in far_reaching()))
+Choice = str | Rule | Callable[..., Any]
 DEFAULT_STEPS = 20_000
 
 _DIGITS = 10
@@ -54,15 +56,17 @@ class Standing:
 class Entry:
     """One optimiser's run."""
 
-    name: str
     problem: Problem
-    settings: dict[str, str | int]
-    in_floats: bool
     path: tuple[Standing, ...] = ()
     """The points of the plot, which end at the common horizon."""
     far: Standing | None = None
     failure: str = ""
     """Why the run stopped early, if it did."""
+
+    @property
+    def name(self) -> str:
+        """The name of its rule."""
+        return self.problem.rule.name
 
     @property
     def standings(self) -> tuple[Standing, ...]:
@@ -71,7 +75,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(Answer):
     """The maximisers, and each optimiser's run. Index it by an optimiser's name."""
 
     problem: Problem
@@ -109,10 +113,14 @@ class Comparison:
     def svg(self) -> str:
         """The six plots as one SVG document."""
         return sheet(
-            self.plots(), columns=3, title=f"{self.problem.data}, {self.problem.loss} loss"
+            self.plots(), columns=3, title=f"{self.problem.data}, {self.problem.loss_name} loss"
         )
 
-    def to_json(self) -> dict[str, Any]:
+    @property
+    def exit_status(self) -> int:
+        return 0 if any(entry.path for entry in self.entries) else 3
+
+    def _json(self) -> dict[str, Any]:
         with precision(40):
             maximisers = {
                 key: {
@@ -123,7 +131,6 @@ class Comparison:
                 for key, target in self.targets.items()
             }
         return {
-            "schema": 1,
             "loss": self.problem.loss.name,
             "init": [rational_text(x) for x in self.problem.init],
             "max_margin": maximisers,
@@ -131,8 +138,8 @@ class Comparison:
                 {
                     "name": entry.name,
                     "step": rational_text(entry.problem.step),
-                    **entry.settings,
-                    "float_run": entry.in_floats,
+                    **entry.problem.rule.settings(),
+                    "float_run": entry.problem.rule.recurrence is None,
                     "failure": entry.failure or None,
                     "iterates": list(map(_standing_json, entry.standings)),
                 }
@@ -142,16 +149,16 @@ class Comparison:
         }
 
     def _table(self) -> list[list[str]]:
-        table = [["optimiser", "step", "t"]]
-        table[0] += [f"{what} {name}" for what in ("angle", "share") for name in NORMS.values()]
-        table[0].append("nearest")
+        rows = [["optimiser", "step", "t"]]
+        rows[0] += [f"{what} {name}" for what in ("angle", "share") for name in NORMS.values()]
+        rows[0].append("nearest")
         for entry in self.entries:
             for one in entry.standings:
                 row = [entry.name, rational_text(entry.problem.step), str(one.iterate.t)]
                 row += [_figure(angle, 2) or "?" for angle in one.angles.values()]
                 row += [_figure(share, 3) or "?" for share in one.shares.values()]
-                table.append([*row, ", ".join(NORMS[key] for key in one.nearest) or "-"])
-        return table
+                rows.append([*row, ", ".join(NORMS[key] for key in one.nearest) or "-"])
+        return rows
 
     def _notes(self) -> list[str]:
         with precision(40):
@@ -171,23 +178,17 @@ class Comparison:
                 "A negative share means that the run has not separated the data yet. "
                 "Raise --at, or put the columns on one scale."
             )
-        if floats := [entry.name for entry in self.entries if entry.in_floats]:
+        if floats := [entry.name for entry in self.entries if not entry.problem.rule.recurrence]:
             notes.append(f"Finite float runs, which show no limit: {', '.join(floats)}.")
         for entry in self.entries:
-            if entry.settings:
-                used = ", ".join(f"{key} {value}" for key, value in entry.settings.items())
+            if settings := entry.problem.rule.settings():
+                used = ", ".join(f"{key} {value}" for key, value in settings.items())
                 notes.append(f"{entry.name}: {used}.")
         return notes + [f"{e.name} stopped: {e.failure}" for e in self.entries if e.failure]
 
     def __str__(self) -> str:
-        table = self._table()
-        widths = [max(map(len, column)) for column in zip(*table, strict=True)]
-        rows = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in table]
-        head = f"{self.problem.data}, {self.problem.loss} loss"
-        return "\n".join([head, "", *rows, "", *self._notes()])
-
-    def _repr_markdown_(self) -> str:
-        return f"```text\n{self}\n```"
+        head = f"{self.problem.data}, {self.problem.loss_name} loss"
+        return "\n".join([head, "", *table(self._table()), "", *self._notes()])
 
 
 def _plus(standing: Standing, key: str) -> Ball:
@@ -197,7 +198,7 @@ def _plus(standing: Standing, key: str) -> Ball:
 
 def _figure(value: Ball, most: int) -> str | None:
     """The value to as many decimal places as its radius leaves right, or None if there are none."""
-    places = next((p for p in range(most, -1, -1) if 2 * 10**p * value.rad() < 1), None)
+    places = trusted_places(value.rad(), most)
     return None if places is None or not value.is_finite() else fixed(value, places)
 
 
@@ -205,7 +206,7 @@ def _standing_json(standing: Standing) -> dict[str, Any]:
     found = standing.iterate
     with precision(40):
         return {
-            "t": str(found.t),
+            "t": found.t.stored,
             "w": [significant(x, _DIGITS) for x in found.balls()],
             "angle_degrees": {key: _figure(x, 6) for key, x in standing.angles.items()},
             "margin_share": {key: _figure(x, 6) for key, x in standing.shares.items()},
@@ -215,7 +216,7 @@ def _standing_json(standing: Standing) -> dict[str, Any]:
 
 def compare(
     problem: Problem,
-    optimizers: Iterable[str | Rule] | None = None,
+    optimizers: Iterable[Choice] | None = None,
     at: Horizon | int | str | None = None,
     far: Horizon | int | str = "1e100",
     out: str | Path | None = None,
@@ -234,25 +235,25 @@ def compare(
     files = _files(out)
     if own_steps is None:
         own_steps = problem.step == problem.replace(step=None).step
-    runs = [_run_of(problem, one, own_steps) for one in _chosen(optimizers)]
-    stepped = [(one, rule) for one, rule in runs if rule or one.optimizer.name in RULES]
-    limits = [step_limit(*run) for run in stepped]
+    runs = [_run_of(problem, one, own_steps) for one in _chosen(problem, optimizers)]
+    stepped = [run for run in runs if not run.rule.recurrence]
+    limits = list(map(step_limit, stepped))
     end, beyond = (
         Horizon.parse(min([DEFAULT_STEPS, *limits]) if at is None else at),
         Horizon.parse(far),
     )
     if not 0 <= end.log10 <= 300:
         raise InputError("compare plots from t = 1 to at most 1e300. Use --far for a later t.")
-    for one, rule in stepped:
-        step_count(one, end, rule)
+    for run in stepped:
+        step_count(run, end)
     maximisers = targets(problem.data)
     marks = {Horizon.near(end.log10 * k / _PLOT_POINTS) for k in range(_PLOT_POINTS)}
     times = [*sorted(t for t in marks if t < end), end]
     entries: list[Entry] = []
-    for one, rule in runs:
+    for run in runs:
         if progress is not None:
-            progress(len(entries), len(runs), name_of(one, rule))
-        entries.append(_entry(one, rule, times, beyond, maximisers))
+            progress(len(entries), len(runs), run.rule.name)
+        entries.append(_entry(run, times, beyond, maximisers))
     result = Comparison(problem, maximisers, tuple(entries), files[0] if files else None)
     if files:
         write_atomically(files[0], result.svg())
@@ -272,27 +273,26 @@ def _files(out: str | Path | None) -> tuple[Path, ...]:
     return path / "compare.svg", path / "compare.json"
 
 
-def _chosen(optimizers: Iterable[str | Rule] | None) -> list[str | Rule]:
+def _chosen(problem: Problem, optimizers: Iterable[Choice] | None) -> list[Choice]:
     if optimizers is None:
-        return list(DEFAULT_OPTIMIZERS)
+        return [*DEFAULT_OPTIMIZERS, *([] if problem.rule.built_in else [problem.rule])]
     given = optimizers.split(",") if isinstance(optimizers, str) else optimizers
     chosen = list(dict.fromkeys(one.strip() if isinstance(one, str) else one for one in given))
     if not chosen:
-        raise InputError(f"name at least one optimiser: {', '.join((*LONG_HORIZON, *RULES))}.")
+        raise InputError(f"name at least one optimiser: {', '.join(RULES)}.")
     return chosen
 
 
-def _run_of(problem: Problem, choice: str | Rule, own_steps: bool) -> tuple[Problem, Rule | None]:
-    if not isinstance(choice, str):
-        return problem, choice
-    run = problem.replace(optimizer=replace(problem.optimizer, name=choice))
-    step: Fraction = own_step(run) if own_steps else run.step
-    return run.replace(step=step), None
+def _run_of(problem: Problem, choice: Choice, own_steps: bool) -> Problem:
+    settings = problem.optimizer if isinstance(problem.optimizer, Optimizer) else Optimizer()
+    run = problem.replace(
+        optimizer=replace(settings, name=choice) if isinstance(choice, str) else choice
+    )
+    return run.replace(step=run.suited_step) if own_steps else run
 
 
 def _entry(
     problem: Problem,
-    rule: Rule | None,
     times: Sequence[Horizon],
     far: Horizon,
     maximisers: dict[str, Target],
@@ -305,13 +305,10 @@ def _entry(
             shares = {key: target.share(w, least) for key, target in maximisers.items()}
         return Standing(found, angles, shares)
 
-    in_floats = rule is not None or problem.optimizer.name in RULES
-    entry = Entry(
-        name_of(problem, rule), problem, {} if rule else settings(problem.optimizer), in_floats
-    )
+    entry = Entry(problem)
     try:
-        if in_floats:
-            return replace(entry, path=tuple(map(standing, float_run(problem, times, rule))))
+        if not problem.rule.recurrence:
+            return replace(entry, path=tuple(map(standing, float_run(problem, times))))
         trajectory = Trajectory(problem, _DIGITS)
         entry = replace(entry, path=tuple(standing(trajectory.at(t)) for t in times))
         return replace(entry, far=standing(trajectory.at(far))) if times[-1] < far else entry

@@ -1,22 +1,25 @@
 """``verify conjecture``: is my statement true?"""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
+from verify.answers import Answer, folded
 from verify.claims import Case, Claim, Evidence
 from verify.errors import InputError, InternalFault
 from verify.model import Problem
+from verify.problems import record_of
+from verify.quantities import Quantity, parse_statement
 from verify.records.coverage import Settings
 from verify.records.text import markdown_text
 from verify.records.verdicts import Basis, Verdict, in_words
 from verify.runner import batches, conjectures, gate, trials
 from verify.runner.checking import Progress
-from verify.runner.problems import record_of
 from verify.runner.saving import save_counterexample
 from verify.runner.shrinking import Shrinker, small_datasets
 
@@ -27,7 +30,7 @@ _KINDS = {"all": "", "generic": " in general position", "degenerate": " not in g
 
 
 @dataclass(frozen=True)
-class Conjecture:
+class Conjecture(Answer):
     """The answer to a statement: where it was tried, and what broke it, if anything did."""
 
     statement: str
@@ -43,9 +46,12 @@ class Conjecture:
     basis: Basis | None = None
     undecided: tuple[Problem, ...] = ()
     """The problems of a search on which the statement was not decided, or has no value."""
+    searched: bool = True
+    """False if the statement was about one given problem."""
 
-    def __bool__(self) -> bool:
-        return self.verdict.holds
+    @property
+    def exit_status(self) -> int:
+        return self.verdict.exit_status
 
     @property
     def cases(self) -> int:
@@ -60,11 +66,9 @@ class Conjecture:
             return True
         return False if any(verdict.holds for verdict in verdicts) else None
 
-    def to_json(self) -> dict[str, object]:
-        """The answer of ``verify conjecture --json``."""
+    def _json(self) -> dict[str, Any]:
         found = self.counterexample
         return {
-            "schema": 1,
             "statement": self.statement,
             "verdict": self.verdict,
             "basis": self.basis,
@@ -79,10 +83,11 @@ class Conjecture:
         }
 
     def __str__(self) -> str:
-        lines = [self.statement, f"{in_words(self.verdict, self.basis)}: {self.summary}"]
+        lines = [self.statement, folded(f"{in_words(self.verdict, self.basis)}: {self.summary}")]
         lines += [f"undecided: {record_of(problem)}" for problem in self.undecided]
         if self.counterexample is not None:
-            lines += [f"counterexample: {record_of(self.counterexample)}", self._repair()]
+            lines.append(f"counterexample: {record_of(self.counterexample)}")
+            lines += [self._repair()] * self.searched
         return "\n".join(lines + ([f"saved to {self.saved}"] if self.saved else []))
 
     def _repr_markdown_(self) -> str:
@@ -111,13 +116,16 @@ def conjecture(
     seed: int = 0,
     out: str | Path | None = None,
     progress: Progress | None = None,
+    quantities: Iterable[Quantity] = (),
 ) -> Conjecture:
     """Decide a statement on one problem, or search ``examples`` problems for a counterexample.
 
     A search that finds none answers ``supported`` at most, and ``inconclusive`` if a small named
-    dataset is undecided. A counterexample is saved under ``out``, if that is given.
+    dataset is undecided. A counterexample is saved under ``out``, if that is given. The
+    statement may name your own ``quantities``.
     """
-    text = " ".join(statement.split())
+    own = tuple(quantities)
+    text = parse_statement(" ".join(statement.split()), own)
     claim, strict = (conjectures.claim_of(text, where, rigorous=r) for r in (False, True))
     if problem is None:
         answer = _search(claim, strict, Settings(seed, where), examples, progress)
@@ -126,20 +134,23 @@ def conjecture(
             "every step inside the bound and every start"
         )
     else:
-        conjectures.require_coordinates(text, problem)
+        (text.left - text.right).require_dimension(problem.data.dimension)
         found = _decide(strict, problem)
         broken = problem if found.verdict.fails else None
         counts = {str(found.verdict): 1}
         answer = Conjecture("", found.verdict, found.summary, counts, broken, basis=found.basis)
         scope = f"On {problem}"
-    answer = replace(answer, statement=f"{scope}, as t → ∞: {text}")
+    defined = "".join(f", where {quantity.name} = {quantity.formula}" for quantity in own)
+    answer = replace(answer, statement=f"{scope}, as t → ∞: {text}{defined}", searched=not problem)
     if (broken := answer.counterexample) is None:
         return answer
     anywhere = conjectures.claim_of(text)
     nearby = Counter(str(_decide(anywhere, p).verdict) for p in conjectures.perturbed(broken, seed))
     saved = None
     if out is not None:
-        saved = save_counterexample(Path(out), text, broken, answer.verdict, answer.summary)
+        saved = save_counterexample(
+            Path(out), str(text), broken, answer.verdict, answer.summary, (), own
+        )
     return replace(answer, nearby=dict(nearby), saved=saved)
 
 

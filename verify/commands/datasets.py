@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
+from verify.answers import Answer, table
 from verify.datasets.builtin import NAMES, SUMMARIES, named
 from verify.geometry import Geometry, NotSeparable, solve
 
 
 @dataclass(frozen=True)
-class Catalogue:
+class Catalogue(Answer):
     """The exact geometry of each built-in dataset, by name."""
 
     geometries: dict[str, Geometry | NotSeparable]
 
-    def to_json(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         """``rows`` is in the form that ``--rows`` reads. Data that is not separable has depth 0."""
         listed = [
             {
@@ -28,17 +29,15 @@ class Catalogue:
             }
             for name, found in self.geometries.items()
         ]
-        return {"schema": 1, "datasets": listed}
+        return {"datasets": listed}
 
     def __str__(self) -> str:
-        width = max(map(len, self.geometries))
-        lines = [f"{'name':{width}}  {'shape':7}  depth  shows"]
-        for entry in self.to_json()["datasets"]:
+        rows = [["name", "shape", "depth", "shows"]]
+        for entry in self._json()["datasets"]:
             shape, depth = f"{entry['size']} × {entry['dimension']}", entry["depth"] or "-"
-            lines.append(f"{entry['name']:{width}}  {shape:7}  {depth:<5}  {entry['summary']}")
-            if entry["credit"]:
-                lines.append(f"{'':{width + 18}}{entry['credit']}")
-        return "\n".join(lines)
+            rows.append([entry["name"], shape, str(depth), entry["summary"]])
+            rows += [["", "", "", entry["credit"]]] if entry["credit"] else []
+        return "\n".join(table(rows))
 
 
 def built_in_datasets() -> Catalogue:

@@ -1,10 +1,11 @@
 """How a quantity behaves as t → ∞, with its error against the true iterates."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
-from fractions import Fraction
 from typing import Any
 
+from verify.answers import Answer, folded, table
 from verify.claims.case import Case
 from verify.claims.confirm import Confirmation, Outcome, Sample, confirm
 from verify.claims.deciding import Question
@@ -12,10 +13,11 @@ from verify.claims.witness import Uncleared, Witness
 from verify.dynamics import Trajectory
 from verify.errors import Inapplicable
 from verify.geometry import NotSeparable
-from verify.language.expression import parse_expression
 from verify.model import Problem
-from verify.numbers import precision, rational_text, rounded_up, significant
+from verify.numbers import precision, rounded_up, short, significant
 from verify.prediction.expansion import ExpandedTerm, Expansion
+from verify.problems import json_of
+from verify.quantities import Quantity, parse_expression
 from verify.series.formula import Coefficient, enclosure, symbols_in
 from verify.series.monomial import Monomial, exponent_text
 from verify.series.printing import number_text
@@ -25,7 +27,7 @@ _LONGEST_VECTOR = 8
 
 
 @dataclass(frozen=True)
-class Expanded:
+class Expanded(Answer):
     """An expansion, and how it fares against the trajectory."""
 
     problem: Problem
@@ -54,9 +56,6 @@ class Expanded:
             return 4
         return 0 if self.terms or (self.remainder is None and not self.expansion.cancelled) else 3
 
-    def __bool__(self) -> bool:
-        return self.exit_status == 0
-
     def to_sympy(self) -> Any:
         """The terms in a positive symbol t. Coefficients are in closed form where that is short."""
         return self.expansion.to_sympy()
@@ -82,31 +81,20 @@ class Expanded:
 
     def _term_json(self, index: int) -> dict[str, Any]:
         term = self.terms[index]
-        x = term.coefficient
-        text = (
-            None
-            if x is None
-            else rational_text(x)
-            if isinstance(x, Fraction)
-            else significant(x, self.digits)
-        )
         return {
             "exponents": self._exponents(term.monomial),
-            "coefficient": text,
+            "coefficient": None
+            if term.coefficient is None
+            else short(term.coefficient, self.digits),
             "measured": self._measured(index),
         }
 
-    def to_json(self) -> dict[str, Any]:
-        problem, found, rest = self.problem, self.confirmation, self.remainder
-        heavy = problem.optimizer.name == "heavy-ball"
+    def _json(self) -> dict[str, Any]:
+        found, rest = self.confirmation, self.remainder
         return {
-            "schema": 1,
             "quantity": str(self.expansion.expression),
-            "loss": problem.loss.name,
-            "step": rational_text(problem.step),
-            "init": [rational_text(x) for x in problem.init],
-            "optimizer": problem.optimizer.name,
-            "momentum": rational_text(problem.optimizer.momentum) if heavy else None,
+            "momentum": None,
+            **json_of(self.problem),
             "terms": [self._term_json(index) for index in range(len(self.terms))],
             "remainder": None if rest is None else self._exponents(rest),
             "cancelled": [
@@ -127,8 +115,11 @@ class Expanded:
                 "measured": {
                     name: significant(x, _MEASURED_DIGITS) for name, x in found.measured.items()
                 },
-                "measured_at": found.measured_at and str(found.measured_at),
-                "horizons": [dict(zip(_KEYS, _cells(x), strict=True)) for x in found.samples],
+                "measured_at": found.measured_at and found.measured_at.stored,
+                "horizons": [
+                    dict(zip(_KEYS, _cells(x), strict=True)) | {"t": x.t.stored}
+                    for x in found.samples
+                ],
             },
         }
 
@@ -161,11 +152,9 @@ class Expanded:
         lines += [f"\nNote: {notice}" for notice in self.notices]
         if found := self.confirmation:
             rows = [("t", "value", "error", "next terms", "tolerance"), *map(_cells, found.samples)]
-            widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-            table = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
             verdict = "cannot decide" if found.outcome is Outcome.UNDECIDED else found.outcome
-            lines += ["", f"The trajectory {verdict}: {found.reason}."]
-            lines += table if found.samples else []
+            lines += ["", folded(f"The trajectory {verdict}: {found.reason}.")]
+            lines += table(rows, "  ") if found.samples else []
         return "\n".join(lines)
 
 
@@ -211,24 +200,26 @@ def _notices(problem: Problem, expansion: Expansion, terms: int) -> tuple[str, .
         notices.append(
             f"the method found {found}. The rest may be zero, or smaller than it reaches."
         )
-    if problem.optimizer.name != "flow" and not problem.step_inside_bound:
-        notices.append(
-            "the step is outside the theorem's bound. The expansion holds if the loss tends to 0."
-        )
-    if not (problem.loss.decreasing and problem.loss.keeps_slope):
-        notices.append("this loss is outside the theorem. The expansion holds if it tends to 0.")
+    if doubt := problem.step_doubt or problem.loss_doubt:
+        notices.append(f"{doubt}. The expansion holds if the loss tends to 0.")
     return tuple(notices)
 
 
 def expand(
-    problem: Problem, quantity: str, terms: int = 2, digits: int = 30, check: bool = True
+    problem: Problem,
+    quantity: str | Quantity,
+    terms: int = 2,
+    digits: int = 30,
+    check: bool = True,
+    *,
+    quantities: Iterable[Quantity] = (),
 ) -> Expanded:
     """Expand an expression to ``terms`` terms and, with ``check``, test it on the true iterates.
 
     >>> print(expand(Problem("1,0;0,2"), "margin_gap", terms=1).expansion)
     margin_gap = 0.2479878743/log(t) + O(1/log(t)^2)
     """
-    expression, case = parse_expression(quantity), Case(problem, max(digits, 30))
+    expression, case = parse_expression(quantity, quantities), Case(problem, max(digits, 30))
     if isinstance(case.solution, NotSeparable):
         raise Inapplicable(
             "the data is not separable, so the paper predicts no expansion. "

@@ -81,7 +81,7 @@ def fuzz(
         else:
             notice = "" if earlier is None else _set_aside(stored)
             # Proofs and controls need no search, and run once.
-            search.restore(search.once.check(chosen, jobs, progress), None)
+            search.restore(search.once.check(chosen, None if scheduler else pool, progress), None)
         search.run(pool, lambda: storage.save(results(), stored), progress)
     final = results()
     storage.save(final, stored)

@@ -1,15 +1,15 @@
 """Where the optimiser is after t steps."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from flint import arb
 
+from verify.answers import Answer
 from verify.dynamics import Iterate, Trajectory
-from verify.dynamics.rules import RULES, Rule, formula, settings
-from verify.dynamics.stepped.run import float_run, name_of
+from verify.dynamics.stepped.run import float_run
 from verify.errors import InputError
 from verify.model import Horizon, Problem
 from verify.numbers import (
@@ -18,14 +18,16 @@ from verify.numbers import (
     norm,
     precision,
     rational,
-    rational_text,
     rounded_up,
     significant,
+    trusted_places,
 )
+from verify.optimisers.rule import Rule, as_rule
+from verify.problems import json_of
 
 
 @dataclass(frozen=True)
-class Iterates:
+class Iterates(Answer):
     """The iterates that were asked for, in that order. Index it, or loop over it."""
 
     problem: Problem
@@ -34,13 +36,11 @@ class Iterates:
     rigorous: bool
     """Whether each ``error`` is a proved bound. If not, it is an estimate."""
     notices: tuple[str, ...] = ()
-    rule: Rule | None = None
-    """The user's own update rule, if it stood in for the problem's optimiser."""
 
     @property
     def in_floats(self) -> bool:
         """Whether every step was taken in floats, so that ``error`` decides the digits."""
-        return self.rule is not None or self.problem.optimizer.name in RULES
+        return self.problem.rule.recurrence is None
 
     def __getitem__(self, index: int) -> Iterate:
         return self.iterates[index]
@@ -67,38 +67,27 @@ class Iterates:
             )
             return texts, rounded_up(rounding + ball(found.error), 2)
 
-    def to_json(self) -> dict[str, Any]:
-        problem, entries = self.problem, []
+    def _json(self) -> dict[str, Any]:
+        entries = []
         for found in self.iterates:
             w, error = self._printed(found)
-            entries.append({"t": str(found.t), "w": w, "error": error, "rigorous": self.rigorous})
-        answer = {
-            "schema": 1,
-            "loss": problem.loss.name,
-            "step": rational_text(problem.step),
-            "step_inside_bound": problem.step_inside_bound,
-            "init": [rational_text(x) for x in problem.init],
-            "optimizer": name_of(problem, self.rule),
+            entries.append({"t": found.t.stored, "w": w, "error": error, "rigorous": self.rigorous})
+        return json_of(self.problem) | {
             "float_run": self.in_floats,
             "digits": self.digits,
             "rigorous": self.rigorous,
             "notices": list(self.notices),
             "iterates": entries,
         }
-        return answer | ({} if self.rule else settings(problem.optimizer))
 
     def __str__(self) -> str:
-        own = f", {name_of(self.problem, self.rule)}" if self.rule else ""
-        lines = [f"{self.problem}{own}", *(f"Note: {notice}" for notice in self.notices)]
+        lines = [str(self.problem), *(f"Note: {notice}" for notice in self.notices)]
         for found in self.iterates:
             w, error = self._printed(found)
             kind = "proved error" if self.rigorous else "estimated error"
             lines += ["", f"t = {found.t}, {kind} at most {error}"]
             lines += [f"  w[{index}] = {text}" for index, text in enumerate(w)]
         return "\n".join(lines)
-
-    def _repr_markdown_(self) -> str:
-        return f"```text\n{self}\n```"
 
 
 def _places(problem: Problem, digits: int) -> int:
@@ -109,20 +98,18 @@ def _places(problem: Problem, digits: int) -> int:
 
 def _float_places(found: Iterate, most: int) -> int:
     """The decimal places that a float run's error leaves right, and at least two."""
-    right = math.floor(-math.log10(2 * float(found.error))) if found.error else 15
-    return min(most, max(2, right))
+    right = trusted_places(ball(found.error), most) if found.error else 15
+    return min(most, max(2, right or 0))
 
 
-def _float_notices(
-    problem: Problem, rule: Rule | None, found: Iterable[Iterate]
-) -> tuple[str, ...]:
+def _float_notices(rule: Rule, found: Iterable[Iterate]) -> tuple[str, ...]:
     notices = [
         "this is a float run, outside the theorem. It takes every step, and its estimated error "
         "decides how many digits are printed."
     ]
-    if rule is None:
-        used = "".join(f", {key} {value}" for key, value in settings(problem.optimizer).items())
-        notices.append(f"{problem.optimizer.name}{used}: {formula(problem.optimizer.name)}")
+    if rule.built_in:
+        used = "".join(f", {key} {value}" for key, value in rule.settings().items())
+        notices.append(f"{rule.name}{used}: {rule.__doc__}")
     if any(200 * one.error > 1 for one in found):
         notices.append(
             "the error reaches the digits shown: a tie or a sensitive stretch lets rounding "
@@ -132,17 +119,10 @@ def _float_notices(
 
 
 def _notices(problem: Problem) -> tuple[str, ...]:
-    notices = []
-    if problem.optimizer.name != "flow" and not problem.step_inside_bound:
-        bound = problem.step_bound
-        notices.append(
-            "this loss has no proved bound on the step, so the run is outside the theorem."
-            if bound is None
-            else f"the step is outside the bound (it must be below {significant(bound, 6)}), "
-            "so the run is outside the theorem."
-        )
-    if problem.optimizer.name == "cyclic-sgd":
-        notices.append("t counts updates, each on one example, taken in the order of the data.")
+    notices = (
+        [f"{doubt}, so the run is outside the theorem."] if (doubt := problem.step_doubt) else []
+    )
+    notices += filter(None, [problem.rule.remark])
     if problem.loss.tail is None:
         notices.append("the loss has no exponential tail, so digits are counted relative to ‖w‖.")
     return tuple(notices)
@@ -153,7 +133,7 @@ def iterate(
     at: Horizon | int | str | Iterable[Horizon | int | str],
     digits: int = 30,
     rigorous: bool = False,
-    rule: Rule | None = None,
+    rule: Rule | Callable[..., Any] | None = None,
 ) -> Iterates:
     """Compute the true iterate at each horizon in ``at``, to within 10^−digits.
 
@@ -172,12 +152,12 @@ def iterate(
         raise InputError("give at least one step count.")
     if digits < 1:
         raise InputError("ask for at least one digit.")
-    if rule is not None or problem.optimizer.name in RULES:
+    problem = problem if rule is None else problem.replace(optimizer=as_rule(rule))
+    if problem.rule.recurrence is None:
         if rigorous:
-            raise InputError(f"{name_of(problem, rule)} runs in floats, so it cannot be rigorous.")
-        found = float_run(problem, horizons, rule)
-        problem = problem.replace(optimizer="gd") if rule else problem
-        return Iterates(problem, found, digits, False, _float_notices(problem, rule, found), rule)
+            raise InputError(f"{problem.rule} runs in floats, so it cannot be rigorous.")
+        found = float_run(problem, horizons)
+        return Iterates(problem, found, digits, False, _float_notices(problem.rule, found))
     places = _places(problem, digits)
     if rigorous:
         from verify.certificates import enclose

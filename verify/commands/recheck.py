@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from verify.answers import Answer
 from verify.certificates.certificate import Certificate, load_checked
 from verify.checker import Rejected
 
 
 @dataclass(frozen=True)
-class Recheck:
+class Recheck(Answer):
     """The certificate, if it proves its statement, and otherwise the first step that fails."""
 
     certificate: Certificate | None
@@ -20,25 +21,23 @@ class Recheck:
         """Whether every statement in the file is proved."""
         return self.certificate is not None
 
-    def __bool__(self) -> bool:
-        return self.valid
+    @property
+    def exit_status(self) -> int:
+        return 0 if self.valid else 1
 
-    def to_json(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         if self.certificate is None:
-            return {"schema": 1, "valid": False, "verdict": "invalid", "reason": self.reason}
+            return {"valid": False, "verdict": "invalid", "reason": self.reason}
         stated = self.certificate.to_json()
         if self.certificate.gordan is not None:
             # The rest of such a file only records what was asked, and is not proved.
             stated = {key: stated[key] for key in ("verdict", "gordan")}
-        return {"schema": 1, "valid": True} | stated
+        return {"valid": True} | stated
 
     def __str__(self) -> str:
         if self.certificate is None:
             return f"invalid: the certificate does not prove its statement: {self.reason}."
         return f"valid\n{self.certificate}"
-
-    def _repr_markdown_(self) -> str:
-        return f"```text\n{self}\n```"
 
 
 def recheck(source: str | Path | Certificate | dict[str, Any]) -> Recheck:

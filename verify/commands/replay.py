@@ -2,12 +2,17 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import msgspec
 
+from verify.answers import Answer, folded
 from verify.claims import Case, Claim
 from verify.errors import InputError, InternalFault
 from verify.model import Problem
+from verify.papers import PAPER
+from verify.problems import problem_of, record_of
+from verify.quantities import Quantity, parse_statement
 from verify.records import storage
 from verify.records.counterexamples import SCHEMA, Counterexample
 from verify.records.verdicts import Basis, Verdict, in_words
@@ -15,11 +20,10 @@ from verify.runner import discovery, trials
 from verify.runner.checking import Run
 from verify.runner.conjectures import claim_of
 from verify.runner.lemmas import Lemmas
-from verify.runner.problems import problem_of, record_of
 
 
 @dataclass(frozen=True)
-class Replay:
+class Replay(Answer):
     """What the claim's checks say today about a saved problem."""
 
     claim: str
@@ -28,13 +32,12 @@ class Replay:
     summary: str
     basis: Basis | None = None
 
-    def __bool__(self) -> bool:
-        return self.verdict.holds
+    @property
+    def exit_status(self) -> int:
+        return self.verdict.exit_status
 
-    def to_json(self) -> dict[str, object]:
-        """The answer of ``verify replay --json``."""
+    def _json(self) -> dict[str, Any]:
         return {
-            "schema": 1,
             "claim": self.claim,
             "verdict": self.verdict,
             "basis": self.basis,
@@ -44,7 +47,7 @@ class Replay:
 
     def __str__(self) -> str:
         verdict = in_words(self.verdict, self.basis)
-        return f"{self.claim}\non {self.problem}\n{verdict}: {self.summary}"
+        return f"{self.claim}\non {self.problem}\n" + folded(f"{verdict}: {self.summary}")
 
 
 def replay(path: str | Path, claim_file: str | Path | None = None) -> Replay:
@@ -53,7 +56,7 @@ def replay(path: str | Path, claim_file: str | Path | None = None) -> Replay:
     A user's claim is loaded from the file that the counterexample names, or from ``claim_file``.
     """
     saved = storage.load(Path(path), Counterexample, SCHEMA, "a saved counterexample")
-    problem = problem_of(saved)
+    problem = problem_of(saved, Path(path).parent)
     claim = _claim(saved, Path(path), claim_file)
     trial = trials.run_trial(claim, Case(problem), "data", saved.dropped)
     if trial.crash is not None:
@@ -66,11 +69,12 @@ def replay(path: str | Path, claim_file: str | Path | None = None) -> Replay:
 
 def _claim(saved: Counterexample, path: Path, claim_file: str | Path | None) -> Claim:
     if saved.statement:
-        return claim_of(saved.statement, rigorous=True)
+        own = [Quantity(*definition) for definition in saved.definitions.items()]
+        return claim_of(parse_statement(saved.statement, own), rigorous=True)
     if claim_file is not None:
         return discovery.find(Path(claim_file), saved.claim)
     if not saved.file:
-        return discovery.find(discovery.builtin_folder(), saved.claim)
+        return discovery.find(PAPER.folder, saved.claim)
     named = path.parent / saved.file
     if named.suffix != ".py" or not named.is_file():
         raise InputError(f"the claim file {named} is missing. Say where it is with --claim-file.")

@@ -3,7 +3,9 @@
 from pathlib import Path
 
 import msgspec
+from msgspec.structs import replace
 
+from verify.papers import PAPER
 from verify.records.results import SCHEMA, Results
 from verify.records.storage import load
 from verify.report import render
@@ -21,6 +23,7 @@ def write_report(results: Results, out: str | Path) -> None:
 
     Each file is replaced atomically. Pages of an earlier report go, and other files stay.
     """
+    results = replace(results, paper=results.paper or PAPER.record())
     files = {RESULTS: msgspec.json.encode(results) + b"\n"}
     try:
         files |= {name: text.encode() for name, text in render(results).items()}

@@ -23,7 +23,7 @@ from verify.datasets.planting import entries
 from verify.errors import InputError
 from verify.geometry import Geometry, solve
 from verify.model import Dataset, Problem
-from verify.numbers import abbreviated, ball, dot, precision, rational, vector
+from verify.numbers import abbreviated, ball, dot, integer, precision, vector
 
 __all__ = [
     "FAMILIES",
@@ -150,6 +150,7 @@ def problems(
     max_rows: int | None = None,
     max_depth: int = 6,
     formulas: bool = False,
+    optimizer: object = "gd",
 ) -> st.SearchStrategy[Problem]:
     """Separable data with a loss, some start, and a step up to just inside its bound.
 
@@ -158,12 +159,12 @@ def problems(
     ``generic`` data has depth 1 and independent support vectors, and ``degenerate`` data is the
     rest. With ``data``, a strategy or one dataset, only the loss, start and step are added. The
     other arguments then filter what the strategy draws, and do not apply to one dataset.
-    Multiclass data always gets the softmax loss.
+    Multiclass data always gets the softmax loss. ``optimizer`` is that of ``Problem``.
     """
     tagged = tagged_problems(
         where, data=data, max_rows=max_rows, max_depth=max_depth, formulas=formulas
     )
-    return tagged.map(lambda pair: pair[1])
+    return tagged.map(lambda pair: pair[1].replace(optimizer=optimizer))
 
 
 def tagged_problems(
@@ -252,8 +253,6 @@ def _at_share_of_bound(problem: Problem, share: Fraction) -> Problem:
         return problem
     with precision(40):
         wanted = ball(share) * bound.mid()
-        decade = int((wanted.log() / arb(10).log()).mid().floor().unique_fmpz())
+        decade = integer((wanted.log() / arb(10).log()).mid().floor())
         unit = Fraction(10) ** (decade + 1 - len(str(share.denominator)))
-        return problem.replace(
-            step=unit * rational((wanted / ball(unit)).mid().floor().unique_fmpz())
-        )
+        return problem.replace(step=unit * integer((wanted / ball(unit)).mid().floor()))

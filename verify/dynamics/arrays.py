@@ -24,7 +24,7 @@ def entries(matrix: Any) -> Balls:
 
 def matrix(values: Balls | Floats) -> arb_mat:
     """A two-dimensional array as a matrix of balls. Floats convert exactly."""
-    return arb_mat(*values.shape, values.ravel().tolist())
+    return arb_mat(values.shape[0], values.shape[1], values.ravel().tolist())
 
 
 def floats(values: Balls) -> Floats:

@@ -6,41 +6,54 @@ from typing import Any
 
 from mpmath import exp, fdot, fsum, mpf
 
+from verify.dynamics.arrays import array
 from verify.errors import InputError
-from verify.model import EXPONENTIAL, LOGISTIC, Loss, Problem
-from verify.model.risk import softmax_size
+from verify.losses import EXPONENTIAL, LOGISTIC, Loss
+from verify.model import Problem
+from verify.model.risk import softmax_size, total_loss
 from verify.numbers import ball, precision, to_mpf
+from verify.optimisers.protocols import Array, State
 
 
 def reference_iterate(problem: Problem, t: int, digits: int = 40) -> tuple[Any, ...]:
-    """Return w(t) from t real steps, each rounded to ``digits`` significant digits.
+    """Return w(t) from t of the rule's plain updates, each rounded to ``digits`` digits.
 
     >>> print(*reference_iterate(Problem("1,0;1,1", step=1), 1))
     1.0 0.5
     """
-    rule = problem.optimizer
-    if rule.name not in ("gd", "heavy-ball", "cyclic-sgd"):
+    rule = problem.rule
+    if rule.recurrence is None or rule.recurrence.continuous:
         raise InputError(f"the plain loop runs gd, heavy-ball and cyclic-sgd, not {rule.name}.")
     with precision(digits):
-        rows = [[_real(x) for x in row] for row in problem.data.rows]
-        size = problem.data.group_size if rule.name == "cyclic-sgd" else len(rows)
-        batches = [rows[first : first + size] for first in range(0, len(rows), size)]
-        columns = [list(zip(*batch, strict=True)) for batch in batches]
-        pulls = _pulls(problem.loss, softmax_size(problem))
-        eta, beta = _real(problem.step), _real(rule.momentum)
-        w = before = [_real(x) for x in problem.init]
+        oracle = _Oracle(problem)
+        w = array(map(oracle.number, problem.init))
+        move = w * 0
         for step in range(t):
-            turn = step % len(batches)
-            g = pulls([fdot(row, w) for row in batches[turn]])
-            after = [x + eta * fdot(column, g) for x, column in zip(w, columns[turn], strict=True)]
-            if rule.name == "heavy-ball":
-                after = [a + beta * (x - b) for a, x, b in zip(after, w, before, strict=True)]
-            before, w = w, after
+            move = rule.update(State(w, step, move), oracle)
+            w = w + move
     return tuple(w)
 
 
-def _real(value: Fraction) -> Any:
-    return mpf(value.numerator) / value.denominator
+class _Oracle:
+    """In mpmath, with formulas of its own for the built-in losses."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.step, self.examples = self.number(problem.step), problem.data.examples
+        self._rows = [list(map(self.number, row)) for row in problem.data.rows]
+        self._columns = list(zip(*self._rows, strict=True))
+        self._problem, self._pulls = problem, _pulls(problem.loss, softmax_size(problem))
+
+    def number(self, value: Fraction | int) -> Any:
+        return mpf(value.numerator) / value.denominator
+
+    def gradient(self, w: Array, example: int | None = None) -> Array:
+        size, point = self._problem.data.group_size, w.tolist()
+        part = slice(None) if example is None else slice(example * size, (example + 1) * size)
+        pulls = self._pulls([fdot(row, point) for row in self._rows[part]])
+        return array(-fdot(column[part], pulls) for column in self._columns)
+
+    def loss(self, w: Array) -> Any:
+        return to_mpf(total_loss(self._problem, w.tolist()))
 
 
 def _pulls(loss: Loss, group: int) -> Callable[[list[Any]], list[Any]]:

@@ -15,7 +15,6 @@ from verify.dynamics.panels.run import Oscillates, Run, TooCoarse
 from verify.dynamics.panels.system import System
 from verify.errors import Inconclusive, InputError
 from verify.model import Horizon, Problem
-from verify.model.problem import LONG_HORIZON
 from verify.numbers import Ball, ball, precision, to_mpf
 
 MAX_GUARD_DIGITS = 1000
@@ -58,11 +57,6 @@ class Trajectory:
     """
 
     def __init__(self, problem: Problem, digits: int = 30) -> None:
-        if problem.optimizer.name not in LONG_HORIZON:
-            raise InputError(
-                f"{problem.optimizer.name} has no smooth path to follow. "
-                f"Use one of {', '.join(LONG_HORIZON)}."
-            )
         if digits < 1:
             raise InputError("ask for at least one digit.")
         self.problem, self.digits = problem, digits
@@ -91,7 +85,7 @@ class Trajectory:
         """The path from step 0 to ``until`` or beyond, for gradient descent or heavy ball."""
         clock = self._plain.system.clock
         if clock.continuous or clock.updates > 1:
-            raise InputError(f"the path of {self.problem.optimizer} does not come in pieces.")
+            raise InputError(f"the path of {self.problem.rule} does not come in pieces.")
         moment, _ = clock.moment(Horizon.parse(until))
         self._plain.ask(lambda run: run.extend(moment, patient=True))
         self._plain.at(Horizon.parse(until))  # For its audit.

@@ -18,7 +18,8 @@ from verify.dynamics.stepped.objective import as_float
 from verify.dynamics.stepped.run import MAX_STEPS
 from verify.errors import Diverged, Inapplicable, InputError
 from verify.geometry import Geometry, NotSeparable, solve
-from verify.model import Dataset, Horizon, Loss, Problem, as_loss
+from verify.losses import Loss, as_loss
+from verify.model import Dataset, Horizon, Problem
 from verify.model.steps import simple_step_below
 from verify.numbers import Ball, Vector, ball, precision, rational, vector
 

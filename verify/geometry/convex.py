@@ -11,6 +11,7 @@ from typing import TypeVar
 from flint import arb, arb_mat, ctx
 
 from verify.errors import Inconclusive
+from verify.linalg import column
 from verify.numbers import Ball, norm, precision
 
 T = TypeVar("T")
@@ -36,11 +37,6 @@ def resolved(value: Ball, digits: int) -> bool:
     if value.contains(0):
         return bool(value.rad() < unit * unit)
     return bool(value.rad() < unit * value.abs_lower().min(1))
-
-
-def column(values: Sequence[Ball]) -> arb_mat:
-    """A vector as a matrix of one column."""
-    return arb_mat(len(values), 1, values)
 
 
 @dataclass(frozen=True)

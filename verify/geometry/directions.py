@@ -2,19 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
 from functools import reduce
 from typing import Any, Literal, TypeAlias
 
-from flint import arb, arb_mat
+from flint import arb
 
 from verify.errors import Inapplicable
 from verify.geometry.norms import max_margin
 from verify.geometry.recursion import solve
 from verify.geometry.results import Geometry
-from verify.model import Dataset, Problem
-from verify.model.steps import simple_step_below
-from verify.numbers import Ball, Vector, ball, balls, dot, norm, precision
+from verify.model import Dataset
+from verify.model.risk import least_margin
+from verify.numbers import Ball, Vector, balls, norm
 
 Norm: TypeAlias = Literal["l2", "l1", "linf"]
 NORMS: dict[str, str] = {"l2": "L2", "l1": "L1", "linf": "L∞"}
@@ -73,11 +72,6 @@ def targets(data: Dataset) -> dict[str, Target]:
     return {"l2": target(data, "l2"), "l1": target(data, "l1"), "linf": target(data, "linf")}
 
 
-def least_margin(data: Dataset, w: Sequence[Any]) -> Ball:
-    """min x_n·w."""
-    return reduce(arb.min, (arb_mat(data.matrix) * arb_mat(len(w), 1, balls(w))).entries())
-
-
 def direction_gap(left: Sequence[Any], right: Sequence[Any]) -> Ball:
     """The distance between the unit vectors of two directions."""
     a, b = norm(left), norm(right)
@@ -89,39 +83,3 @@ def angle(left: Sequence[Any], right: Sequence[Any]) -> Ball:
     near, far = direction_gap(left, right), direction_gap(left, [-x for x in right])
     turn = (near / far).atan() if far > 1 else arb.pi() / 2 - (far / near).atan()
     return 360 * turn / arb.pi()
-
-
-def largest_entry(data: Dataset) -> Fraction:
-    """max |x_nj|, or 1 if all are 0."""
-    return max(abs(x) for row in data.rows for x in row) or Fraction(1)
-
-
-def own_step(problem: Problem) -> Fraction:
-    """A step that suits the problem's optimiser, given that its own step suits gradient descent.
-
-    Rules that ignore the gradient's size get a step in the units of w. Those that see one row or
-    one coordinate at a time get descent's default step for that row or coordinate.
-    """
-    data, size = problem.data, problem.data.group_size
-    with precision(30):
-        reach = ball(largest_entry(data))
-        match problem.optimizer.name:
-            case "adam" | "sign":
-                return simple_step_below(arb("0.0101") / reach)
-            case "adagrad":
-                return simple_step_below(arb("1.01") / reach)
-            case "normalized":
-                return simple_step_below(arb("10.1") / max(norm(x).upper() for x in data.rows) ** 2)
-            case "sgd" | "cyclic-sgd":
-                first = max(
-                    range(0, data.size, size), key=lambda n: dot(data.rows[n], data.rows[n])
-                )
-                part = Dataset(data.rows[first : first + size], group_size=size)
-            case "coordinate":
-                column = max(zip(*data.rows, strict=True), key=lambda c: dot(c, c))
-                part = Dataset(tuple((x,) for x in column), group_size=size)
-            case _:
-                return problem.step
-    # A start far from 0 shortens the exponential loss's step, which the part knows nothing of.
-    plain = Problem(data, problem.loss).step
-    return Problem(part, problem.loss).step if problem.step >= plain else problem.step

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any
+from typing import Any, cast
 
 from flint import arb, arb_mat, fmpq_mat
 
@@ -33,7 +33,7 @@ class Constants:
     """From depth 2 on, the supports put −κ·ŵ_M·L_M/L_{M−1} into w(t)."""
 
 
-def constants(geometry: Geometry, step: Fraction | int = 1, digits: int = 30) -> Constants:
+def constants(geometry: Geometry, step: Real = 1, digits: int = 30) -> Constants:
     """Enclose the constants to ``digits`` places and significant digits. Only w̃ needs the step.
 
     >>> from verify.geometry import solve
@@ -49,7 +49,7 @@ def constants(geometry: Geometry, step: Fraction | int = 1, digits: int = 30) ->
             return None
         a, parts = selected
         parts[0] += arb_mat(linear.as_row(geometry.w_hat)).transpose() * ball(step).log()
-        w_tilde = _with_exact_zeros(geometry, a, Fraction(step), sum(parts[1:], parts[0]).entries())
+        w_tilde = _with_exact_zeros(geometry, a, step, sum(parts[1:], parts[0]).entries())
         w_check, kappa = _corrections(geometry, a)
         reals = [*a.values(), *w_tilde, kappa, *(x for w in w_check.values() for x in w)]
         levels = tuple(tuple(part.entries()) for part in parts)
@@ -65,9 +65,11 @@ def constants(geometry: Geometry, step: Fraction | int = 1, digits: int = 30) ->
 
 
 def _with_exact_zeros(
-    geometry: Geometry, a: dict[int, Real], step: Fraction, w_tilde: list[Ball]
+    geometry: Geometry, a: dict[int, Real], step: Real, w_tilde: list[Ball]
 ) -> tuple[Ball, ...]:
     """With rational a_n, w̃ is a rational combination of logarithms, and its zeros are decidable."""
+    if isinstance(step, arb):
+        return tuple(w_tilde)
     spanning = [n for level in geometry.levels for n in level.basis_rows]
     ratios = [step / weight for n in spanning if isinstance(weight := a[n], Fraction)]
     if len(ratios) < len(spanning) or not any(x.contains(0) and x.rad() > 0 for x in w_tilde):
@@ -88,7 +90,7 @@ def _corrections(
     for level in geometry.levels:
         points = data.integers.take(level.positive).matrix()
         exact = all(isinstance(a[n], Fraction) for n in level.positive)
-        number, matrix = (to_fmpq, fmpq_mat) if exact else (ball, arb_mat)
+        number, matrix = cast(Any, (to_fmpq, fmpq_mat) if exact else (ball, arb_mat))
         pairs = zip(level.positive, points.tolist(), strict=True)
         bases.append(linear.as_matrix(level.basis, data.dimension))
         rows.append(points)

@@ -8,10 +8,11 @@ from flint import arb, arb_mat, ctx, fmpq_mat
 
 from verify.errors import Inapplicable
 from verify.geometry import linear
-from verify.geometry.convex import Potential, column, refined, resolved
+from verify.geometry.convex import Potential, refined, resolved
 from verify.geometry.results import NotSeparable
+from verify.linalg import column
+from verify.losses import EXPONENTIAL, LOGISTIC, Loss
 from verify.losses.loss import Floats
-from verify.model import EXPONENTIAL, LOGISTIC, Loss
 from verify.model.integers import IntegerRows
 from verify.numbers import Ball, norm
 
@@ -71,7 +72,7 @@ class _Core:
         """A box around the minimiser, or None if the precision is too low."""
         whole = self._potential(self._rows, self._groups)
         if self._chord is not None:
-            gradient = self._chord_steps(whole)
+            gradient = self._chord_steps(whole, self._chord)
             # Any rows that span the core bound the curvature from below.
             rows = self._rows.take(n for group in self._sample for n in group)
             part = self._potential(rows, _ranges([len(group) for group in self._sample]))
@@ -84,12 +85,12 @@ class _Core:
         flat = arb_mat(len(rows), 1), arb_mat(rows.width, 1)
         return Potential(arb_mat(rows.matrix()), *flat, groups if self._softmax else None)
 
-    def _chord_steps(self, whole: Potential) -> arb_mat:
+    def _chord_steps(self, whole: Potential, chord: arb_mat) -> arb_mat:
         """Step with the float Hessian while that gains digits, and return the last gradient."""
         self._z = self._z.mid()
         gradient = whole.gradient(self._z)
         for _ in range(ctx.prec // 10):
-            z = (self._z - self._chord * gradient.mid()).mid()
+            z = (self._z - chord * gradient.mid()).mid()
             trial = whole.gradient(z)
             if not norm(trial.entries()) < norm(gradient.entries()) / 1000:
                 break

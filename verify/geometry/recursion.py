@@ -9,8 +9,9 @@ enlarged, and is itself the next ŵ.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import cast
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from verify.geometry import linear
 from verify.geometry.audit import audit
@@ -80,7 +81,7 @@ def _levels(stage: _Stage | None) -> tuple[Level, ...]:
         alpha = sorted(_shift(rows, support.weights, support.basis, spanned).items())
         levels.append(
             Level(
-                w_hat=linear.as_vector(stage.optimum.w_hat),
+                w_hat=linear.as_vector(cast(fmpq_mat, stage.optimum.w_hat)),
                 positive=tuple(names[n] for n, _ in alpha),
                 zero=tuple(support.rest.names) if support.rest else (),
                 slack=tuple(names[n] for n in slack),

@@ -106,6 +106,12 @@ class Geometry(_Hierarchy):
         """A basis of the span of all the S_m. Vectors of different levels are orthogonal."""
         return tuple(vector for level in self.levels for vector in level.basis)
 
+    @cached_property
+    def support_projector(self) -> fmpq_mat:
+        """P_M, the projector on the span of all the S_m."""
+        first, *rest = map(self.projector, range(1, self.depth + 1))
+        return sum(rest, first)
+
     @property
     def support_rank(self) -> int:
         """The dimension of the span of all the S_m."""

@@ -9,9 +9,10 @@ from fractions import Fraction
 from flint import arb_mat, ctx, fmpq_mat
 
 from verify.geometry import linear
-from verify.geometry.convex import Potential, column
+from verify.geometry.convex import Potential
 from verify.geometry.logarithms import exponents
 from verify.geometry.results import Geometry, Level
+from verify.linalg import column
 from verify.numbers import Ball, Real, ball, dot, to_fmpq
 
 
@@ -77,10 +78,13 @@ class Selection:
         guesses = {n: _simple_rational(weight) for n, weight in weights.items()}
         exact: dict[int, Real] = {n: guess for n, guess in guesses.items() if guess is not None}
         if len(exact) == len(weights):
-            is_dual = fmpq_mat([[to_fmpq(x) for x in exact.values()]]) * shape == target
+            is_dual = (
+                fmpq_mat([[to_fmpq(x) for x in guesses.values() if x is not None]]) * shape
+                == target
+            )
             if is_dual and self._has_offset(known | exact, m):
                 return exact
-        return weights
+        return dict(weights)
 
     def _has_offset(self, a: dict[int, Real], m: int) -> bool:
         """Whether some w has exp(−x_n·w) = a_n on every support so far, decided exactly."""

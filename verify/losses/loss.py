@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
-from flint import ctx
 from numpy.typing import NDArray
 
-from verify.errors import InputError
-from verify.numbers import Ball, abbreviated
+from verify.numbers import Ball, short
 
 Floats = NDArray[np.float64]
+SCALE_DIGITS = 2500
+"""More than any command works to."""
 
 
 @dataclass(frozen=True)
@@ -22,13 +22,14 @@ class Tail:
     """
 
     rate: Fraction = Fraction(1)
-    scale: Fraction = Fraction(1)
+    scale: Fraction | Ball = Fraction(1)
+    """A ball of ``SCALE_DIGITS`` digits if it is irrational."""
     mu_plus: Fraction | None = None
     mu_minus: Fraction | None = None
 
     def __str__(self) -> str:
         plus, minus = (f"= {mu}" if mu else "arbitrary" for mu in (self.mu_plus, self.mu_minus))
-        return f"a = {self.rate}, c = {self.scale}, μ₊ {plus}, μ₋ {minus}"
+        return f"a = {self.rate}, c = {short(self.scale, 10)}, μ₊ {plus}, μ₋ {minus}"
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,9 @@ class Loss(ABC):
     keeps_slope: bool
     """Whether it is known that limsup ℓ′(u) < 0 as u → −∞."""
 
+    is_exponential = False
+    """Whether ℓ is c·exp(−a·u), which has no β and a step bound of its own."""
+
     @property
     def vanishes(self) -> bool:
         """Whether it is known that ℓ(u) → 0 as u → +∞."""
@@ -106,6 +110,7 @@ class Loss(ABC):
     def describe(self) -> tuple[Property, ...]:
         """The four properties that the paper assumes, then convexity, which it does not.
 
+        >>> from verify.losses import LOGISTIC
         >>> print(LOGISTIC.describe()[2])
         β-smooth: yes (β = 1/4)
         """
@@ -120,9 +125,6 @@ class Loss(ABC):
         """Whether the property behind this attribute holds, and the reason if it may not."""
         return (True if getattr(self, key) else None), ""
 
-    def __reduce__(self) -> tuple[object, ...]:
-        return as_loss, (self.name,)
-
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Loss) and self.name == other.name
 
@@ -131,101 +133,3 @@ class Loss(ABC):
 
     def __repr__(self) -> str:
         return self.name
-
-
-def _exp(x: Ball) -> Ball:
-    """exp(x). FLINT gives up once x has far more bits than the precision, so those are added."""
-    if abs(float(x)) < 1e15:
-        return x.exp()
-    ctx.prec += 1100
-    try:
-        return x.exp()
-    finally:
-        ctx.prec -= 1100
-
-
-class _Logistic(Loss):
-    name = "logistic"
-    formula = "log(1+exp(-u))"
-    tail = Tail(mu_minus=Fraction(1))
-    smoothness = Fraction(1, 4)
-    convex = decreasing = keeps_slope = True
-
-    def value(self, u: Ball) -> Ball:
-        return _exp(-u).log1p() if u > 0 else u.exp().log1p() - u
-
-    def weight(self, u: Ball) -> Ball:
-        return 1 / (1 + _exp(u))
-
-    def log_factor(self, u: Ball) -> Ball:
-        return -self.value(u)
-
-    def log_weight(self, u: Floats) -> Floats:
-        return -np.logaddexp(0.0, u)
-
-    def log_weight_slope(self, u: Floats) -> Floats:
-        return -np.exp(-np.logaddexp(0.0, -u))
-
-    def factor_terms(self, order: Fraction) -> dict[Fraction, Fraction]:
-        return {Fraction(k): Fraction((-1) ** k) for k in range(1, -(-order // 1))}
-
-
-class _Exponential(Loss):
-    name = "exp"
-    formula = "exp(-u)"
-    tail = Tail()
-    smoothness = None
-    convex = decreasing = keeps_slope = True
-
-    def value(self, u: Ball) -> Ball:
-        return _exp(-u)
-
-    def weight(self, u: Ball) -> Ball:
-        return _exp(-u)
-
-    def log_factor(self, u: Ball) -> Ball:
-        return Ball(0)
-
-    def log_weight(self, u: Floats) -> Floats:
-        return -u
-
-    def log_weight_slope(self, u: Floats) -> Floats:
-        return np.full_like(u, -1.0)
-
-    def factor_terms(self, order: Fraction) -> dict[Fraction, Fraction]:
-        return {}
-
-    def _finding(self, key: str) -> tuple[bool | None, str]:
-        if key == "smoothness":
-            return False, "ℓ″ is unbounded as u → −∞, so the step bound depends on the start"
-        return super()._finding(key)
-
-
-LOGISTIC: Loss = _Logistic()
-EXPONENTIAL: Loss = _Exponential()
-
-
-def as_loss(loss: object) -> Loss:
-    """The loss with this name, this formula in u, or this sympy expression in one symbol.
-
-    The names are logistic, exp, sigmoid, poly-P for a tail u^(−P), and stretched-NU for a tail
-    exp(−u^NU). ``describe`` tells which of the paper's assumptions the result is proved to meet.
-
-    >>> print(as_loss("3*log(1 + exp(-2*u))").tail)
-    a = 2, c = 6, μ₊ arbitrary, μ₋ = 2
-    """
-    if isinstance(loss, Loss):
-        return loss
-    names = {"logistic": LOGISTIC, "exp": EXPONENTIAL, "exponential": EXPONENTIAL}
-    if isinstance(loss, str) and loss.strip().lower() in names:
-        return names[loss.strip().lower()]
-
-    from verify.losses.formulas.custom import named_loss
-    from verify.losses.formulas.grammar import sympy_text
-
-    if not isinstance(loss, str) and not hasattr(loss, "free_symbols"):
-        raise InputError(
-            f"{abbreviated(repr(loss))} is not a loss. Give a name, a formula in u as text, "
-            "or a sympy expression."
-        )
-    return named_loss(loss if isinstance(loss, str) else sympy_text(loss))

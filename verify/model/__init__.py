@@ -1,18 +1,8 @@
-"""What a question is about: the data, the loss, the step, the start and the time."""
+"""What a question is about: the data, the loss, the rule, the step, the start and the time."""
 
-from verify.losses.loss import EXPONENTIAL, LOGISTIC, Loss, Tail, as_loss
 from verify.model.dataset import Dataset
 from verify.model.horizon import Horizon
-from verify.model.problem import Optimizer, Problem
+from verify.model.problem import Problem
+from verify.optimisers import Optimizer
 
-__all__ = [
-    "EXPONENTIAL",
-    "LOGISTIC",
-    "Dataset",
-    "Horizon",
-    "Loss",
-    "Optimizer",
-    "Problem",
-    "Tail",
-    "as_loss",
-]
+__all__ = ["Dataset", "Horizon", "Optimizer", "Problem"]

@@ -10,7 +10,7 @@ from flint import fmpq_mat
 
 from verify.errors import InputError
 from verify.model.integers import IntegerRows
-from verify.numbers import Vector, rational_text, vector
+from verify.numbers import Vector, abbreviated, rational_text, vector
 
 T = TypeVar("T")
 
@@ -56,6 +56,11 @@ class Dataset:
     @classmethod
     def from_rows(cls, rows: str | Iterable[Iterable[object]], name: str = "") -> "Dataset":
         """Take rows that are already y·x, as numbers or as text such as ``"1,0;1,1"``."""
+        if isinstance(rows, str) and rows.strip()[:1].isalpha():
+            raise InputError(
+                f'"{abbreviated(rows)}" is not a list of rows such as "1,0;1,1". '
+                "For a file or a built-in dataset, pass verify.load(...)."
+            )
         parts = [row for row in rows.split(";") if row.strip()] if isinstance(rows, str) else rows
         return cls(tuple(vector(row) for row in parts), name=name)
 
@@ -93,9 +98,19 @@ class Dataset:
         return len(self.rows)
 
     @property
+    def examples(self) -> int:
+        """The number of examples. One of multiclass data is several rows."""
+        return len(self.rows) // self.group_size
+
+    @property
     def dimension(self) -> int:
         """The length of a row, d."""
         return len(self.rows[0])
+
+    @property
+    def largest_entry(self) -> Fraction:
+        """max |x_nj|, or 1 if all are 0."""
+        return max(abs(x) for row in self.rows for x in row) or Fraction(1)
 
     def contest(self, row: int) -> tuple[int, int]:
         """The example that a row of multiclass data stands for, and the rival class."""

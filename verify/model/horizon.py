@@ -120,11 +120,19 @@ class Horizon:
         return bool(self.mantissa * 10 ** max(gap, 0) < other.mantissa * 10 ** max(-gap, 0))
 
     def __str__(self) -> str:
-        """Text that ``parse`` reads back."""
+        """Text as a person writes it, which ``parse`` reads back."""
+        if self.mantissa < 10 or not 5 <= self.exponent < 10**6:
+            return self.stored
+        digits = rational_text(self.mantissa)
+        return f"{digits[0]}.{digits[1:]}e{self.exponent + len(digits) - 1}"
+
+    @property
+    def stored(self) -> str:
+        """Text with a whole mantissa, as JSON has it and the checker reads it."""
         if self.exponent < 5:
             return rational_text(self.mantissa * 10**self.exponent)
         if self.exponent < 10**6:
             return f"{rational_text(self.mantissa)}e{self.exponent}"
         power = Horizon(self.exponent)
-        tower = f"10^10^{power.exponent}" if power.mantissa == 1 else f"10^({power})"
+        tower = f"10^10^{power.exponent}" if power.mantissa == 1 else f"10^({power.stored})"
         return tower if self.mantissa == 1 else f"{rational_text(self.mantissa)}*{tower}"

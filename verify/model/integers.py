@@ -90,7 +90,7 @@ class IntegerRows:
         """The smaller of XᵀX and XXᵀ. It has the rank of X, and top eigenvalue σ_max(X)²."""
         rows = self.numerators if self.shared else self.matrix()
         product = rows * rows.transpose() if len(self) < self.width else rows.transpose() * rows
-        return fmpq_mat(product) / self.denominators[0] ** 2 if self.shared else product
+        return fmpq_mat(product) / self.denominators[0] ** 2 if self.shared else fmpq_mat(product)
 
     @cached_property
     def longest_squared(self) -> Fraction:

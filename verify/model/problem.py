@@ -1,53 +1,31 @@
 """One run of an optimiser: everything that determines w(t)."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
 from verify.errors import InputError
-from verify.losses.loss import EXPONENTIAL, LOGISTIC, Loss, as_loss
+from verify.losses import EXPONENTIAL, LOGISTIC, as_loss
+from verify.losses.loss import SCALE_DIGITS, Loss
 from verify.model import steps
 from verify.model.dataset import Dataset
-from verify.numbers import Ball, Vector, abbreviated, rational, rational_text, vector
-
-LONG_HORIZON = ("gd", "flow", "heavy-ball", "cyclic-sgd")
-"""The optimisers that the engine follows to any horizon, at full precision."""
-STEPPED = ("sgd", "normalized", "adam", "adagrad", "coordinate", "sign")
-"""The optimisers that take every step, in floats."""
-
-
-@dataclass(frozen=True)
-class Optimizer:
-    """An update rule and its settings. Each rule ignores the settings that it does not use."""
-
-    name: str = "gd"
-    momentum: Fraction = Fraction(9, 10)
-    epsilon: Fraction = Fraction(1, 10**8)
-    seed: int = 0
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "momentum", rational(self.momentum))
-        object.__setattr__(self, "epsilon", rational(self.epsilon))
-        if self.name not in LONG_HORIZON + STEPPED:
-            known = ", ".join(LONG_HORIZON + STEPPED)
-            raise InputError(f'"{abbreviated(self.name)}" is not an optimiser. Use one of {known}.')
-        if not 0 <= self.momentum < 1:
-            raise InputError("the momentum must be at least 0 and below 1.")
-        if self.epsilon < 0 or self.seed < 0:
-            raise InputError("epsilon and the seed must not be negative.")
-
-    def __str__(self) -> str:
-        match self.name:
-            case "gd":
-                return "gradient descent"
-            case "flow":
-                return "gradient flow"
-            case "heavy-ball":
-                return f"heavy ball with momentum {rational_text(self.momentum)}"
-            case _:
-                return self.name
+from verify.numbers import (
+    Ball,
+    Real,
+    Vector,
+    abbreviated,
+    precision,
+    product,
+    rational,
+    rational_text,
+    significant,
+    vector,
+)
+from verify.optimisers import Optimizer
+from verify.optimisers.gd import Gd
+from verify.optimisers.rule import Rule, as_rule
 
 
 @dataclass(frozen=True, init=False)
@@ -64,7 +42,8 @@ class Problem:
     loss: Loss
     step: Fraction
     init: Vector
-    optimizer: Optimizer
+    optimizer: Optimizer | Rule
+    """As it was chosen: a built-in rule with all its settings, or a user's own."""
 
     def __init__(
         self,
@@ -72,7 +51,7 @@ class Problem:
         loss: Loss | str = "logistic",
         step: object = None,
         init: str | Iterable[object] | None = None,
-        optimizer: Optimizer | str = "gd",
+        optimizer: Optimizer | Rule | str | Callable[..., Any] = "gd",
     ) -> None:
         data = data if isinstance(data, Dataset) else Dataset.from_rows(data)
         loss = as_loss(loss)
@@ -89,6 +68,7 @@ class Problem:
         if eta <= 0:
             raise InputError(f"the step must be positive, not {abbreviated(rational_text(eta))}.")
         rule = Optimizer(optimizer) if isinstance(optimizer, str) else optimizer
+        rule = rule if isinstance(rule, Optimizer) else as_rule(rule)
         self.__dict__.update(data=data, loss=loss, step=eta, init=start, optimizer=rule)
 
     def replace(self, **changes: Any) -> "Problem":
@@ -99,19 +79,35 @@ class Problem:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     @property
-    def effective_step(self) -> Fraction | None:
+    def rule(self) -> Rule:
+        """The update rule."""
+        return self.optimizer.rule if isinstance(self.optimizer, Optimizer) else self.optimizer
+
+    @property
+    def is_plain_descent(self) -> bool:
+        """Whether the rule is gradient descent with a fixed step, as in the paper."""
+        return type(self.rule) is Gd
+
+    @property
+    def suited_step(self) -> Fraction:
+        """A step that suits the rule, given that the problem's own step suits descent."""
+        return self.rule.suited_step(steps.Sizes(self.data, self.loss, self.step))
+
+    @property
+    def mean_step(self) -> Fraction | None:
+        """The step of plain descent that the rule follows in the long run, if that is known."""
+        gain = self.rule.mean_gain(self.data.examples)
+        return None if gain is None else gain * self.step
+
+    @property
+    def effective_step(self) -> Real | None:
         """The step of plain descent, under a tail exp(−u), whose limit w̃ is that of a·w here.
 
         The loss's tail is c·exp(−a·u). None if it is not, or if no such descent is known.
         """
-        rule, tail = self.optimizer, self.loss.tail
-        gains = {"gd": Fraction(1), "flow": Fraction(1), "heavy-ball": 1 / (1 - rule.momentum)}
-        gains |= dict.fromkeys(
-            ("sgd", "cyclic-sgd"), Fraction(self.data.group_size, self.data.size)
-        )
-        if tail is None or rule.name not in gains:
-            return None
-        return tail.rate * tail.scale * gains[rule.name] * self.step
+        mean, tail = self.mean_step, self.loss.tail
+        with precision(SCALE_DIGITS):
+            return None if tail is None or mean is None else product(tail.rate, tail.scale, mean)
 
     @cached_property
     def step_bound(self) -> Ball | None:
@@ -126,8 +122,33 @@ class Problem:
             self.data, self.loss, self.init, self.step, bound
         )
 
+    @property
+    def step_doubt(self) -> str:
+        """Why the theorems do not cover this step, or nothing if they do. A flow takes any."""
+        if ((law := self.rule.recurrence) and law.continuous) or self.step_inside_bound:
+            return ""
+        if self.step_bound is None:
+            return "this loss has no proved bound on the step"
+        return f"the step is outside the bound (it must be below {significant(self.step_bound, 6)})"
+
+    @property
+    def loss_doubt(self) -> str:
+        """Why the theorems do not cover this loss, or nothing if they do."""
+        covered = self.loss.decreasing and self.loss.keeps_slope
+        return "" if covered else "the loss is not known to fall to 0 and keep its slope at −∞"
+
+    @property
+    def loss_name(self) -> str:
+        """The loss as a reader knows it."""
+        return "softmax" if self.data.group_size > 1 and self.loss == LOGISTIC else self.loss.name
+
+    @property
+    def start_text(self) -> str:
+        """The start, cut short if it is long."""
+        return abbreviated(",".join(map(rational_text, self.init)), 60) if any(self.init) else "0"
+
     def __str__(self) -> str:
-        start = f"({','.join(map(rational_text, self.init))})" if any(self.init) else "0"
-        rule = "" if self.optimizer.name == "gd" else f", {self.optimizer}"
+        start = f"({self.start_text})" if any(self.init) else "0"
+        rule = "" if self.is_plain_descent else f", {self.rule}"
         step = abbreviated(rational_text(self.step))
-        return f"{self.data}, {self.loss} loss, step {step}, from {abbreviated(start, 60)}{rule}"
+        return f"{self.data}, {self.loss_name} loss, step {step}, from {start}{rule}"

@@ -1,13 +1,20 @@
 """The total loss and its gradient at one point, in balls at the current precision."""
 
 from collections.abc import Sequence
+from fractions import Fraction
+from functools import reduce
 from typing import Any
 
+import numpy as np
 from flint import arb, arb_mat
 
-from verify.losses.loss import LOGISTIC, Loss
+from verify.linalg import times
+from verify.losses import LOGISTIC
+from verify.losses.loss import Loss
+from verify.model.dataset import Dataset
 from verify.model.problem import Problem
-from verify.numbers import Ball, balls
+from verify.numbers import Ball, ball, balls
+from verify.optimisers.protocols import Array
 
 
 def softmax_size(problem: Problem) -> int:
@@ -33,14 +40,12 @@ def gradient(problem: Problem, w: Sequence[Any]) -> tuple[Ball, ...]:
     >>> [float(x) for x in gradient(Problem("1,0;1,1"), (0, 0))]
     [-1.0, -0.5]
     """
-    rows = arb_mat(problem.data.matrix)
-    pulls = weights(problem.loss, _margins(rows, w), softmax_size(problem))
-    return tuple((-arb_mat([pulls]) * rows).entries())
+    return tuple(BallOracle(problem).gradient(np.array(w, dtype=object)))
 
 
 def total_loss(problem: Problem, w: Sequence[Any]) -> Ball:
     """Enclose 𝓛(w), the sum of the losses of all rows or softmax groups."""
-    margins, group = _margins(arb_mat(problem.data.matrix), w), softmax_size(problem)
+    margins, group = times(problem.data.matrix, w), softmax_size(problem)
     if group == 1:
         return sum(map(problem.loss.value, margins), arb(0))
     odds = [(-u).exp() for u in margins]
@@ -48,5 +53,32 @@ def total_loss(problem: Problem, w: Sequence[Any]) -> Ball:
     return sum((total.log1p() for total in totals), arb(0))
 
 
-def _margins(rows: arb_mat, w: Sequence[Any]) -> list[Ball]:
-    return list((rows * arb_mat(len(w), 1, balls(w))).entries())
+def least_margin(data: Dataset, w: Sequence[Any]) -> Ball:
+    """min x_n·w."""
+    return reduce(arb.min, times(data.matrix, w))
+
+
+class BallOracle:
+    """What an update rule sees, in balls. Each row's pull is widened by the share ``slack``."""
+
+    def __init__(self, problem: Problem, slack: float = 0) -> None:
+        self._problem, self._factor = problem, arb(-1, slack)
+        self.step, self.examples = ball(problem.step), problem.data.examples
+
+    def number(self, value: Fraction | int) -> Ball:
+        """A setting, as a ball."""
+        return ball(value)
+
+    def gradient(self, w: Array, example: int | None = None) -> Array:
+        """∇𝓛(w), or the gradient of one example's loss."""
+        problem, data, size = self._problem, self._problem.data, self._problem.data.group_size
+        if example is None:
+            rows = arb_mat(data.matrix)
+        else:
+            rows = arb_mat(list(map(balls, data.rows[example * size : (example + 1) * size])))
+        pulls = weights(problem.loss, times(rows, w), softmax_size(problem))
+        return np.fromiter((arb_mat([pulls]) * self._factor * rows).entries(), dtype=object)
+
+    def loss(self, w: Array) -> Ball:
+        """𝓛(w)."""
+        return total_loss(self._problem, w.tolist())

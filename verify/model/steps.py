@@ -1,15 +1,17 @@
 """The paper's bound on the step, decided exactly, and the default step inside it."""
 
 from collections import Counter
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
 from verify.errors import InputError
-from verify.losses.loss import EXPONENTIAL, Loss
+from verify.losses import EXPONENTIAL
+from verify.losses.loss import Loss
 from verify.model.dataset import Dataset
-from verify.numbers import MAX_DIGITS, Ball, Vector, ball, precision, to_fmpq
+from verify.numbers import MAX_DIGITS, Ball, Vector, ball, dot, precision, to_fmpq
 
 
 def smoothness(data: Dataset, loss: Loss) -> Fraction | None:
@@ -58,14 +60,14 @@ def _margins(data: Dataset, w: Vector) -> list[Fraction | int]:
 def step_bound(data: Dataset, loss: Loss, init: Vector) -> Ball | None:
     """Enclose the bound that a step must stay below, or return None if the loss has none.
 
-    It is 2/(β·σ_max²). The exponential loss has no β, and gets 2/(max‖x‖²·𝓛(w(0))) instead.
+    It is 2/(β·σ_max²). The loss c·exp(−a·u) has no β, and gets 2/(a²·max‖x‖²·𝓛(w(0))) instead.
     """
     beta = smoothness(data, loss)
-    if loss == EXPONENTIAL:
-        margins = Counter(_margins(data, init))
-        with precision(60 + max(abs(int(u)).bit_length() for u in margins) // 3):
+    if loss.is_exponential and loss.tail:
+        rate, margins = loss.tail.rate, Counter(_margins(data, init))
+        with precision(60 + max(abs(int(rate * u)).bit_length() for u in margins) // 3):
             start = sum((count * loss.value(ball(u)) for u, count in margins.items()), arb(0))
-            curvature = ball(data.integers.longest_squared) * start
+            curvature = ball(rate**2 * data.integers.longest_squared) * start
     elif beta is None:
         return None
     else:
@@ -83,8 +85,10 @@ def inside_bound(data: Dataset, loss: Loss, init: Vector, step: Fraction, bound:
     beta = smoothness(data, loss)
     if beta is None:
         # The bound is rational only if every margin is 0 (Lindemann–Weierstrass).
-        level = not any(_margins(data, init))
-        return level and step * data.size * data.integers.longest_squared < 2
+        tail, level = loss.tail, not any(_margins(data, init))
+        if not (level and tail and isinstance(tail.scale, Fraction)):
+            return False
+        return step * tail.rate * tail.scale * data.size * data.integers.longest_squared < 2
     # Every root of the characteristic polynomial is real, so all lie below a point exactly when
     # the polynomial and all its derivatives are positive there.
     polynomial, point = data.integers.gram.charpoly(), to_fmpq(2 / (step * beta))
@@ -111,14 +115,60 @@ def simple_step_below(limit: Ball) -> Fraction:
 def default_step(data: Dataset, loss: Loss, init: Vector) -> Fraction:
     """A simple fraction up to half of the bound, where descent is quickest and does not ring.
 
-    A loss with no bound gets the step of a loss with β = 1. A start that already has a small
-    exponential loss gets no longer a step than the origin would.
+    A loss with no β, but for exp(−u), gets the step of a loss with β = 1 if no bound forbids it. A
+    start that already has a small exponential loss gets no longer a step than the origin would.
     """
     bound = step_bound(data, loss, init)
     with precision(60):
         if bound is None:
             bound = 2 / _top_curvature(data)
         elif loss == EXPONENTIAL and any(init):
-            bound = bound.min(step_bound(data, loss, (Fraction(0),) * data.dimension))
+            bound = bound.min(ball(step_bound(data, loss, ())))
+        elif loss != EXPONENTIAL and loss.is_exponential:
+            plain = simple_step_below(arb("1.0000002") / _top_curvature(data))
+            if ball(plain) < bound:
+                return plain
         # The nudge keeps a round half, such as 1/2, from being lost to the ball's radius.
         return simple_step_below(bound * arb("0.5000001"))
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """Steps for other rules, on a problem where ``given`` suits descent.
+
+    Rules that ignore the gradient's size get a step in the units of w. Those that see one example
+    or one coordinate at a time get descent's default step for the heaviest.
+    """
+
+    data: Dataset
+    loss: Loss
+    given: Fraction
+
+    def per_entry(self, size: str) -> Fraction:
+        """About ``size`` over the largest entry."""
+        return self._about(size, self.data.largest_entry)
+
+    def per_squared_row(self, size: str) -> Fraction:
+        """About ``size`` over max ‖x‖²."""
+        return self._about(size, self.data.integers.longest_squared)
+
+    def for_one_example(self) -> Fraction:
+        """Descent's step for the example with the longest first row."""
+        rows, size = self.data.rows, self.data.group_size
+        first = max(range(0, len(rows), size), key=lambda n: dot(rows[n], rows[n]))
+        return self._for(rows[first : first + size])
+
+    def for_one_column(self) -> Fraction:
+        """Descent's step for the longest column."""
+        column = max(zip(*self.data.rows, strict=True), key=lambda c: dot(c, c))
+        return self._for(tuple((x,) for x in column))
+
+    def _about(self, size: str, unit: Fraction) -> Fraction:
+        with precision(30):
+            return simple_step_below(arb(size) * arb("1.01") / ball(unit))
+
+    def _for(self, rows: tuple[Vector, ...]) -> Fraction:
+        part = Dataset(rows, group_size=self.data.group_size)
+        whole, own = (default_step(x, self.loss, ()) for x in (self.data, part))
+        # A start far from 0 shortens the exponential loss's step, which the part knows nothing of.
+        return own if self.given >= whole else self.given

@@ -6,13 +6,14 @@ from verify.numbers import to_fmpq
 from verify.prediction.recurrence import strongest
 from verify.prediction.solver import Solver
 from verify.series import coefficients as c
+from verify.series.formula import Coefficient
 from verify.series.monomial import ONE, Cancelled, Monomial
 from verify.series.series import Series
 
 
 def ansatz(solver: Solver) -> tuple[Series, ...]:
     """q = Σ ŵ_m·L_m + w̃ + Σ w̌_{k,m}/(L_k⋯L_{m−1}), over the rate of the loss's tail."""
-    vectors = {
+    vectors: dict[Monomial, Sequence[Coefficient]] = {
         Monomial.log(m + 1): list(map(to_fmpq, x.w_hat))
         for m, x in enumerate(solver.geometry.levels)
     }
@@ -48,7 +49,7 @@ def defect(solver: Solver, path: Sequence[Series], limit: int) -> tuple[Series, 
             tuple(x for x in margin.terms if x.monomial != ONE), margin.remainder, limit
         )
         pulls[n] = decay.exp_tail(0).scaled(solver.offsets.pull(n, margin[ONE]), sizes[n])
-    odds = {n: x.scaled(1 / to_fmpq(recurrence.step)) for n, x in pulls.items()}
+    odds = {n: x.scaled(recurrence.per_step) for n, x in pulls.items()}
     if any(size >= ONE for size in sizes.values()):
         raise Cancelled(
             "the path does not send every margin to infinity, so the tail does not apply"

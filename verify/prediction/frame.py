@@ -8,9 +8,10 @@ from itertools import count
 from flint import fmpq, fmpq_mat, fmpz_mat
 
 from verify.geometry import Geometry, linear
-from verify.model import LOGISTIC, Problem
+from verify.losses import LOGISTIC
+from verify.model import Problem
 from verify.model.integers import IntegerRows
-from verify.numbers import Vector, to_fmpq
+from verify.numbers import Vector, dot, to_fmpq
 from verify.series import coefficients as c
 from verify.series.formula import Coefficient
 
@@ -37,7 +38,7 @@ class Frame:
         numbers = count()
         *self.levels, self.free, self.fixed = ([next(numbers) for _ in axes] for axes in groups)
         self.axes: list[list[fmpq]] = [axis for axes in groups for axis in axes]
-        self.squares: list[fmpq] = [sum(x * x for x in axis) for axis in self.axes]
+        self.squares: list[fmpq] = [dot(axis, axis) for axis in self.axes]
         """The squared length of each axis."""
 
     @cached_property
@@ -88,7 +89,7 @@ def _symmetrised(problem: Problem) -> Sequence[Vector]:
     within each class. The span of those vectors then holds every iterate.
     """
     data = problem.data
-    if problem.optimizer.name == "cyclic-sgd":
+    if (law := problem.rule.recurrence) and law.in_turn:
         return data.rows
     group = data.group_size if problem.loss == LOGISTIC else 1
     colours, before = [0] * data.size, 0

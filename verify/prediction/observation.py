@@ -5,6 +5,7 @@ from functools import cached_property, reduce
 
 from flint import arb, arb_mat, fmpq_mat
 
+from verify.linalg import times, total
 from verify.model import Horizon
 from verify.numbers import Ball, ball, balls, dot
 from verify.prediction.solver import Solver
@@ -27,7 +28,7 @@ class Observer:
         self._axes = arb_mat(fmpq_mat(solver.frame.axes))
 
     def _coordinates(self, w: Sequence[Ball]) -> list[Ball]:
-        products = (self._axes * arb_mat([[x] for x in w])).entries()
+        products = times(self._axes, w)
         return [x * self._rate / d for x, d in zip(products, self._frame.squares, strict=True)]
 
     def measure(self, w: Sequence[Ball], t: Horizon) -> dict[Formula, Ball]:
@@ -105,14 +106,12 @@ class Observer:
             map(enclosure, solver.offsets.w_tilde),
             (x * self._rate for x in balls(solver.problem.init)),
         )
-        margins = [(rows * arb_mat([[x] for x in point])).entries() for point in points]
+        margins = [times(rows, point) for point in points]
         return sum((reduce(arb.max, map(abs, x)) for x in margins), arb(0))
 
     @property
     def _under_the_theorem(self) -> bool:
-        problem = self._solver.problem
-        small = problem.optimizer.name == "flow" or problem.step_inside_bound
-        return small and problem.loss.decreasing and problem.loss.keeps_slope
+        return not (self._solver.problem.step_doubt or self._solver.problem.loss_doubt)
 
     def settling_time(self, m: int) -> Ball:
         """The L_m from which level m, counted from 1, should be near its limit."""
@@ -146,7 +145,7 @@ class Observer:
     def _margin_shift(
         self, rows: Sequence[int], axes: list[int], deviations: dict[int, Ball]
     ) -> Ball:
-        shifts = (sum(deviations[i] * self._frame.row(n)[i] for i in axes) for n in rows)
+        shifts = (total(deviations[i] * self._frame.row(n)[i] for i in axes) for n in rows)
         return reduce(arb.max, map(abs, shifts))
 
     def without_transients(self, w: Sequence[Ball], t: Horizon, unsettled: int) -> list[Ball]:

@@ -13,7 +13,7 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from verify.geometry import Constants, Geometry, linear
 from verify.model.integers import IntegerRows
-from verify.numbers import Real, to_fmpq
+from verify.numbers import Real
 from verify.prediction.frame import Frame
 from verify.series import coefficients as c
 from verify.series import matrices
@@ -27,9 +27,11 @@ _MOST_BITS = 1500
 class Offsets:
     """For a loss with tail constants a = c = 1, at this step."""
 
-    def __init__(self, geometry: Geometry, frame: Frame, given: Constants, step: Fraction) -> None:
+    def __init__(
+        self, geometry: Geometry, frame: Frame, given: Constants, step: Coefficient
+    ) -> None:
         self._geometry, self._frame, self._given = geometry, frame, given
-        self._step = to_fmpq(step)
+        self._step = step
         self.a: dict[int, Coefficient] = {}
         for level, axes in zip(geometry.levels, frame.levels, strict=True):
             self.a |= self._duals(level.positive, axes)
@@ -67,7 +69,7 @@ class Offsets:
         """The inner product of a vector with the w̃ for which η·exp(−x_n·w̃) = a_n on the basis."""
         weights = (vector * self._dual_basis).entries()
         logs = ((-x, y) for x, y in zip(weights, self._logs, strict=True))
-        return c.linear([(sum(weights), self._log_step), *logs])
+        return c.linear([(sum(weights, c.ZERO), self._log_step), *logs])
 
     @cached_property
     def _solved_vector(self) -> list[Coefficient]:
@@ -92,7 +94,7 @@ class Offsets:
         """η·exp(−margin) for row n, using η·exp(−x_n·w̃) = a_n where it is a support row."""
         if n in self.a:
             own = self._solved_along(linear.as_row(self._frame.rows[n]))
-            if ((-enclosure(own)).exp() * self._step).overlaps(enclosure(self.a[n])):
+            if ((-enclosure(own)).exp() * enclosure(self._step)).overlaps(enclosure(self.a[n])):
                 return c.times(self.a[n], c.exp(c.minus(own, margin)))
         return c.times(self._step, c.exp(c.times(-c.ONE, margin)))
 

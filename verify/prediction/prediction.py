@@ -4,18 +4,19 @@ import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
+from typing import cast
 
 from verify import geometry as exact
 from verify.errors import InputError
-from verify.language.expression import Expression, parse_expression
+from verify.language.expression import Expression
 from verify.model import Horizon, Problem
-from verify.numbers import Ball, precision
+from verify.numbers import Ball, Real, precision
 from verify.prediction import defect
 from verify.prediction.expansion import Expansion
 from verify.prediction.quantities import Bounds, Quantities
-from verify.prediction.recurrence import Recurrence
+from verify.prediction.recurrence import Equation
 from verify.prediction.solver import Solver
-from verify.quantities.values import Values
+from verify.quantities import evaluate, parse_expression, working_digits
 from verify.series.monomial import Cancelled, Monomial
 from verify.series.series import Series, Undefined
 
@@ -23,8 +24,6 @@ MAX_TERMS = 12
 _SPARE_TERMS = 3
 """Terms beyond those asked for: the first is the remainder, and all of them set the tolerance."""
 _LEAST_LIMIT = 4
-_GUARD_DIGITS = 130
-"""A coefficient of log t must still be exact to the last place at t = 10^(10^100)."""
 
 
 class Prediction:
@@ -50,7 +49,8 @@ class Prediction:
         constants: exact.Constants | None = None,
     ) -> None:
         self.problem, self.geometry, self.digits = problem, geometry, digits
-        self.effective_step = Recurrence(problem).step
+        Equation(problem)  # It refuses a loss or a rule that has no expansion.
+        self.effective_step = cast(Real, problem.effective_step)
         """The step of plain descent, with tail constants a = c = 1, that has the same w̃."""
         self._given = constants
         self._quantities: dict[int, Quantities] = {}
@@ -65,10 +65,8 @@ class Prediction:
 
     @cached_property
     def working_digits(self) -> int:
-        """The precision of the coefficients. Near ties cancel as many digits as the data has."""
-        rows = self.problem.data.integers
-        length = max(max(map(abs, rows.entries)), max(rows.denominators)).bit_length()
-        return self.digits + _GUARD_DIGITS + min(length, 1000)
+        """The precision of the coefficients."""
+        return working_digits(self.problem.data, self.digits)
 
     @cached_property
     def solver(self) -> Solver:
@@ -141,12 +139,10 @@ class Prediction:
 
     def evaluate(self, expression: str | Expression, w: Sequence[Ball], t: Horizon) -> Ball:
         """Enclose the expression at the point w and the time t. It uses only ŵ, and no series."""
-        with precision(self.working_digits + 2 * t.extra_digits):
-            return Values(self.problem, self.geometry, w, t).of(self._parsed(expression))
+        parsed, geometry = parse_expression(expression), lambda: self.geometry
+        return evaluate(parsed, self.problem, geometry, w, t, self.working_digits)
 
     def _parsed(self, expression: str | Expression) -> Expression:
-        parsed, size = parse_expression(expression), self.problem.data.dimension
-        for leaf in parsed.leaves():
-            if leaf.operator == "w" and leaf.value >= size:
-                raise InputError(f"there is no {leaf}: the coordinates are w[0] to w[{size - 1}].")
+        parsed = parse_expression(expression)
+        parsed.require_dimension(self.problem.data.dimension)
         return parsed

@@ -9,7 +9,7 @@ from verify.language.expression import UNIT, Expression
 from verify.numbers import to_fmpq
 from verify.prediction.expansion import Proviso
 from verify.prediction.rearranging import as_quotient, constant_value
-from verify.prediction.solver import Path, Solver
+from verify.prediction.solver import SolvedPath, Solver
 from verify.series import coefficients as c
 from verify.series.formula import is_symbolic
 from verify.series.monomial import ONE, Cancelled, Exponent, Irrational, Monomial, as_exponent
@@ -130,7 +130,7 @@ class Quantities:
         return Series.combination([*moving, *others])
 
     @property
-    def _path(self) -> Path:
+    def _path(self) -> SolvedPath:
         return self._solver.path(self._limit)
 
     def _square(self, coordinates: list[Series], skip: int = 0) -> Series:
@@ -194,19 +194,20 @@ class Quantities:
         """The recurrence along ŵ gives Σ (ŵ·x_n)·pull_n, with no cancellation between levels."""
         path, frame, recurrence = self._path, self._frame, self._solver.recurrence
         along = recurrence.advance(path.coordinates[0]).scaled(
-            frame.squares[0] / to_fmpq(recurrence.step)
+            c.times(frame.squares[0], recurrence.per_step)
         )
         surplus = Series.combination(
             (frame.row(n)[0] - 1, x + x * path.corrections[n]) for n, x in path.odds.items()
         )
         total = along - surplus + recurrence.excess_loss(path.odds, path.others)
-        return total * (recurrence.scale / recurrence.rate)
+        return total.scaled(c.times(recurrence.scale, self._per_unit))
 
     @property
     def grad_norm(self) -> Series:
         recurrence = self._solver.recurrence
         moves = list(map(recurrence.advance, self._path.coordinates))
-        return self._length("grad_norm", self._square(moves)) * (recurrence.scale / recurrence.step)
+        length = self._length("grad_norm", self._square(moves))
+        return length.scaled(c.times(recurrence.scale, recurrence.per_step))
 
 
 class Bounds(Quantities):
@@ -219,7 +220,7 @@ class Bounds(Quantities):
         super().__init__(solver, limit, cautious=True)
 
     @cached_property
-    def _path(self) -> Path:
+    def _path(self) -> SolvedPath:
         return self._solver.bounded_path(self._limit)
 
     @property

@@ -17,7 +17,7 @@ from verify.series.identity import as_rational
 def constant_value(expression: Expression, constants: Mapping[str, Coefficient]) -> fmpq | None:
     """The rational that the expression equals whatever t and the quantities are, or None.
 
-    >>> from verify.language.expression import parse_expression
+    >>> from verify.quantities import parse_expression
     >>> print(constant_value(parse_expression("(loss + t)^2/t - 2*loss - t - loss^2/t"), {}))
     0
     """

@@ -14,9 +14,10 @@ from functools import cached_property
 from flint import fmpq
 
 from verify.errors import Inapplicable, Inconclusive
-from verify.model import EXPONENTIAL, LOGISTIC, Problem
-from verify.model.problem import LONG_HORIZON
+from verify.losses import EXPONENTIAL, LOGISTIC
+from verify.model import Problem
 from verify.numbers import to_fmpq
+from verify.optimisers import far_reaching
 from verify.series import coefficients as c
 from verify.series.monomial import Monomial, largest
 from verify.series.series import DEFAULT_LIMIT, Series, binomials
@@ -24,29 +25,29 @@ from verify.series.series import DEFAULT_LIMIT, Series, binomials
 _OVER_T_SQUARED = Monomial(-2)
 
 
-class Recurrence:
+class Equation:
     """What the loss and the optimiser contribute to an expansion."""
 
     def __init__(self, problem: Problem) -> None:
-        rule, tail = problem.optimizer, problem.loss.tail
+        rule, tail = problem.rule, problem.loss.tail
         if tail is None:
             raise Inapplicable(
                 f"the loss {problem.loss} is not known to have a tight exponential tail"
             )
-        if rule.name not in LONG_HORIZON or problem.effective_step is None:
+        if rule.recurrence is None or problem.mean_step is None:
             raise Inapplicable(
-                f"there is no expansion for {rule.name}; there is for {', '.join(LONG_HORIZON)}"
+                f"there is no expansion for {rule}; there is for {', '.join(far_reaching())}"
             )
-        self._problem, self._rule = problem, rule.name
-        self._momentum = rule.momentum if rule.name == "heavy-ball" else Fraction(0)
+        self._problem, self._law = problem, rule.recurrence
         self.group = problem.data.group_size if problem.loss == LOGISTIC else 1
-        self.rate, self.scale = tail.rate, tail.scale
+        self.rate, self.scale = tail.rate, c.coefficient(tail.scale)
         self._tail_bound = (
             min(mu for mu in (tail.rate, tail.mu_plus, tail.mu_minus) if mu) / tail.rate
         )
         self._tails: dict[int, tuple[list[tuple[Fraction, Fraction]], Fraction]] = {}
-        self.step = problem.effective_step
+        self.step = c.times(self.scale, to_fmpq(tail.rate * problem.mean_step))
         """The step of the gradient flow, with tail constants 1, that has the same w̃."""
+        self.per_step = c.over(c.ONE, self.step)
 
     def _tail_terms(self, order: int) -> tuple[list[tuple[Fraction, Fraction]], Fraction]:
         """γ − 1 = Σ c·odds^μ + O(odds^rest), up to ``order`` if the loss allows."""
@@ -70,14 +71,14 @@ class Recurrence:
 
     def lag(self, v: Series, in_full: bool = True) -> Series:
         """advance(v) − dv/dt: what taking whole steps adds. Unless ``in_full``, only its size."""
-        if self._rule == "flow":
+        if self._law.continuous:
             return Series()
-        if self._rule == "cyclic-sgd":
+        if self._law.in_turn:
             # Averaged over a pass, the order of the rows acts at second order in their pulls.
             return Series.order(largest((_OVER_T_SQUARED, v.derivative().derivative().size)))
         if not in_full:
             return Series.order(v.size and v.size * _OVER_T_SQUARED)
-        beta = self._momentum
+        beta = self._law.momentum
         return v.differential(
             lambda k: to_fmpq((1 + beta * (-1) ** k) / (1 - beta) / math.factorial(k)), start=2
         )

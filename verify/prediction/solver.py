@@ -17,7 +17,7 @@ from verify.numbers import to_fmpq
 from verify.prediction.frame import Frame
 from verify.prediction.modes import Block, Mode
 from verify.prediction.offsets import Offsets
-from verify.prediction.recurrence import Recurrence, strongest
+from verify.prediction.recurrence import Equation, strongest
 from verify.series import coefficients as c
 from verify.series.formula import Coefficient, Formula
 from verify.series.monomial import ONE, Exponent, Monomial, approximation
@@ -25,7 +25,7 @@ from verify.series.series import Series
 
 
 @dataclass(frozen=True)
-class Path:
+class SolvedPath:
     """The coordinates of v in the frame, and what the rows do along it."""
 
     coordinates: list[Series]
@@ -44,11 +44,11 @@ class Solver:
         self, problem: Problem, geometry: Geometry, constants: Constants, symmetric: bool
     ) -> None:
         self.problem, self.geometry = problem, geometry
-        self.recurrence = Recurrence(problem)
+        self.recurrence = Equation(problem)
         self.frame = Frame(problem, geometry, symmetric)
         self.offsets = Offsets(geometry, self.frame, constants, self.recurrence.step)
         self._amplitudes, self._trials = count(1), count(2)
-        self._paths: dict[int, Path] = {}
+        self._paths: dict[int, SolvedPath] = {}
         self._slack_pulls: dict[int, Coefficient] = {}
         self._limits = [
             Mode(self._symbol(f"c{k + 1}"), ONE, {i: to_fmpq(self.recurrence.rate)})
@@ -124,18 +124,18 @@ class Solver:
             self._slack_pulls[n] = self.offsets.pull(n, margin)
         return self._slack_pulls[n]
 
-    def path(self, limit: int) -> Path:
+    def path(self, limit: int) -> SolvedPath:
         """The path, with up to ``limit`` decaying terms in each coordinate."""
         if limit not in self._paths:
             self._paths[limit] = self._solve(limit)
         return self._paths[limit]
 
     @property
-    def longest_path(self) -> Path:
+    def longest_path(self) -> SolvedPath:
         """The path with the most terms that has been worked out."""
         return self.path(max(self._paths, default=1))
 
-    def _solve(self, limit: int) -> Path:
+    def _solve(self, limit: int) -> SolvedPath:
         frame, depth = self.frame, self.geometry.depth
         delta = [Series() for _ in frame.axes]
         last = Monomial(*[0] * (depth - 1), -self.slowest_rate(depth), 1)
@@ -151,13 +151,13 @@ class Solver:
                 break
             sweep = _Sweep(self, improved, sweep.slack, others, limit)
         coordinates = self._coordinates(sweep.delta, limit)
-        return Path(coordinates, sweep.odds, others, sweep.corrections)
+        return SolvedPath(coordinates, sweep.odds, others, sweep.corrections)
 
-    def bounded_path(self, limit: int) -> Path:
+    def bounded_path(self, limit: int) -> SolvedPath:
         """Σ ŵ_m·L_m + O(1), and no more."""
         frame = self.frame
         delta = [Series.order(None if i in frame.fixed else ONE) for i in range(len(frame.axes))]
-        return Path(self._coordinates(delta, limit), {}, Monomial(-1), {})
+        return SolvedPath(self._coordinates(delta, limit), {}, Monomial(-1), {})
 
     def _coordinates(self, delta: list[Series], limit: int) -> list[Series]:
         pairs = zip(delta, self._constant, strict=True)
@@ -192,8 +192,7 @@ class _Sweep:
         self._parts: dict[int, tuple[Series, Series]] = {}
         for m, level in enumerate(solver.geometry.levels):
             self._add_level(m, level.positive)
-        per_step = 1 / to_fmpq(solver.recurrence.step)
-        self.odds = {n: x.scaled(per_step) for n, x in self._pulls.items()}
+        self.odds = {n: x.scaled(solver.recurrence.per_step) for n, x in self._pulls.items()}
         self.corrections = solver.recurrence.corrections(self.odds, others, self._in_full)
 
     def _margin(self, n: int, axes: "range | list[int]") -> Series:

@@ -7,27 +7,33 @@ from typing import Any
 
 import msgspec
 
+from verify.answers import Answer, folded
 from verify.geometry import Geometry, Level, NotSeparable
-from verify.model import EXPONENTIAL, LOGISTIC, Problem
+from verify.losses import EXPONENTIAL, LOGISTIC
+from verify.model import Problem
 from verify.numbers import (
     Ball,
     Real,
     Vector,
     ball,
     precision,
+    rational,
     rational_text,
+    short,
     significant,
     to_mpf,
 )
+from verify.problems import json_of
 from verify.records.datasets import Onset
 
 _TEXT_DIGITS = 12
+_LONGEST_VECTOR = 100
 _LISTED = 24
 """Text lists this many rows of a set. The JSON has them all."""
 
 
 @dataclass(frozen=True, repr=False)
-class Analysis:
+class Analysis(Answer):
     """What the paper predicts: w(t) = Σ ŵ_m·L_m(t)/a + limit + o(1), where a is the tail's rate.
 
     Rationals are exact. Balls are proved enclosures, and mpmath numbers are their midpoints.
@@ -96,30 +102,26 @@ class Analysis:
         with precision(self.digits + 10):
             shares = [self.duals[n] for n in level.positive]
             if all(isinstance(share, Fraction) for share in shares):
-                return min(shares) / sum(level.alpha)
+                return min(map(rational, shares)) / sum(level.alpha)
             least = ball(shares[0])
             for share in shares:
                 least = least.min(ball(share))
             return least / ball(sum(level.alpha))
 
-    def to_json(self) -> dict[str, Any]:
+    def _json(self) -> dict[str, Any]:
         """Rationals are exact strings, and reals have ``digits`` significant digits."""
         problem, data, geometry = self.problem, self.problem.data, self.geometry
         tail, bound = problem.loss.tail, problem.step_bound
         separable = isinstance(geometry, Geometry)
         answer: dict[str, Any] = {
-            "schema": 1,
             "size": data.size,
             "dimension": data.dimension,
             "classes": list(data.classes),
             "columns": list(data.columns),
-            "loss": problem.loss.name,
+            **json_of(problem),
             "tail": tail and {"rate": self._text(tail.rate), "scale": self._text(tail.scale)},
             "loss_properties": [asdict(found) for found in problem.loss.describe()],
-            "step": self._text(problem.step),
             "step_bound": self._text(bound) if bound is not None and bound.is_finite() else None,
-            "step_inside_bound": problem.step_inside_bound,
-            "init": self._texts(problem.init),
             "separable": separable,
             "depth": self.depth,
             "dual_unique": all(level.dual_unique for level in self.levels) if separable else None,
@@ -171,11 +173,7 @@ class Analysis:
         return answer
 
     def _text(self, value: Any) -> str | None:
-        if value is None:
-            return None
-        return (
-            rational_text(value) if isinstance(value, Fraction) else significant(value, self.digits)
-        )
+        return None if value is None else short(value, self.digits)
 
     def _texts(self, values: Iterable[Any] | None) -> list[str | None] | None:
         return None if values is None else [self._text(value) for value in values]
@@ -183,20 +181,20 @@ class Analysis:
     def __str__(self) -> str:
         lines = list(self._lines())
         width = max(len(label) for label, value in lines if value) + 2
-        text = [f"{label:{width}}{value}" if value else label for label, value in lines]
+        text = [
+            folded(f"{label:{width}}{value}".rstrip(), width + 1, ",") if value else label
+            for label, value in lines
+        ]
         return "\n".join(
             [
                 *text,
                 *([str(self.onset)] if self.onset else []),
-                *(f"Note: {note}" for note in self.notes),
+                *(folded(f"Note: {note}") for note in self.notes),
             ]
         )
 
     def __repr__(self) -> str:
         return str(self)
-
-    def _repr_markdown_(self) -> str:
-        return "\n".join(f"    {line}" for line in str(self).splitlines())
 
     def _lines(self) -> Iterator[tuple[str, str]]:
         data, geometry = self.problem.data, self.geometry
@@ -283,12 +281,12 @@ class Analysis:
             yield label, f"class {name}: {self._vector(block)}"
 
     def _vector(self, values: Iterable[Any]) -> str:
-        return f"({', '.join(map(self._short, values))})"
+        entries = list(values)
+        more = f", … {len(entries)} in all; --json has them" * (len(entries) > _LONGEST_VECTOR)
+        return f"({', '.join(map(self._short, entries[:_LONGEST_VECTOR]))}{more})"
 
     def _short(self, value: Any) -> str:
-        if isinstance(value, Fraction) and len(text := rational_text(value)) <= _TEXT_DIGITS:
-            return text
-        return significant(value, _TEXT_DIGITS if self.digits == 30 else self.digits)
+        return short(value, _TEXT_DIGITS if self.digits == 30 else self.digits, _TEXT_DIGITS)
 
     def _rows(self, indices: Sequence[int]) -> str:
         data, names = self.problem.data, []

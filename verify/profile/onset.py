@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from flint import arb, arb_mat
 
 from verify.errors import Inapplicable
+from verify.linalg import times
 from verify.model import Horizon
 from verify.numbers import ball, dot
 from verify.profile.path import SampledPath
@@ -27,7 +28,7 @@ def _events(path: SampledPath) -> Iterator[_Event]:
     rows = arb_mat(path.case.data.matrix)
 
     def separates(t: Horizon) -> bool:
-        return all(u > 0 for u in (rows * arb_mat([[x] for x in path.w(t)])).entries())
+        return all(u > 0 for u in times(rows, path.w(t)))
 
     def within(degrees: str) -> Callable[[Horizon], bool]:
         chord = 2 * (arb(degrees) * arb.pi() / 360).sin()
@@ -42,11 +43,11 @@ def _events(path: SampledPath) -> Iterator[_Event]:
 
 
 def _predicted_events(path: SampledPath) -> Iterator[_Event]:
-    case, law = path.case, path.law
+    case, law = path.case, path.case.path
     tail, w_hat = case.problem.loss.tail, case.geometry.w_hat
     assert tail is not None
     # The rows of S_1 have total weight ‖ŵ‖²/(step·t), and ℓ is scale/rate times its weight.
-    limit = ball(dot(w_hat, w_hat) * tail.scale / tail.rate / case.prediction.effective_step)
+    limit = ball(dot(w_hat, w_hat) / tail.rate) * ball(tail.scale) / ball(law.step)
     rows = [n for level in case.geometry.levels for n in level.positive]
     supports = arb_mat(case.data.integers.take(rows).matrix())
 
@@ -54,10 +55,10 @@ def _predicted_events(path: SampledPath) -> Iterator[_Event]:
         return bool(abs(t.log(0) * path.quantity("loss")(t) / limit - 1) < arb("0.1"))
 
     def margins_settle(t: Horizon) -> bool:
-        if not law.defined_at(t):
+        if not law.is_defined_at(t):
             return False
-        error = [[x - y] for x, y in zip(path.w(t), law.predicted(t, 0), strict=True)]
-        return all(abs(u) < arb("0.1") for u in (supports * arb_mat(error)).entries())
+        error = [x - y for x, y in zip(path.w(t), path.predicted(t, 0), strict=True)]
+        return all(abs(u) < arb("0.1") for u in times(supports, error))
 
     yield "loss", "the loss is within 10% of its 1/t law", loss_settles
     yield SETTLED, "each support vector's w·x is within 0.1 of its prediction", margins_settle

@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from functools import cached_property
 
-from flint import arb, arb_mat
+from flint import arb_mat
 
 from verify.claims import Case
 from verify.errors import Inapplicable, Inconclusive
-from verify.geometry import linear
-from verify.language.expression import parse_expression
+from verify.linalg import column
 from verify.model import Horizon
-from verify.numbers import Ball, ball, balls
-from verify.quantities.values import Values
+from verify.numbers import Ball
+from verify.quantities import BUILT_IN, parse_expression
+from verify.quantities.quantity import Point
 
 DIGITS = 160
 """The precision of all work on samples: at t = 10^(10^100), log t alone takes 101 digits."""
@@ -32,8 +32,10 @@ def sample_horizons(stride: int = 1) -> list[Horizon]:
 class SampledPath:
     """The iterates of a case at fixed horizons. Use it at a precision of ``DIGITS``."""
 
-    def __init__(self, case: Case, w_tilde: tuple[Ball, ...] | None) -> None:
-        self.case, self._w_tilde = case, w_tilde
+    def __init__(self, case: Case) -> None:
+        if not case.problem.rule.recurrence:
+            raise Inapplicable(f"{case.problem.rule} has no smooth path to follow")
+        self.case = case
         self.horizons: list[Horizon] = []
         self.cut_short = ""
         """Why the engine stopped before the last horizon, if it did."""
@@ -62,48 +64,22 @@ class SampledPath:
 
         def value(t: Horizon) -> Ball:
             if (name, t) not in self._quantities:
-                values = Values(case.problem, case.geometry, self.w(t), t)
+                values = Point(case.problem, self.w(t), t, lambda: case.geometry, BUILT_IN)
                 self._quantities[name, t] = values.of(expression)
             return self._quantities[name, t]
 
         return value
 
-    @cached_property
-    def law(self) -> "Law":
-        """The paper's prediction. Raises ``Inapplicable`` for a loss or rule that it is not for."""
-        if self._w_tilde is None:
-            raise Inapplicable("there is no predicted path for this problem")
-        return Law(self.case, self._w_tilde)
-
-
-class Law:
-    """w(t) ≈ Σ ŵ_m·L_m(t) + w̃ on the span of the support vectors, for any tail constants."""
-
-    def __init__(self, case: Case, w_tilde: tuple[Ball, ...]) -> None:
-        geometry, tail = case.geometry, case.problem.loss.tail
-        rate = ball(tail.rate if tail else 1)
-        self.w_hats = [_column(level.w_hat) / rate for level in geometry.levels]
-        self.w_tilde = _column(w_tilde)
-        self.rate = rate
-        basis = linear.as_matrix(geometry.support_basis, case.data.dimension)
-        self._projector = arb_mat(linear.projector(basis))
-
-    def defined_at(self, t: Horizon) -> bool:
-        """Whether every logarithm of the prediction is positive."""
-        return bool(t.log(len(self.w_hats)) > 0)
+    def observed(self, t: Horizon, removed: int) -> list[Ball]:
+        """An iterate on the span of the support vectors, less its first ``removed`` levels."""
+        on_span = self._projector * column(self.w(t))
+        return list((on_span - self.case.path.growth(t, stop=removed)).entries())
 
     def predicted(self, t: Horizon, removed: int) -> list[Ball]:
-        """The prediction without its first ``removed`` levels."""
-        return list((self.w_tilde + self._levels(t, removed, len(self.w_hats))).entries())
+        """The same of the paper's path, without its corrections."""
+        path = self.case.path
+        return list((column(path.on_span) + path.growth(t, start=removed)).entries())
 
-    def observed(self, w: tuple[Ball, ...], t: Horizon, removed: int) -> list[Ball]:
-        """An iterate on the span of the support vectors, without the same levels."""
-        return list((self._projector * _column(w) - self._levels(t, 0, removed)).entries())
-
-    def _levels(self, t: Horizon, first: int, last: int) -> arb_mat:
-        terms = (self.w_hats[m] * t.log(m + 1) for m in range(first, last))
-        return sum(terms, self.w_tilde * arb(0))
-
-
-def _column(values: tuple[object, ...]) -> arb_mat:
-    return arb_mat(len(values), 1, balls(values))
+    @cached_property
+    def _projector(self) -> arb_mat:
+        return arb_mat(self.case.geometry.support_projector)

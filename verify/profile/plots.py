@@ -3,24 +3,20 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal
 
-from verify.dynamics import total_loss
+from verify.claims.plots import DECADES, curve_along
 from verify.errors import Inapplicable
+from verify.linalg import distance
 from verify.model import Horizon
-from verify.numbers import Ball, ball, norm, significant
+from verify.numbers import Ball, ball, norm, precision, significant
 from verify.prediction.expansion import ExpandedTerm, Expansion
-from verify.profile.path import SampledPath
+from verify.profile.path import DIGITS, SampledPath
+from verify.quantities import BUILT_IN
 from verify.records.plots import Curve, Plot
 from verify.series.formula import enclosure
 from verify.series.monomial import Monomial, as_coefficient, exponent_text
 
-RATES = {
-    "loss": "loss",
-    "direction_gap": "direction error",
-    "angle_gap": "1 − cos",
-    "margin_gap": "margin gap",
-}
-_NAMES = RATES | {"norm": "‖w‖", "residual": "‖w − ŵ log t‖"}
-_STORED_DIGITS = 7
+RATES = ("loss", "direction_gap", "angle_gap", "margin_gap")
+_NAMES = {name: quantity.label for name, quantity in BUILT_IN.items()}
 _NEAR = 12
 """The decimal logarithm of the last step in a plot of the start of the path."""
 
@@ -39,14 +35,13 @@ def residual_plots(path: SampledPath, settled: float) -> list[Plot]:
 
 
 def _distance_plot(path: SampledPath) -> list[Plot]:
-    law = path.law
+    law = path.case.path
 
-    def distance(t: Horizon) -> Ball:
-        pairs = zip(law.observed(path.w(t), t, 0), law.predicted(t, 0), strict=True)
-        return norm(x - y for x, y in pairs)
+    def gap(t: Horizon) -> Ball:
+        return distance(path.observed(t, 0), path.predicted(t, 0))
 
-    horizons = [t for t in _span(path, 1, 1e100) if law.defined_at(t)]
-    curve = _curve(str(path.case.problem.optimizer), horizons, _log10, distance)
+    horizons = [t for t in _span(path, 1, 1e100) if law.is_defined_at(t)]
+    curve = _curve(str(path.case.problem.rule), horizons, DECADES, gap)
     if not curve.x:
         return []
     caption = (
@@ -54,24 +49,23 @@ def _distance_plot(path: SampledPath) -> list[Plot]:
         f"support vectors. {_ending(curve, horizons[-1])}"
     )
     title = "The distance from the prediction"
-    return [Plot(title, "log₁₀ t", "distance", [curve], caption.strip(), "log", "log")]
+    return [Plot(title, DECADES, "distance", [curve], caption.strip(), "log", "log")]
 
 
 def _residual_plot(path: SampledPath, times: int, horizons: list[Horizon]) -> Plot:
-    law, geometry = path.law, path.case.geometry
+    law, geometry = path.case.path, path.case.geometry
     removed = 2 if times == 3 and geometry.depth > 1 else 1
     axis = "log " * times + "t"
     name = "‖w − ŵ₁ log t − ŵ₂ log log t‖" if removed == 2 else "‖w − ŵ log t‖"
 
-    def x(t: Horizon) -> Ball:
-        return t.log(times)
-
     def observed(t: Horizon) -> Ball:
-        return norm(law.observed(path.w(t), t, removed))
+        return norm(path.observed(t, removed))
 
-    curves = [_curve(str(path.case.problem.optimizer), horizons, x, observed)]
-    defined = filter(law.defined_at, horizons)
-    curves.append(_curve("prediction", defined, x, lambda t: norm(law.predicted(t, removed)), True))
+    curves = [_curve(str(path.case.problem.rule), horizons, axis, observed)]
+    defined = filter(law.is_defined_at, horizons)
+    curves.append(
+        _curve("prediction", defined, axis, lambda t: norm(path.predicted(t, removed)), True)
+    )
     grows = r"\log" * (removed + 1)
     notes = [
         rf"The prediction grows like $\|\hat w_{removed + 1}\| {grows} t$."
@@ -106,17 +100,17 @@ def rate_plots(path: SampledPath, expansions: dict[str, Expansion], settled: flo
 
 def _settling(path: SampledPath, name: str, term: ExpandedTerm, reach: float) -> Plot:
     horizons, value = _span(path, max(1, len(term.monomial.exponents)), reach), path.quantity(name)
-    rule = str(path.case.problem.optimizer)
-    curves = [_curve(rule, horizons, _log10, lambda t: value(t) / term.monomial.at(t))]
+    rule = str(path.case.problem.rule)
+    curves = [_curve(rule, horizons, DECADES, lambda t: value(t) / term.monomial.at(t))]
     caption = "Its limit depends on the whole path, so the data alone does not predict it."
     if (constant := term.coefficient) is not None:
         ends = horizons[:1] + horizons[-1:]
-        curves.append(_curve("predicted constant", ends, _log10, lambda _: ball(constant), True))
+        curves.append(_curve("predicted constant", ends, DECADES, lambda _: ball(constant), True))
         caption = f"The predicted limit is {significant(constant, 6)}."
-    scaled = _times(RATES[name], term.monomial)
+    scaled = _times(_NAMES[name], term.monomial)
     caption += f" {_ending(curves[0], horizons[-1])}" if horizons else ""
-    title = f"The rate of {'the ' * (name != 'angle_gap')}{RATES[name]}"
-    return Plot(title, "log₁₀ t", scaled, curves, caption, "log", _scale_for(curves))
+    title = f"The rate of {'the ' * (name != 'angle_gap')}{_NAMES[name]}"
+    return Plot(title, DECADES, scaled, curves, caption, "log", _scale_for(curves))
 
 
 def _next_term(
@@ -128,12 +122,12 @@ def _next_term(
     horizons, value = _span(path, depth, reach), path.quantity(name)
     leading, following = _term(first), _term(second)
     # Relative sizes stay within the range of floats, where the loss itself does not.
-    error = _curve("error", horizons, _log10, lambda t: abs(value(t) / leading(t) - 1))
+    error = _curve("error", horizons, DECADES, lambda t: abs(value(t) / leading(t) - 1))
     shown = [t for t in horizons if error.x and t.log10 <= error.x[-1] * 1.001]
-    expected = _curve("next term", shown, _log10, lambda t: abs(following(t) / leading(t)), True)
+    expected = _curve("next term", shown, DECADES, lambda t: abs(following(t) / leading(t)), True)
     return Plot(
         f"The error against the next term: {_NAMES[name]}",
-        "log₁₀ t",
+        DECADES,
         "relative to the first term",
         [error, expected],
         "What the first term of the expansion leaves unexplained, beside the size of the second. "
@@ -159,23 +153,16 @@ def figure_one(path: SampledPath, expansions: dict[str, Expansion]) -> list[Plot
 
 def figure_without_svm(path: SampledPath) -> list[Plot]:
     """The norm and the loss, which are all of the figure that data with no SVM has."""
-    problem, horizons = path.case.problem, _span(path, 0, 100)
-    rule = str(problem.optimizer)
-    quantities: dict[str, Function] = {
-        "norm": lambda t: norm(path.w(t)),
-        "loss": lambda t: total_loss(problem, path.w(t)),
-    }
-    return [
-        Plot(name.capitalize(), "t", _NAMES[name], [_curve(rule, horizons, _t, f)], x_scale="log")
-        for name, f in quantities.items()
-    ]
+    rule, horizons = str(path.case.problem.rule), _span(path, 0, 100)
+    curves = {name: _curve(rule, horizons, "t", path.quantity(name)) for name in ("norm", "loss")}
+    return [Plot(x.capitalize(), "t", _NAMES[x], [y], x_scale="log") for x, y in curves.items()]
 
 
 def _near_and_far(
     path: SampledPath, name: str, title: str, value: Function, expansion: Expansion | None
 ) -> Iterator[Plot]:
-    rule, label = str(path.case.problem.optimizer), _NAMES[name]
-    near = [_curve(rule, _span(path, 0, _NEAR), _t, value)]
+    rule, label = str(path.case.problem.rule), _NAMES[name]
+    near = [_curve(rule, _span(path, 0, _NEAR), "t", value)]
     if near[0].x:
         scale = "linear" if name == "norm" else _scale_for(near)
         yield Plot(f"{title}: the first steps", "t", label, near, "", "log", scale)
@@ -183,16 +170,16 @@ def _near_and_far(
     def shown(f: Function) -> Function:
         return (lambda t: -f(t).log() / ball(10).log()) if name == "loss" else f
 
-    far = [_curve(rule, _span(path, 2, 1e100), _log10, shown(value))]
+    far = [_curve(rule, _span(path, 2, 1e100), DECADES, shown(value))]
     first = expansion.terms[0] if expansion and expansion.terms else None
     if first is not None and first.coefficient is not None:
         horizons = _span(path, max(2, len(first.monomial.exponents)), 1e100)
-        far.append(_curve("leading term", horizons, _log10, shown(_term(first)), True))
+        far.append(_curve("leading term", horizons, DECADES, shown(_term(first)), True))
     if any(y > 0 for y in far[0].y):
         last = path.horizons[-1]
         label = "−log₁₀ loss" if name == "loss" else label
         yield Plot(
-            f"{title}: to {_when(last)}", "log₁₀ t", label, far, _ending(far[0], last), "log", "log"
+            f"{title}: to {_when(last)}", DECADES, label, far, _ending(far[0], last), "log", "log"
         )
 
 
@@ -247,31 +234,16 @@ def _times(name: str, monomial: Monomial) -> str:
     return label
 
 
-def _t(t: Horizon) -> Ball:
-    return t.log(0)
-
-
-def _log10(t: Horizon) -> Ball:
-    return t.log() / ball(10).log()
-
-
 def _scale_for(curves: Sequence[Curve]) -> Literal["linear", "log"]:
     values = [y for curve in curves for y in curve.y]
     return "log" if values and 0 < 20 * min(values) < max(values) else "linear"
 
 
 def _curve(
-    label: str, horizons: Iterable[Horizon], x: Function, y: Function, dashed: bool = False
+    label: str, horizons: Iterable[Horizon], clock: str, y: Function, dashed: bool = False
 ) -> Curve:
-    pairs = ((_stored(x(t)), _stored(y(t))) for t in horizons)
-    points = [(a, b) for a, b in pairs if a is not None and b is not None]
-    style: Literal["line", "dashed"] = "dashed" if dashed else "line"
-    return Curve(label, [a for a, _ in points], [b for _, b in points], style)
+    def precise(t: Horizon) -> Ball:
+        with precision(DIGITS):
+            return y(t)
 
-
-def _stored(value: Ball) -> float | None:
-    """A float with only right digits, or None if the ball is too wide or out of range."""
-    if value.is_zero():
-        return 0.0
-    sharp = value.rad() * 10 ** (_STORED_DIGITS + 1) < abs(value)
-    return float(f"{float(value):.{_STORED_DIGITS}g}") if sharp and abs(value) > 1e-300 else None
+    return curve_along(label, precise, horizons, clock, "dashed" if dashed else "line")

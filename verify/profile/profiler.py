@@ -6,20 +6,19 @@ import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
-from pathlib import Path
 from typing import Any, TypeVar
 
 from msgspec.structs import replace
 
 from verify.claims import Case
-from verify.commands.analyze import analyze
-from verify.datasets.builtin import NAMES, named
 from verify.errors import VerifyError
 from verify.geometry import Geometry, Level, NotSeparable
 from verify.model import Horizon, Problem
-from verify.numbers import ball, precision, rational_text, rounded_up, significant
+from verify.numbers import ball, precision, rational_text, rounded_up, significant, trimmed
 from verify.prediction.expansion import Expansion
+from verify.problems import options_of
 from verify.profile import plots as profile_plots
+from verify.profile.analysing import analysis_of
 from verify.profile.analysis import Analysis
 from verify.profile.budget import cpu_limit
 from verify.profile.onset import SETTLED, measure_onset
@@ -28,8 +27,6 @@ from verify.profile.picture import has_picture, picture
 from verify.records import datasets as records
 from verify.records.datasets import DatasetRecord, Fact, Onset
 from verify.records.plots import Plot
-from verify.runner.checking import results_of
-from verify.runner.problems import record_of
 
 Value = TypeVar("Value")
 
@@ -38,7 +35,6 @@ EXPANSION_SECONDS = 15
 """The processor time allowed for the expansions, which are slow on many support vectors."""
 MOST_SUPPORTS = 300
 _SHOWN_DIGITS = 10
-_MOST_TYPED_ENTRIES = 400
 _LEAST_DUAL = (
     "The least share of one support vector in the sum of the duals. At 0, that row would pass to "
     "a deeper level."
@@ -58,7 +54,7 @@ class Profiler:
 
     def __init__(self, case: Case, analysis: Analysis | None = None) -> None:
         self.case = case
-        self.analysis = analysis or analyze(case.problem, case.digits)
+        self.analysis = analysis or analysis_of(case.problem, case.digits)
         case.solution = self.analysis.geometry
         self.missing: dict[str, str] = {}
 
@@ -78,7 +74,7 @@ class Profiler:
     @cached_property
     def path(self) -> SampledPath | None:
         """The sampled trajectory, if the engine can follow this problem."""
-        path = self.attempt("path", lambda: SampledPath(self.case, self.analysis.on_span))
+        path = self.attempt("path", lambda: SampledPath(self.case))
         if path is not None and path.cut_short:
             self.missing["path"] = path.cut_short
         return path
@@ -116,13 +112,6 @@ class Profiler:
         drawn = self.attempt("picture", self._picture) if has_picture(data) else None
         plots = record.plots | ({"picture": [drawn]} if drawn else {})
         return replace(record, plots=plots, missing=self.missing)
-
-    def write_page(self, out: str | Path, options: Sequence[str] = ()) -> None:
-        """Write a report that is this one page."""
-        from verify.commands.report import write_report
-
-        results = results_of([], [], seed=0)
-        write_report(replace(results, datasets=[self.record(options)]), out)
 
     def _separable(self, record: DatasetRecord, geometry: Geometry) -> DatasetRecord:
         analysis, path, onset = self.analysis, self.path, self.onset
@@ -229,15 +218,6 @@ class Profiler:
         return picture(self.case, {t: self.case.w(t) for t in shown})
 
 
-def options_of(problem: Problem) -> list[str]:
-    """Command-line words that state a problem, or none if its data has to come from a file."""
-    data = problem.data
-    if data.name in NAMES and named(data.name) == data:
-        return [data.name, *record_of(problem).run_options()]
-    typed = data.group_size == 1 and data.size * data.dimension <= _MOST_TYPED_ENTRIES
-    return [f"--rows={data.rows_text()}", *record_of(problem).run_options()] if typed else []
-
-
 def _coordinates(problem: Problem) -> list[str]:
     data = problem.data
     if not data.is_multiclass:
@@ -254,10 +234,9 @@ def _texts(values: Iterable[Any], decimal: bool = False) -> list[str]:
         if text.lstrip("-").isdigit() and len(text) >= _SHOWN_DIGITS:
             # A rounded number must not pass for a whole one.
             text = significant(value, _SHOWN_DIGITS - 1)
-        if isinstance(value, Fraction):
-            if decimal and "." in text and "e" not in text and Fraction(text) == value:
-                text = text.rstrip("0").removesuffix(".")
-            elif len(fraction := rational_text(value)) <= _SHOWN_DIGITS + 2:
-                text = fraction
+        if decimal and "." in text and "e" not in text and Fraction(text) == value:
+            text = trimmed(text)
+        elif isinstance(value, Fraction) and len(fraction := rational_text(value)) <= 12:
+            text = fraction
         texts.append(text)
     return texts

@@ -18,7 +18,7 @@ from verify.errors import InputError, InternalFault
 from verify.numbers import Ball, ball
 from verify.proofs.arguments import disproof
 from verify.proofs.deductions import Bound, Deduction, Induction, Step
-from verify.proofs.identities import identity
+from verify.proofs.equalities import identity
 from verify.proofs.questions import admitted, several, tool
 from verify.proofs.terms import Statement, Term, compared, exact, sign_at
 
@@ -163,10 +163,10 @@ def convergence(excess: Term) -> Evidence:
 
 
 @tool
-def summable(exponents: Sequence[Fraction | int], start: int) -> Evidence:
+def sum_converges(exponents: Sequence[Fraction | int], start: int) -> Evidence:
     """Decide whether the series with these exponents, from t = ``start``, has a finite sum.
 
-    >>> print(summable([1, 1], start=2).verdict, summable([1, 1, 1, 2], start=16).verdict)
+    >>> print(sum_converges([1, 1], start=2).verdict, sum_converges([1, 1, 1, 2], start=16).verdict)
     refuted proved
     """
     nu = [exact(exponent) for exponent in several(exponents, "the exponents")]

@@ -19,11 +19,13 @@ GROWTH = "exp(y) outgrows every power of y"
 
 
 @tool
-def vanishes(f: Term, variables: Sequence[sp.Symbol], order: int, statement: str) -> Evidence:
+def vanishes_to_order(
+    f: Term, variables: Sequence[sp.Symbol], order: int, statement: str
+) -> Evidence:
     """Decide whether f = O(‖variables‖^order) at the origin, where f must be analytic.
 
     >>> x = sp.Symbol("x", real=True)
-    >>> print(vanishes(sp.log(1 + x) - x, [x], 3, "log(1 + x) = x + O(x³)"))
+    >>> print(vanishes_to_order(sp.log(1 + x) - x, [x], 3, "log(1 + x) = x + O(x³)"))
     refuted: it is false that log(1 + x) = x + O(x³): the remainder has the term -x**2/2
     """
     variables = several(variables, "variables")
@@ -54,13 +56,13 @@ def vanishes(f: Term, variables: Sequence[sp.Symbol], order: int, statement: str
     return question.proved(trusts=[TAYLOR])
 
 
-def limit(f: Term, y: sp.Symbol) -> Term:
+def exact_limit(f: Term, y: sp.Symbol) -> Term:
     """The finite limit as y → ∞ of a term built from y and exp(y) by arithmetic and log.
 
     Raises ``Inconclusive`` if leading monomials do not settle it.
 
     >>> y = sp.Symbol("y", positive=True)
-    >>> limit(sp.log(1 + 4 * sp.exp(y)) - y, y)
+    >>> exact_limit(sp.log(1 + 4 * sp.exp(y)) - y, y)
     log(4)
     """
     require_free(y, sp.Interval.open(0, sp.oo), "the way to ∞")

@@ -14,9 +14,9 @@ from verify.claims import Evidence, inconclusive, proved, refuted
 from verify.claims.evidence import earned
 from verify.errors import Inconclusive, InputError
 from verify.proofs import budget, terms
+from verify.proofs.inner_products import Product, in_the_plane
 from verify.proofs.solver import Query, implied
 from verify.proofs.terms import Point, Statement, Term, defined_where, exact
-from verify.proofs.vectors import Product, in_the_plane
 from verify.records.verdicts import Basis
 
 Arguments = ParamSpec("Arguments")

@@ -15,6 +15,7 @@ from verify.claims import Evidence, inconclusive
 from verify.errors import Inconclusive, InputError
 from verify.numbers import precision, significant
 from verify.proofs import budget
+from verify.proofs.inner_products import Product
 from verify.proofs.limits import GROWTH, leading_limit
 from verify.proofs.questions import Question, admitted, attempt, require_free, several, tool
 from verify.proofs.solver import MONOTONE, implied
@@ -30,7 +31,6 @@ from verify.proofs.terms import (
     truth_at,
     value_at,
 )
-from verify.proofs.vectors import Product
 
 DERIVATIVES = 5
 BOXES = 2000

@@ -7,10 +7,10 @@ assumptions, such as ``positive=True``, are part of every statement in which it 
 import itertools
 import math
 import random
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import sympy as sp
 
@@ -39,7 +39,12 @@ SIGNS = {
 
 CONNECTIVES = (sp.And, sp.Or, sp.Not, sp.Implies)
 CONSTANTS = {sp.E: lambda: ball(1).exp(), sp.pi: Ball.pi}
-FUNCTIONS = {sp.exp: Ball.exp, sp.log: Ball.log, sp.Abs: abs, sp.LambertW: Ball.lambertw}
+FUNCTIONS: dict[Any, Callable[[Ball], Ball]] = {
+    sp.exp: Ball.exp,
+    sp.log: Ball.log,
+    sp.Abs: abs,
+    sp.LambertW: Ball.lambertw,
+}
 
 _NOT_REAL = (sp.I, sp.nan, sp.zoo, sp.oo, -sp.oo)
 _TRIALS = 300
@@ -149,7 +154,7 @@ def enclose(term: Term, point: Mapping[sp.Symbol, Ball]) -> Ball:
     if term.is_Add:
         return sum(parts[1:], parts[0])
     if term.is_Mul:
-        return math.prod(parts)
+        return math.prod(parts[1:], start=parts[0])
     if term.is_Pow and term.exp.is_Integer:
         budget.spend(budget.BALL_OPERATION * abs(int(term.exp)))
         power = math.prod([parts[0]] * abs(int(term.exp)), start=ball(1))

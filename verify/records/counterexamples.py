@@ -1,6 +1,8 @@
 """A saved counterexample: an exact problem, and the claim or statement that it breaks."""
 
-from verify.records.results import ProblemRecord
+from msgspec import field
+
+from verify.records.problems import ProblemRecord
 from verify.records.verdicts import Verdict
 
 SCHEMA = 1
@@ -18,3 +20,5 @@ class Counterexample(ProblemRecord, frozen=True, kw_only=True):
     statement: str = ""
     """The conjecture, where it is one that was broken and not a claim."""
     dropped: tuple[str, ...] = ()
+    definitions: dict[str, str] = field(default_factory=dict)
+    """The formula of each quantity that the conjecture defined."""

@@ -5,15 +5,16 @@ A new field needs a default, so that older files still open.
 """
 
 import re
-import shlex
 from collections import Counter
 from typing import Literal
 
 from msgspec import Struct
 
+from verify.answers import folded
 from verify.records.coverage import Coverage
 from verify.records.datasets import DatasetRecord
 from verify.records.plots import Plot
+from verify.records.problems import ProblemRecord
 from verify.records.text import markdown_table, markdown_text
 from verify.records.verdicts import Basis, Verdict, in_words
 
@@ -31,39 +32,6 @@ NOT_RECHECKED = (
     "The Coq proofs were not rechecked, as Coq was not found, so no verdict here rests on them. "
     "If VERIFY_COQC is set, it must name coqc. To install it: sudo apt-get install coq"
 )
-
-_SETTINGS = {"momentum": "--momentum", "epsilon": "--epsilon", "seed": "--optimizer-seed"}
-
-
-class ProblemRecord(Struct, frozen=True, omit_defaults=True):
-    """A problem, exactly. This is the form of a ``counterexample``."""
-
-    rows: list[list[str]]
-    loss: str
-    step: str
-    init: list[str]
-    group_size: int = 1
-    optimizer: str = "gd"
-    momentum: str = "9/10"
-    epsilon: str = "1/100000000"
-    seed: int = 0
-
-    def __str__(self) -> str:
-        """The command-line options that state this problem."""
-        rows = ";".join(map(",".join, self.rows))
-        groups = ["--group-size", str(self.group_size)] if self.group_size > 1 else []
-        return shlex.join([f"--rows={rows}", *groups, *self.run_options()])
-
-    def run_options(self) -> list[str]:
-        """The options that state everything but the data."""
-        words = ["--loss", self.loss, "--step", self.step]
-        words += [f"--init={','.join(self.init)}"] if set(self.init) != {"0"} else []
-        words += ["--optimizer", self.optimizer] if self.optimizer != "gd" else []
-        usual = ProblemRecord([], "", "", [])
-        for name, flag in _SETTINGS.items() if self.optimizer not in ("gd", "flow") else ():
-            value = getattr(self, name)
-            words += [flag, str(value)] if value != getattr(usual, name) else []
-        return words
 
 
 class Scope(Struct, frozen=True, omit_defaults=True):
@@ -145,6 +113,18 @@ class CheckResult(Struct, frozen=True):
         return self.verdict is not None and self.verdict.holds
 
 
+class CollectionRecord(Struct, frozen=True):
+    """A paper whose claims were checked, and the words in which a report speaks of it."""
+
+    id: str
+    title: str
+    citation: str
+    headline: str = ""
+    gist: str = ""
+    results: dict[str, str] = {}
+    caveat: str = ""
+
+
 class AssumptionRecord(Struct, frozen=True):
     """An assumption's name and its meaning."""
 
@@ -186,6 +166,8 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
     """Coq's proof of the whole statement. That of a step or a control is with its check."""
     not_rechecked: list[str] = []
     """The Coq theorems that this run would have checked, had Coq been installed."""
+    collection: CollectionRecord | None = None
+    """The collection that its file names, if any."""
 
     def __post_init__(self) -> None:
         _require_formal(self.basis, self.formal)
@@ -240,6 +222,8 @@ class Results(Struct, frozen=True, kw_only=True):
     created: str = ""
     fingerprint: str = ""
     """For a campaign, a digest of the code that made it."""
+    paper: CollectionRecord | None = None
+    """The built-in collection. Files that are older than this key get it with their pages."""
 
     def __bool__(self) -> bool:
         return self.exit_status == 0
@@ -251,6 +235,11 @@ class Results(Struct, frozen=True, kw_only=True):
         if self.coverage is not None and not self.coverage.complete:
             statuses.add(3)
         return next((s for s in (4, 2, 1, 3, 0) if s in statuses), 3)
+
+    @property
+    def collections(self) -> list[CollectionRecord]:
+        """The collections that the claims' files name."""
+        return list({c.collection.id: c.collection for c in self.claims if c.collection}.values())
 
     @property
     def notices(self) -> list[str]:
@@ -267,9 +256,8 @@ class Results(Struct, frozen=True, kw_only=True):
         lines = [f"On {self.data}:"] if self.data else []
         for claim in self.claims:
             basis = f"{claim.basis.words}: " if claim.basis else ""
-            lines.append(
-                f"{claim.id:{width}}  {claim.verdict or 'error':12}  {basis}{claim.summary}"
-            )
+            line = f"{claim.id:{width}}  {claim.verdict or 'error':12}  {basis}{claim.summary}"
+            lines.append(folded(line, width + 16))
             if claim.counterexample is not None and not self.data:
                 lines.append(f"{'':{width}}  counterexample: {claim.counterexample}")
         if self.coverage is not None:

@@ -4,17 +4,10 @@ import re
 
 from markupsafe import Markup, escape
 
+from verify.quantities import BUILT_IN
 from verify.records.datasets import DatasetRecord
 
-QUANTITIES = {
-    "norm": r"$\|w\|$",
-    "residual": r"$\|w - \hat w \log t\|$",
-    "loss": r"$\mathcal{L}(w)$",
-    "direction_gap": r"$\| w / \|w\| - \hat w / \|\hat w\| \|$",
-    "angle_gap": r"$1 - \cos(w, \hat w)$",
-    "margin_gap": r"$\gamma - \min_n x_n \cdot w / \|w\|$",
-}
-
+QUANTITIES = {name: f"${quantity.latex}$" for name, quantity in BUILT_IN.items()}
 _TOWER = re.compile(r"10\^(?:\(([0-9.e^]+)\)|(-?[0-9]+(?:\.[0-9]+)?(?:\^[0-9]+)?))")
 _SCIENTIFIC = re.compile(r"(?<![\w.])([0-9]+(?:\.[0-9]+)?)e\+?(-?[0-9]+)(?!\w)")
 

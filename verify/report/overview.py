@@ -4,23 +4,10 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from verify.records.results import CheckResult, ClaimResult, Note, Results
+from verify.records.results import CheckResult, ClaimResult, CollectionRecord, Note, Results
 from verify.records.verdicts import Basis, Verdict, in_words
 from verify.report.dependencies import Dependencies
 from verify.report.words import UNCHECKED, counted, listed, meaning
-
-MAIN_THEOREM = "main-theorem"
-
-_RESULTS = {
-    MAIN_THEOREM: "the main theorem",
-    "bounded-residual": "the bounded residual",
-    "iterated-log-decomposition": "the iterated-logarithm decomposition",
-    "rate-direction": "the rate of the direction",
-    "rate-angle": "the rate of the angle",
-    "rate-margin": "the rate of the margin",
-    "rate-loss": "the rate of the loss",
-}
-"""The results that a reader looks for first."""
 
 Tone = Literal["holds", "open", "fails"]
 
@@ -84,7 +71,7 @@ def overview(results: Results) -> Overview:
     groups = [
         proved,
         _scope(results) + _trouble(failing, crashed, undecided) + results.notices,
-        _main_theorem(results) + _strength(results, holding),
+        _main_theorem(results) + _other_papers(results) + _strength(results, holding),
         _slips(results),
     ]
     paragraphs = [" ".join(sentences) for sentences in groups if sentences]
@@ -105,10 +92,11 @@ def _by_the_kernel(results: Results) -> list[str]:
     if not proved:
         return []
     ids = [claim.id for claim in proved]
-    named = [words for name, words in _RESULTS.items() if name in ids]
+    paper = results.paper or CollectionRecord("", "", "")
+    named = [words for name, words in paper.results.items() if name in ids]
     if len(ids) == 1:
         what = f"our reconstruction of the paper's claim {ids[0]}"
-    elif MAIN_THEOREM in ids:
+    elif paper.headline in ids:
         what = f"our reconstructions of the main theorem and {len(ids) - 1} more of the paper's "
         what, named = what + "statements", named[1:]
     else:
@@ -283,21 +271,22 @@ def _strength(results: Results, holding: list[ClaimResult]) -> list[str]:
         )
     if rebuilt := marks["partial"] + marks["re-derived"]:
         origins.append(
-            f"{rebuilt} {'is' if rebuilt == 1 else 'are'} re-derived, wholly or in part, since our "
-            "copy of the paper lacks its displayed equations"
+            f"{rebuilt} {'is' if rebuilt == 1 else 'are'} re-derived, wholly or in part, "
+            + (f"since {results.paper.caveat}" if results.paper else "from its prose")
         )
     return sentences + ([f"Among the {total}, {', and '.join(origins)}."] if origins else [])
 
 
 def _theorem(results: Results) -> ClaimResult | None:
-    return next((c for c in results.claims if c.id == MAIN_THEOREM and _of_the_paper(c)), None)
+    headline = results.paper and results.paper.headline
+    return next((c for c in results.claims if c.id == headline and _of_the_paper(c)), None)
 
 
 def _main_theorem(results: Results) -> list[str]:
     theorem = _theorem(results)
-    if theorem is None or theorem.verdict is None:
+    if results.paper is None or theorem is None or theorem.verdict is None:
         return []
-    subject = "The main theorem, that gradient descent turns towards the maximum-margin direction,"
+    subject = f"The main theorem, that {results.paper.gist},"
     if theorem.verdict is Verdict.INAPPLICABLE and theorem.skipped:
         return [f"{subject} needs the assumption {listed(list(theorem.skipped))}, false here."]
     if not theorem.verdict.holds:
@@ -314,6 +303,21 @@ def _main_theorem(results: Results) -> list[str]:
         return [f"{sentence}."]
     claims = f"{counted(checked, 'claim')} beneath it{' that applied' * (idle > 0)}"
     return [f"{sentence}; the weakest verdict among the {claims} is “{weakest}”."]
+
+
+def _other_papers(results: Results) -> list[str]:
+    """Whose statements a user's collections hold, and how each one's main result fares."""
+    sentences = []
+    for paper in results.collections:
+        own = [claim for claim in results.claims if claim.collection == paper]
+        sentences.append(
+            f"Their file attributes {counted(len(own), 'claim')} to “{paper.title}” "
+            f"({paper.citation})."
+        )
+        for claim in (claim for claim in own if claim.id == paper.headline):
+            standing = in_words(claim.verdict, claim.basis) if claim.verdict else "not checked"
+            sentences.append(f"Its main result, {claim.id}, is {standing}{_where(results)}.")
+    return sentences
 
 
 def _slips(results: Results) -> list[str]:

@@ -23,9 +23,9 @@ from verify import geometry
 from verify.datasets import strategies
 from verify.model import Problem
 from verify.numbers import ball, precision
+from verify.problems import as_problem
 from verify.records.coverage import Settings
 from verify.runner import discovery, drawing
-from verify.runner.problems import as_problem
 from verify.runner.shrinking import Shrinker
 
 DRAWS = 60

@@ -15,6 +15,7 @@ from typing import TypeVar
 from verify.claims import Case, Claim, inconclusive
 from verify.errors import InputError
 from verify.model import Problem
+from verify.problems import record_of
 from verify.records.coverage import Coverage, CoverageRow, Settings
 from verify.records.results import ClaimResult, Origin
 from verify.records.verdicts import weakest
@@ -130,19 +131,7 @@ class Campaign:
             upcoming = pool.submit(batches.batch, sources, self.settings, number)
             for one in drawn:
                 # The text, because Python gives -1 and -2 the same hash.
-                if (
-                    key := hash(
-                        repr(
-                            (
-                                one.problem.data.rows,
-                                one.problem.step,
-                                one.problem.init,
-                                one.problem.loss,
-                                one.source.claim_id,
-                            )
-                        )
-                    )
-                ) not in seen:
+                if (key := hash(f"{one.source.claim_id} {record_of(one.problem)}")) not in seen:
                     seen.add(key)
                     yield one
             if len(seen) == known:

@@ -13,16 +13,16 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from verify.claims import Case, Claim, Definition, Plot
-from verify.claims.claim import Example
 from verify.formal.kernel import Progress as Progress
 from verify.model import Problem
+from verify.papers import PAPER
+from verify.problems import Example, as_problem
 from verify.records.results import ClaimResult, DefinitionRecord, Origin, Results
 from verify.runner import discovery, proving, trials
 from verify.runner.fingerprint import versions
 from verify.runner.ledger import Ledger
 from verify.runner.lemmas import Lemmas
 from verify.runner.pool import Pool
-from verify.runner.problems import as_problem
 
 SEARCH_EXAMPLES = 30
 
@@ -65,12 +65,12 @@ class Run:
     def check(
         self,
         claims: Sequence[Claim],
-        jobs: int = 1,
+        pool: Pool | None = None,
         progress: Progress | None = None,
         neighbours: Sequence[Claim] = (),
     ) -> list[ClaimResult]:
-        """Check the claims, which may trust ``neighbours``. ``jobs`` changes no result."""
-        ledgers = self.ledgers(claims, jobs, progress)
+        """Check the claims, which may trust ``neighbours``. A ``pool`` changes no result."""
+        ledgers = self.ledgers(claims, pool, progress)
         lemmas = Lemmas(ledgers, self.in_general, neighbours, on_data=self.problem is not None)
         return [lemmas.result(ledger, self._command(ledger.claim)) for ledger in ledgers]
 
@@ -83,18 +83,18 @@ class Run:
         return self._general[claim]
 
     def ledgers(
-        self, claims: Sequence[Claim], jobs: int = 1, progress: Progress | None = None
+        self, claims: Sequence[Claim], pool: Pool | None = None, progress: Progress | None = None
     ) -> list[Ledger]:
-        """Run the claims' proofs, checks, controls and plots, in ``jobs`` processes."""
+        """Run the claims' proofs, checks, controls and plots."""
         ledgers = {claim.id: Ledger(claim) for claim in claims}
         if self.kernel is not None:
-            proving.prove(self.kernel, list(ledgers.values()), jobs, progress)
+            proving.prove(self.kernel, list(ledgers.values()), pool.width if pool else 1, progress)
         groups: dict[Problem | str, list[_Task]] = defaultdict(list)
         for claim in claims:
             for problem, task in self._plan(claim):
                 groups[problem or claim.id].append(task)
         work = [(key if isinstance(key, Problem) else None, tasks) for key, tasks in groups.items()]
-        outcomes = self._perform(work, {claim.id: claim for claim in claims}, jobs)
+        outcomes = self._perform(work, {claim.id: claim for claim in claims}, pool)
         for done, ((problem, tasks), found) in enumerate(zip(work, outcomes, strict=True), 1):
             for task, outcome in zip(tasks, found, strict=True):
                 ledger = ledgers[task.claim_id]
@@ -167,16 +167,21 @@ class Run:
         return self._samples[search]
 
     def _perform(
-        self, work: list[tuple[Problem | None, list[_Task]]], claims: dict[str, Claim], jobs: int
+        self,
+        work: list[tuple[Problem | None, list[_Task]]],
+        claims: dict[str, Claim],
+        pool: Pool | None,
     ) -> Iterator[list[_Outcome]]:
-        if jobs == 1 or len(work) < 12 or not all(map(discovery.was_loaded, claims.values())):
+        in_files = all(map(discovery.was_loaded, claims.values())) and all(
+            problem is None or problem.rule.source[0] for problem, _ in work
+        )
+        if pool is None or pool.width == 1 or len(work) < 12 or not in_files:
             for problem, tasks in work:
                 case = None if problem is None else self.case(problem)
                 yield [_do(task, claims[task.claim_id], case) for task in tasks]
             return
-        with Pool(jobs) as pool:
-            for future in [pool.submit(_do_all, *group) for group in work]:
-                yield future.result()
+        for future in [pool.submit(_do_all, *group) for group in work]:
+            yield future.result()
 
     def _command(self, claim: Claim) -> str:
         words = ["verify", "check", target_of(claim)]
@@ -202,6 +207,7 @@ def results_of(claims: list[ClaimResult], glossary: Sequence[Definition], seed: 
         ],
         left_out=[claim.id for claim in discovery.built_in_claims() if claim.id not in checked],
         seed=seed,
+        paper=PAPER.record(),
         versions=versions(),
         created=datetime.datetime.now(datetime.UTC).isoformat(timespec="seconds"),
     )

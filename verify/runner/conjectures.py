@@ -8,7 +8,7 @@ from fractions import Fraction
 from verify.claims import Assumption, Case, Claim, Evidence, holds, separable
 from verify.claims.assumptions import exponential_tail, small_step, smooth_decreasing_loss
 from verify.errors import InputError
-from verify.language.expression import parse_statement
+from verify.language.expression import Statement
 from verify.model import Dataset, Problem
 
 PERTURBATIONS = 8
@@ -31,16 +31,16 @@ WHERE = {
 }
 
 
-def claim_of(statement: str, where: str = "all", *, rigorous: bool = False) -> Claim:
+def claim_of(statement: Statement, where: str = "all", *, rigorous: bool = False) -> Claim:
     """The claim that the statement holds under the paper's hypotheses on data, loss and step."""
     if where not in WHERE:
         raise InputError(f'"{where}" is not a kind of data. Use all, generic or degenerate.')
     assumes = [separable, smooth_decreasing_loss, exponential_tail, small_step, WHERE[where]]
-    needed = _dimension_needed(statement)
+    needed = statement.dimension_needed
     wide = Assumption(
         "dimension", f"There is a w[{needed - 1}].", lambda c: c.data.dimension >= needed
     )
-    claim = Claim("conjecture", statement, assumes=[*assumes, wide])
+    claim = Claim("conjecture", str(statement), assumes=[*assumes, wide])
 
     @claim.check
     def the_statement_holds(case: Case) -> Evidence:
@@ -50,23 +50,10 @@ def claim_of(statement: str, where: str = "all", *, rigorous: bool = False) -> C
     return claim
 
 
-def _dimension_needed(statement: str) -> int:
-    parsed = parse_statement(statement)
-    leaves = (*parsed.left.leaves(), *parsed.right.leaves())
-    return 1 + max((int(leaf.value) for leaf in leaves if leaf.operator == "w"), default=0)
-
-
-def require_coordinates(statement: str, problem: Problem) -> None:
-    """Raise if the statement speaks of a coordinate that the user's data does not have."""
-    needed, size = _dimension_needed(statement), problem.data.dimension
-    if needed > size:
-        raise InputError(f"there is no w[{needed - 1}]: the coordinates are w[0] to w[{size - 1}].")
-
-
 def perturbed(problem: Problem, seed: int) -> Iterator[Problem]:
     """Nearby problems: every entry moves at random, by 1e-3 to 1e-6 of the largest entry."""
-    generator = random.Random(seed)
-    largest = max(abs(x) for row in problem.data.rows for x in row)
+    generator, group = random.Random(seed), problem.data.group_size
+    largest = problem.data.largest_entry
     for k in range(PERTURBATIONS):
         unit = largest / 10 ** (6 + k % 4)
         rows = [
@@ -76,5 +63,5 @@ def perturbed(problem: Problem, seed: int) -> Iterator[Problem]:
             ]
             for row in problem.data.rows
         ]
-        nearby = problem.replace(data=Dataset.from_rows(rows))
+        nearby = problem.replace(data=Dataset(Dataset.from_rows(rows).rows, group_size=group))
         yield nearby if nearby.step_inside_bound else nearby.replace(step=None)

@@ -1,103 +1,30 @@
 """Loading claim files by path: the built-in ones and users' own, through the same door."""
 
-import contextlib
 import difflib
 import graphlib
-import hashlib
-import importlib.util
-import sys
-import traceback
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
-from types import ModuleType
 from typing import TypeAlias
 
 from verify.claims import Claim, Definition
+from verify.claims.collection import qualified
 from verify.errors import InputError
+from verify.papers import PAPER
 from verify.records.results import Mark
+from verify.user_code import is_at_top_level, load_module
 
 Targets: TypeAlias = Sequence[str | Path | Claim] | str | Path | Claim
 """Claims, or their ids, or the files and folders that hold them."""
 
-_PREFIX = "verify_claim_file_"
-
-
-def builtin_folder() -> Path:
-    """The paper's claim files: the checkout's folder, or else the copy inside the wheel."""
-    package = Path(__file__).resolve().parents[1]
-    shipped = package / "theorems"
-    return shipped if shipped.is_dir() else package.parent / "theorems"
-
 
 def is_built_in(claim: Definition) -> bool:
     """Whether this is one of the paper's claims, and not a user's."""
-    return claim.path.is_relative_to(builtin_folder())
+    return claim.path.is_relative_to(PAPER.folder)
 
 
 def mark_of(entry: Definition) -> Mark:
     """How a statement relates to the paper. A user's file cannot speak for the paper."""
     return entry.mark if is_built_in(entry) else "user"
-
-
-def load_module(path: Path) -> ModuleType:
-    """Run a claim file, once for each content that it and its neighbours have."""
-    path = path.resolve()
-    try:
-        source = path.read_bytes()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}.") from None
-    name = _PREFIX + hashlib.sha256(bytes(path) + source).hexdigest()[:16]
-    if name in sys.modules and _is_current(sys.modules[name]):
-        return sys.modules[name]
-    module = sys.modules[name] = ModuleType(name)
-    module.__file__ = str(path)
-    try:
-        with _own_neighbours(path.parent) as read:
-            exec(compile(importlib.util.decode_source(source), path, "exec"), module.__dict__)
-    except (Exception, SystemExit) as error:
-        del sys.modules[name]
-        raise InputError(f"{path} does not load: {describe(error, path)}") from error
-    vars(module)["__neighbours__"] = read
-    return module
-
-
-def _is_current(module: ModuleType) -> bool:
-    read = vars(module).get("__neighbours__", {})
-    return all(file.is_file() and file.read_bytes() == source for file, source in read.items())
-
-
-@contextlib.contextmanager
-def _own_neighbours(folder: Path) -> Iterator[dict[Path, bytes]]:
-    """Let a file import its neighbours, as a script may, and note their sources.
-
-    They are then forgotten, so that a file elsewhere, or after an edit, gets its own.
-    """
-    read: dict[Path, bytes] = {}
-    before, compiled = set(sys.modules), sys.dont_write_bytecode
-    sys.path.append(str(folder))
-    sys.dont_write_bytecode = True  # Python takes an edit within the second for no edit.
-    try:
-        yield read
-    finally:
-        sys.path.remove(str(folder))
-        sys.dont_write_bytecode = compiled
-        for name in sys.modules.keys() - before:
-            file, top = getattr(sys.modules[name], "__file__", None), name.partition(".")[0]
-            home = file and (
-                folder / f"{top}.py" == Path(file) or folder / top in Path(file).parents
-            )
-            if file and home and top != "verify":
-                read[Path(file)] = Path(file).read_bytes()
-                del sys.modules[name]
-
-
-def describe(error: BaseException, path: Path) -> str:
-    """An exception in one line, with the last line of the claim file that it passed through."""
-    lines = [
-        f.lineno for f in traceback.extract_tb(error.__traceback__) if Path(f.filename) == path
-    ]
-    place = f" ({path.name}, line {lines[-1]})" if lines else ""
-    return f"{type(error).__name__}: {error}{place}"
 
 
 def declared_in(path: Path) -> list[Definition]:
@@ -119,19 +46,17 @@ def find(path: Path, claim_id: str) -> Claim:
 
 def was_loaded(claim: Definition) -> bool:
     """Whether ``find`` can reach this claim, which it cannot for one made in a notebook."""
-    modules = (module for name, module in list(sys.modules.items()) if name.startswith(_PREFIX))
-    own = (module for module in modules if module.__file__ == str(claim.path))
-    return any(value is claim for module in own for value in vars(module).values())
+    return is_at_top_level(claim, claim.path)
 
 
 def built_in_claims() -> list[Claim]:
     """The paper's claims, in its order."""
-    return [entry for entry in declared_in(builtin_folder()) if isinstance(entry, Claim)]
+    return [entry for entry in declared_in(PAPER.folder) if isinstance(entry, Claim)]
 
 
 def glossary() -> list[Definition]:
     """The built-in definitions."""
-    return [entry for entry in declared_in(builtin_folder()) if not isinstance(entry, Claim)]
+    return [entry for entry in declared_in(PAPER.folder) if not isinstance(entry, Claim)]
 
 
 def select(
@@ -142,13 +67,13 @@ def select(
     They may use each other, the built-in claims, their own files' entries, and ``neighbours``.
     """
     targets = [targets] if isinstance(targets, str | Path | Claim) else targets
-    known = {entry.id: entry for entry in _distinct(declared_in(builtin_folder()))}
+    known = {entry.id: entry for entry in _distinct(declared_in(PAPER.folder))}
     chosen: list[Definition] = [] if targets else list(known.values())
     for target in targets:
         if isinstance(target, Claim):
             chosen.append(target)
-        elif isinstance(target, str) and target in known:
-            chosen.append(known[target])
+        elif isinstance(target, str) and qualified(target) in known:
+            chosen.append(known[qualified(target)])
         elif Path(target).suffix == ".py" or Path(target).is_dir():
             chosen += declared_in(Path(target))
         else:

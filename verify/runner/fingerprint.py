@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from verify.claims import Claim
+from verify.papers import PAPER
 from verify.runner import discovery
 
 _LIBRARIES = (
@@ -31,7 +32,7 @@ def versions() -> dict[str, str]:
 def fingerprint(claims: Iterable[Claim]) -> str:
     """Covers the workbench, its libraries' versions, the claim files and what they import."""
     own = sorted({claim.path for claim in claims if not discovery.is_built_in(claim)})
-    folder = discovery.builtin_folder()
+    folder = PAPER.folder
     files = [*_PACKAGE.rglob("*.py"), *folder.rglob("*.py"), *folder.rglob("*.v")]
     files += [file for path in own for file in _with_imports(path)]
     digests = sorted({hashlib.sha256(file.read_bytes()).digest() for file in files})

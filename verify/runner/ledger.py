@@ -11,6 +11,7 @@ from verify.claims import Claim, Evidence, Plot
 from verify.claims.claim import Check, Proof
 from verify.model import Problem
 from verify.numbers import abbreviated, rational_text
+from verify.problems import problem_of, record_of, size_of
 from verify.records.results import (
     AssumptionRecord,
     CheckResult,
@@ -21,7 +22,6 @@ from verify.records.results import (
 )
 from verify.records.verdicts import Verdict
 from verify.runner import discovery, gate
-from verify.runner.problems import problem_of, record_of, size_of
 from verify.runner.trials import Crash, Trial
 
 SEARCHED_SCOPES = 3
@@ -176,11 +176,14 @@ class Ledger:
             basis=basis,
             formal=next((c.formal for c in checks if c.formal and c.kind == "check"), None),
             not_rechecked=self.not_rechecked,
+            collection=claim.collection.record() if claim.collection else None,
         )
 
 
 def _section(claim: Claim) -> str:
-    """The part of the paper that a built-in claim's folder stands for."""
+    """The title of the claim's collection, or the part of the paper that its folder stands for."""
+    if claim.collection is not None:
+        return claim.collection.title
     number, _, words = claim.path.parent.name.partition("_")
     numbered = number.isdigit() and discovery.is_built_in(claim)
     return words.replace("_", " ").capitalize() if numbered else ""
@@ -194,14 +197,14 @@ def _scope(found: Evidence | Crash, problem: Problem | None, origin: Origin) -> 
         scope = replace(scope, span=found.span, digits=found.digits, basis=found.basis)
     if problem is None:
         return scope
-    start = ",".join(map(rational_text, problem.init)) if any(problem.init) else "0"
+    dynamics = f"{problem.rule}" + ("" if problem.rule.recurrence else ", a finite float run")
     troubled = scope.verdict is None or scope.verdict.rank >= Verdict.INCONCLUSIVE.rank
     return replace(
         scope,
         dataset=str(problem.data),
-        loss=problem.loss.name,
+        loss=problem.loss_name,
         step=abbreviated(rational_text(problem.step)),
-        init=abbreviated(start, 60),
-        dynamics=scope.dynamics or (str(problem.optimizer) if scope.span else ""),
+        init=problem.start_text,
+        dynamics=scope.dynamics or (dynamics if scope.span else ""),
         problem=record_of(problem) if troubled and origin == "search" else None,
     )

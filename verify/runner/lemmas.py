@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 
 from verify.claims import Claim, Definition, Evidence
+from verify.papers import PAPER
 from verify.records.results import ClaimResult
 from verify.records.verdicts import Basis, Verdict
 from verify.runner import discovery, gate
@@ -65,7 +66,7 @@ class Lemmas:
 
     @cached_property
     def _built_in(self) -> list[Definition]:
-        return discovery.declared_in(discovery.builtin_folder())
+        return discovery.declared_in(PAPER.folder)
 
     def _meant(self, name: str, by: Claim) -> Definition | None:
         """The entry that ``by`` means by this name, if any. The paper's mean only the paper's."""

@@ -3,6 +3,10 @@
 Precision is global in mpmath and FLINT, so threads cannot share a process, and a call that hangs
 inside a library can only be stopped by ending its process. So each thread, ours or Dask's, only
 drives a process of its own.
+
+The libraries' pools do not fit. Pebble's and loky's cannot start inside a Dask worker, which is a
+daemon process. Pebble's default start also runs a user's script a second time, and loky's fails
+every waiting call when one process dies.
 """
 
 import contextlib

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from string import Template
 
@@ -12,13 +12,15 @@ from msgspec.structs import replace
 from verify import geometry
 from verify.claims import Claim
 from verify.files import write_atomically
-from verify.model import EXPONENTIAL, LOGISTIC, Problem
+from verify.losses import EXPONENTIAL, LOGISTIC
+from verify.model import Problem
 from verify.numbers import rational_text
+from verify.problems import record_of
+from verify.quantities import Quantity
 from verify.records import storage
 from verify.records.counterexamples import SCHEMA, Counterexample
 from verify.records.verdicts import Verdict
 from verify.runner import discovery
-from verify.runner.problems import record_of
 
 FOLDER = "counterexamples"
 
@@ -74,12 +76,13 @@ for t in range(1, 10**5 + 1):
 
 _WITH_WORKBENCH = Template("""\
 GROUP_SIZE = $group_size
-OPTIMIZER = $optimizer
+
+from pathlib import Path
 
 import verify  # This problem needs the package implicit-bias-workbench.
 
 data = verify.Dataset(verify.Dataset.from_rows(ROWS).rows, group_size=GROUP_SIZE)
-problem = verify.Problem(data, LOSS, STEP, INIT, verify.Optimizer(*OPTIMIZER))
+problem = verify.Problem(data, LOSS, STEP, INIT, $optimizer)
 print("Statement:", BREAKS, "\\nFinding:", FINDING)
 print(verify.iterate(problem, [10, 1000, 10**5]))
 """)
@@ -92,6 +95,7 @@ def save_counterexample(
     verdict: Verdict,
     summary: str,
     dropped: Collection[str] = (),
+    quantities: Iterable[Quantity] = (),
 ) -> Path:
     """Save a problem that breaks a claim or a conjecture, and return the JSON file's path.
 
@@ -99,16 +103,17 @@ def save_counterexample(
     """
     folder = out / FOLDER
     record = Counterexample(
-        **msgspec.structs.asdict(record_of(problem)),
+        **msgspec.structs.asdict(record_of(problem, folder)),
         schema=SCHEMA,
         verdict=verdict,
         summary=summary,
         dropped=tuple(dropped),
+        definitions={quantity.name: quantity.formula for quantity in quantities},
     )
     if isinstance(broken, str):
         stem, title, record = "conjecture", broken, replace(record, statement=broken)
     else:
-        stem, title = broken.id, f"{broken.id}: {broken.title}"
+        stem, title = broken.id.replace(":", "-"), f"{broken.id}: {broken.title}"
         file = (
             "" if discovery.is_built_in(broken) else os.path.relpath(broken.path, folder.resolve())
         )
@@ -124,16 +129,21 @@ def _script(record: Counterexample, problem: Problem, title: str) -> str:
     """Every value goes in through ``repr``, so a user's text stays a string."""
     values: dict[str, object] = msgspec.structs.asdict(record)
     values |= {"breaks": title, "finding": f"{record.verdict}: {record.summary}"}
-    values["optimizer"] = (record.optimizer, record.momentum, record.epsilon, record.seed)
     solved = geometry.solve(problem.data)
     body = _WITH_WORKBENCH
     if (
         isinstance(solved, geometry.Geometry)
         and problem.loss in (LOGISTIC, EXPONENTIAL)
-        and (record.optimizer, record.group_size) == ("gd", 1)
+        and problem.is_plain_descent
+        and record.group_size == 1
     ):
         body = _PLAIN_LOOP
         values["w_hat"] = [list(map(rational_text, level.w_hat)) for level in solved.levels]
         values["zero"] = [list(level.zero) for level in solved.levels]
     texts = {name: repr(value) for name, value in values.items()}
+    texts["optimizer"] = (
+        f"verify.load_rule(str(Path(__file__).parent / {record.rule!r}), {record.settings!r})"
+        if record.rule
+        else f"verify.Optimizer{record.optimizer, record.momentum, record.epsilon, record.seed}"
+    )
     return _HEADER.substitute(texts) + body.substitute(texts)

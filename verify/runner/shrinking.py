@@ -8,9 +8,10 @@ from fractions import Fraction
 
 from verify.datasets import builtin
 from verify.errors import InputError
-from verify.model import LOGISTIC, Dataset, Problem
+from verify.losses import LOGISTIC
+from verify.model import Dataset, Problem
 from verify.numbers import Vector, rational
-from verify.runner.problems import size_of
+from verify.problems import size_of
 
 
 class Shrinker:

@@ -19,11 +19,12 @@ from verify.claims import (
     inconclusive,
 )
 from verify.claims.claim import Check
-from verify.errors import Diverged, Inapplicable, Inconclusive, VerifyError
+from verify.errors import Diverged, Inapplicable, Inconclusive, OutOfReach, VerifyError
 from verify.numbers import precision
 from verify.records.results import Origin
 from verify.runner import gate
-from verify.runner.discovery import describe, is_built_in
+from verify.runner.discovery import is_built_in
+from verify.user_code import describe
 
 Value = TypeVar("Value")
 
@@ -103,7 +104,8 @@ def _finding(claim: Claim, check: Check, case: Case | None) -> Evidence | Crash:
     arguments = (case,) if check.takes_case else ()
     found: object = _guarded(claim, lambda: check.function(*arguments), case)
     if isinstance(found, Evidence):
-        digits = found.digits or (case.digits if case and found.span else None)
+        exact = case and case.problem.rule.recurrence  # A float run has no fixed digits.
+        digits = found.digits or (case.digits if exact and case and found.span else None)
         return gate.admitted(replace(found, digits=digits), on_case=case is not None)
     if isinstance(found, Crash):
         return found
@@ -122,7 +124,7 @@ def _guarded(
             return work()
     except Inapplicable as error:
         return inapplicable(str(error))
-    except (Inconclusive, Diverged) as error:
+    except (Inconclusive, Diverged, OutOfReach) as error:
         return inconclusive(str(error))
     except (Exception, SystemExit) as error:
         if os.environ.get("VERIFY_DEBUG"):

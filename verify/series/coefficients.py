@@ -6,7 +6,7 @@ such proof stays as it is, and ``in_doubt`` says so.
 
 from collections.abc import Iterable
 from fractions import Fraction
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from flint import arb, fmpq
 
@@ -20,6 +20,8 @@ ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 MAX_BITS = 200_000
 """A power of a rational stays a formula if it would be longer than this."""
 _SHORT_SUM = 6
+_Formulas = tuple[Formula, ...]
+"""The parts of a sum, which keeps its rationals apart."""
 
 
 def coefficient(x: Scalar) -> Coefficient:
@@ -55,7 +57,7 @@ def linear(pairs: Iterable[tuple[fmpq, Coefficient]]) -> Coefficient:
             constant += weight * x
         elif x.kind is Kind.SUM and len(x.parts) <= _SHORT_SUM:
             constant += weight * x.data[0]
-            for inner, part in zip(x.data[1], x.parts, strict=True):
+            for inner, part in zip(x.data[1], cast(_Formulas, x.parts), strict=True):
                 weights[part] = weights.get(part, ZERO) + weight * inner
         else:
             weights[x] = weights.get(x, ZERO) + weight
@@ -100,7 +102,7 @@ def over(left: Coefficient, right: Coefficient) -> Coefficient:
 
 def _unscaled(x: Formula) -> tuple[fmpq, Formula]:
     if x.kind is Kind.SUM and len(x.parts) == 1 and not x.data[0]:
-        return x.data[1][0], x.parts[0]
+        return x.data[1][0], cast(Formula, x.parts[0])
     return ONE, x
 
 
@@ -164,7 +166,7 @@ def exp(x: Coefficient) -> Coefficient:
         return x.parts[0]
     if x.kind is not Kind.SUM or len(x.parts) > _SHORT_SUM:
         return Formula(Kind.EXP, (x,))
-    pairs = list(zip(x.data[1], x.parts, strict=True))
+    pairs = list(zip(x.data[1], cast(_Formulas, x.parts), strict=True))
     if all(part.kind is not Kind.LOG for _, part in pairs):
         return Formula(Kind.EXP, (x,))
     result = exp(linear([(ONE, x.data[0]), *(p for p in pairs if p[1].kind is not Kind.LOG)]))

@@ -2,7 +2,7 @@
 
 import enum
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeGuard, final
 
 from flint import arb, fmpq
 
@@ -26,6 +26,7 @@ class Kind(enum.Enum):
     SIGN = enum.auto()
 
 
+@final
 class Formula:
     """A node in a graph of operations, with an enclosure of its value.
 
@@ -36,7 +37,7 @@ class Formula:
     __slots__ = ("data", "kind", "parts", "products", "symbolic", "value")
 
     def __init__(
-        self, kind: Kind, parts: tuple["Coefficient", ...], data: Any = None, value: Ball = None
+        self, kind: Kind, parts: tuple["Coefficient", ...], data: Any = None, value: Any = None
     ) -> None:
         self.kind, self.parts, self.data = kind, parts, data
         self.symbolic: bool = kind is Kind.SYMBOL or any(map(is_symbolic, parts))
@@ -65,7 +66,7 @@ class Formula:
 Coefficient: TypeAlias = fmpq | Formula
 
 
-def is_symbolic(x: Coefficient) -> bool:
+def is_symbolic(x: Coefficient) -> TypeGuard[Formula]:
     """Whether a path-dependent constant went into x. It may have cancelled since."""
     return type(x) is Formula and x.symbolic
 
@@ -81,7 +82,7 @@ def in_order(roots: Iterable[Coefficient], only_symbolic: bool = False) -> Itera
     stack = [(x, False) for x in roots]
     while stack:
         x, ready = stack.pop()
-        if ready:
+        if ready and type(x) is Formula:
             yield x
         elif type(x) is Formula and x not in seen and (x.symbolic or not only_symbolic):
             seen.add(x)

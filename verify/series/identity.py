@@ -92,8 +92,8 @@ class _Reduction:
             x: (sum((v * e for v, e in zip(base, row, strict=True)), 0 * self._one), self._one)
             for x, row in zip(logs, powers.tolist(), strict=True)
         }
-        exps: dict[Formula, fmpq] = {x: x.parts[0] for x in self._nodes if x.kind is Kind.EXP}
-        exps = {x: power for x, power in exps.items() if type(power) is fmpq}
+        inner = {x: x.parts[0] for x in self._nodes if x.kind is Kind.EXP}
+        exps = {x: power for x, power in inner.items() if type(power) is fmpq}
         order = math.lcm(*(int(power.q) for power in exps.values()))
         if len(exps) > 1 and all(abs(power) * order <= MAX_POWER for power in exps.values()):
             unit = (self._variable(), self._one)

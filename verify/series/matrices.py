@@ -1,7 +1,7 @@
 """Small matrices of coefficients: inverses, kernels, and real eigenvalues."""
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import Any, TypeAlias, TypeGuard
 
 from flint import acb_mat, arb_mat, ctx, fmpq, fmpq_mat
 
@@ -35,7 +35,7 @@ def inverse(matrix: Matrix) -> Matrix:
     """The inverse of a matrix that has one."""
     size = len(matrix)
     if _is_rational(matrix):
-        return list(fmpq_mat(matrix).inv().tolist())
+        return [list(row) for row in fmpq_mat(matrix).inv().tolist()]
     if size > LARGEST_FORMULA:
         balls = _balls(matrix).solve(arb_mat(size, size, 1), nonstop=True, algorithm="lu").tolist()
         if all(x.is_finite() for row in balls for x in row):
@@ -69,13 +69,14 @@ def eigenvalues(matrix: Matrix) -> list[tuple[Exponent, int]]:
             if factor.degree() == 1:
                 found.append((-factor[0] / factor[1], count))
             else:
-                found += [(c.coefficient(root.real), count) for root, _ in factor.complex_roots()]
+                roots: Any = factor.complex_roots()  # The stubs leave out the multiplicities.
+                found += [(c.coefficient(root.real), count) for root, _ in roots]
     else:
         found = [(_recognised(matrix, x, count), count) for x, count in _clusters(matrix)]
     return sorted(((as_exponent(x), n) for x, n in found), key=lambda pair: approximation(pair[0]))
 
 
-def _is_rational(matrix: Matrix) -> bool:
+def _is_rational(matrix: Matrix) -> TypeGuard[list[list[fmpq]]]:
     return all(type(x) is fmpq for row in matrix for x in row)
 
 

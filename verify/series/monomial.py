@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, lru_cache, total_ordering
 from itertools import pairwise, zip_longest
-from typing import TypeAlias
+from typing import TypeAlias, cast
 
 from flint import arb
 
@@ -100,14 +100,13 @@ Exponent: TypeAlias = int | Fraction | Irrational
 
 def as_exponent(x: Coefficient) -> Exponent:
     """The exponent with this value, which must not depend on the path."""
-    exact = as_rational(x)
-    if exact is not None:
+    if (exact := as_rational(x)) is not None or type(x) is not Formula:
         return rational(exact)
     if not x.value.is_finite():
         raise Inconclusive("an exponent in the expression is too extreme to compute")
     if x.kind is not Kind.SUM:
         return Irrational(Fraction(0), frozenset({(x, Fraction(1))}))
-    weights = zip(x.parts, map(rational, x.data[1]), strict=True)
+    weights = zip(cast(tuple[Formula, ...], x.parts), map(rational, x.data[1]), strict=True)
     return Irrational(rational(x.data[0]), frozenset(weights))
 
 

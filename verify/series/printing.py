@@ -1,7 +1,8 @@
 """Series as text, LaTeX and sympy. Only digits that are right are printed."""
 
 import re
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, Protocol
 
 from verify.numbers import significant
 from verify.series.formula import Coefficient, Formula, Kind, in_order, is_symbolic
@@ -15,7 +16,6 @@ from verify.series.monomial import (
     quotient_text,
     short_exponent_text,
 )
-from verify.series.series import Series
 
 SHOWN_DIGITS = 10
 _LONGEST_RATIONAL = 32
@@ -23,6 +23,15 @@ _LONGEST_RATIONAL = 32
 _LONGEST_FORMULA = 120
 """In characters. A longer path-dependent coefficient is shown as K1, K2, … by its position."""
 _MOST_OPERATIONS = 200
+
+
+class Printable(Protocol):
+    """What is printed of a series."""
+
+    @property
+    def terms(self) -> Sequence[tuple[Monomial, Coefficient]]: ...
+    @property
+    def remainder(self) -> Monomial | None: ...
 
 
 def number_text(x: Coefficient, digits: int = SHOWN_DIGITS) -> str:
@@ -113,7 +122,7 @@ def _monomial_to_sympy(monomial: Monomial) -> Any:
     return result
 
 
-def series_to_sympy(series: Series) -> Any:
+def series_to_sympy(series: Printable) -> Any:
     """The sum of the terms, with coefficients in closed form where that is short."""
     import sympy
 
@@ -168,7 +177,7 @@ def _joined(terms: list[tuple[bool, str]]) -> str:
     return "-" + text[3:] if text.startswith(" -") else text[3:] or "0"
 
 
-def series_text(series: Series) -> str:
+def series_text(series: Printable) -> str:
     """The terms in the language of expressions, then the remainder."""
     terms = []
     for position, (monomial, x) in enumerate(series.terms):
@@ -198,7 +207,7 @@ def monomial_latex(monomial: Monomial) -> str:
     return rf"\frac{{{above}}}{{{below}}}" if below else above
 
 
-def series_latex(series: Series) -> str:
+def series_latex(series: Printable) -> str:
     """The terms in order, then the remainder, as LaTeX."""
     terms = []
     for position, (monomial, x) in enumerate(series.terms):

@@ -34,6 +34,7 @@ from verify.series.monomial import (
     largest,
     past_doubt,
 )
+from verify.series.printing import series_latex, series_text, series_to_sympy
 
 DEFAULT_LIMIT = 8
 
@@ -374,19 +375,13 @@ class Series:
 
     def to_sympy(self) -> Any:
         """The terms as a sympy expression in a positive t. The remainder is left out."""
-        from verify.series.printing import series_to_sympy
-
         return series_to_sympy(self)
 
     def latex(self) -> str:
         """The terms in order and the remainder, as LaTeX."""
-        from verify.series.printing import series_latex
-
         return series_latex(self)
 
     def __str__(self) -> str:
-        from verify.series.printing import series_text
-
         return series_text(self)
 
     __repr__ = __str__
@@ -394,7 +389,7 @@ class Series:
 
 def binomials(power: Coefficient) -> Callable[[int], Coefficient]:
     """The Taylor coefficients of (1 + x)^power."""
-    known = [c.ONE]
+    known: list[Coefficient] = [c.ONE]
 
     def binomial(k: int) -> Coefficient:
         for j in range(len(known), k + 1):

@@ -1,12 +1,13 @@
 """Text files: their encoding, and their cells between commas, semicolons, tabs or spaces."""
 
-import codecs
 import csv
 import io
 import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TYPE_CHECKING
+
+from charset_normalizer import from_bytes
 
 from verify.datasets.readers.cells import is_number
 from verify.datasets.readers.layout import Row
@@ -20,12 +21,19 @@ if TYPE_CHECKING:
 # On a tie the earlier wins, since a comma or a space can also stand inside a number.
 _DELIMITERS = ("\t", ";", "|", ",", " ")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
-_BYTE_ORDER_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+# Among the encodings that give text, the lowest rank wins. UTF-16 without a mark comes last.
+_ENCODINGS = {
+    "utf_8": 0,
+    "utf_16": 0,
+    "utf_32": 0,
+    "cp1252": 1,
+    "latin_1": 2,
+    "utf_16_le": 3,
+    "utf_16_be": 3,
+}
+_MOST_MESS = 3
+"""Tables look messy to the library. Only UTF-16 that is read byte by byte is messier than this."""
+_NOT_TEXT = "is not a text file. Give CSV, xlsx, .npy or LIBSVM data."
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
 
 
@@ -37,28 +45,30 @@ class TextFile:
         self.notices: list[str] = []
         text = self._decoded(content, encoding)
         if len(re.findall(r"[\x00-\x08\x0e-\x19]", text[:2000])) > len(text[:2000]) // 10 + 2:
-            raise InputError(f"{source} is not a text file. Give CSV, xlsx, .npy or LIBSVM data.")
+            raise InputError(f"{source} {_NOT_TEXT}")
         for noise in "\ufeff\x00\x1a":
             text = text.replace(noise, "")
         self.line_count = max(text.count("\n"), text.count("\r"))
         self._content = text.encode(errors="replace")
 
     def _decoded(self, content: bytes, encoding: str | None) -> str:
-        known = encoding or _evident_encoding(content)
-        try:
-            return content.decode(known or "utf-8")
-        except LookupError:
-            raise InputError(f"{quoted(str(known))} is not the name of an encoding.") from None
-        except UnicodeError:
-            if known:
+        if encoding is not None:
+            try:
+                return content.decode(encoding)
+            except (LookupError, UnicodeError):
                 raise InputError(
-                    f"{self.source} is not valid {known} text. Name its encoding with --encoding."
+                    f"{self.source} is not {quoted(encoding)} text. Check --encoding."
                 ) from None
-        self.notices.append(
-            f"{self.source}: read as Windows-1252, since it is not UTF-8. "
-            "If names look wrong, give --encoding."
-        )
-        return content.decode("cp1252", errors="backslashreplace")
+        readings = from_bytes(content, cp_isolation=list(_ENCODINGS), threshold=_MOST_MESS)
+        found = min(readings, key=lambda reading: _ENCODINGS[reading.encoding], default=None)
+        if found is None:
+            raise InputError(f"{self.source} {_NOT_TEXT} If it is text, give its --encoding.")
+        if not found.encoding.startswith("utf"):
+            self.notices.append(
+                f"{self.source}: read as Windows-1252, since it is not UTF-8. "
+                "If names look wrong, give --encoding."
+            )
+        return str(found)
 
     def lines(self) -> Iterator[str]:
         """The lines from the first, each ending in a plain newline."""
@@ -116,15 +126,3 @@ def _reader(lines: Iterable[str], delimiter: str) -> "Reader":
     if delimiter == " ":
         lines = (re.sub(r"[ \t]+", " ", line).strip(" \n") + "\n" for line in lines)
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != " ")
-
-
-def _evident_encoding(content: bytes) -> str | None:
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if content.startswith(mark):
-            return encoding
-    # In UTF-16, every other byte of digits and separators is zero.
-    start = content[:2000]
-    for offset, encoding in enumerate(("utf-16-be", "utf-16-le")):
-        if start[offset::2].count(0) > len(start) / 4 > start[1 - offset :: 2].count(0):
-            return encoding
-    return None

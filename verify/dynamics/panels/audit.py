@@ -1,6 +1,6 @@
 """The audit of a path against its optimiser's recurrence.
 
-It sees only the problem and the iterates that the engine hands out, and none of the engine's
+It sees only the rule's plain update and the iterates that the engine hands out, and none of its
 equations. Over k steps, w must move by k times a value that the update takes on the way. Early on
 k is 1, which tells descent from its flow and from the theorem's formula, since both miss a step by
 about 1/t². Once a step is too short to see, k is a share of t that shows half the digits.
@@ -9,12 +9,14 @@ about 1/t². Once a step is too short to see, k is a share of t that shows half 
 import math
 from collections.abc import Callable, Sequence
 
-from flint import arb, arb_mat
+from flint import arb
 
+from verify.dynamics.arrays import array
 from verify.errors import InternalFault
 from verify.model import Horizon, Problem
-from verify.model.risk import softmax_size, weights
-from verify.numbers import Ball, ball, balls, norm, precision
+from verify.model.risk import BallOracle
+from verify.numbers import Ball, balls, norm, precision
+from verify.optimisers.protocols import Recurrence, State
 
 Reader = Callable[[Horizon, int], Sequence[Ball]]
 """Gives w, widened by its error, at a horizon that is divided by the given power of ten."""
@@ -29,9 +31,9 @@ def audit(problem: Problem, read: Reader, t: Horizon, digits: int, period: int |
     The path is smooth when seen once in each ``period``. With None it may ring in any way, and a
     single step is checked. At t = 0 the start is.
     """
-    name, data = problem.optimizer.name, problem.data
-    examples = data.size // data.group_size if name == "cyclic-sgd" else 1
-    places = FLOW_PLACES if name == "flow" and t.exponent < 1000 else 0
+    law = problem.rule.recurrence or Recurrence()
+    examples = problem.data.examples if law.in_turn else 1
+    places = FLOW_PLACES if law.continuous and t.exponent < 1000 else 0
     end = Horizon(t.mantissa, t.exponent + places)
     period = period or int(t.steps is None)  # So far out, t − 1 cannot be written down.
     cycles = math.log10(end.mantissa or 1) - math.log10(examples * (period or 1))
@@ -46,23 +48,23 @@ def audit(problem: Problem, read: Reader, t: Horizon, digits: int, period: int |
             found, expected = list(last), list(balls(problem.init))
         else:
             found = [b - a for a, b in zip(first, last, strict=True)]
-            if power or name == "flow":
+            if power or law.continuous:
                 # A path of descent draws ever nearer to where it will be, so this box holds it.
                 length = norm(x.abs_upper() for x in found).upper()
                 first = [x + arb(0, length) for x in last]
             turn = start.mantissa * pow(10, start.exponent, examples)
             times = ((power - places) * arb.const_log10()).exp()
-            expected = [x * times for x in _move(problem, first, turn, cycle, examples)]
-            if name == "heavy-ball":
-                beta, late = ball(problem.optimizer.momentum), found
-                # Past this power, a lag of one step changes the stretch by far less than the error.
-                if power < 2 * (digits + size):
-                    early = (read(_less(moment, 1, 0), 0) for moment in (start, end))
-                    late = [b - a for a, b in zip(*early, strict=True)]
-                expected = [x + beta * y for x, y in zip(expected, late, strict=True)]
+            late = found
+            # Past this power, a lag of one step changes the stretch by far less than the error.
+            if law.momentum and power < 2 * (digits + size):
+                early = (read(_less(moment, 1, 0), 0) for moment in (start, end))
+                late = [b - a for a, b in zip(*early, strict=True)]
+            # An update is linear in the last move, so over a cycle the mean of those will do.
+            state = State(array(first), turn, array(late) / (times * cycle))
+            expected = [x * times for x in _move(problem, state, cycle)]
         if any(abs(a - b) > 0 for a, b in zip(found, expected, strict=True)):
             raise InternalFault(
-                f"the engine's path breaks the recurrence of {problem.optimizer} at t = {t}"
+                f"the engine's path breaks the recurrence of {problem.rule} at t = {t}"
             )
 
 
@@ -73,18 +75,10 @@ def _less(t: Horizon, count: int, power: int) -> Horizon:
     return Horizon(max(left, 0), shared)
 
 
-def _move(
-    problem: Problem, w: Sequence[Ball], turn: int, updates: int, examples: int
-) -> list[Ball]:
-    """Enclose what ``updates`` plain steps add to w, as the rows take turns in equal shares."""
-    data, step = problem.data, ball(problem.step)
-    share = data.size // examples
-    origin, moved = arb_mat([list(w)]), arb_mat(1, len(w))
-    for count in range(turn, turn + updates):
-        first = count % examples * share
-        rows = arb_mat(
-            data.matrix if examples == 1 else list(map(balls, data.rows[first : first + share]))
-        )
-        margins = (rows * (origin + moved).transpose()).entries()
-        moved += arb_mat([weights(problem.loss, margins, softmax_size(problem))]) * rows * step
-    return list(moved.entries())
+def _move(problem: Problem, state: State, updates: int) -> list[Ball]:
+    """Enclose what ``updates`` plain steps add to w."""
+    oracle, moved = BallOracle(problem), state.w * 0
+    for k in range(updates):
+        here = State(state.w + moved, state.t + k, state.last)
+        moved = moved + problem.rule.update(here, oracle)
+    return list(moved)

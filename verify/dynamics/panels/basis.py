@@ -151,7 +151,7 @@ def _project_exactly(
 ) -> None:
     """Replace the float residuals of ``rows`` by exact ones, rounded and of unit length."""
     span = fmpz_mat([system.numerators[n] for n in pivots])
-    inverse, bottom = (span * span.transpose()).solve(span).numer_denom()
+    inverse, bottom = fmpq_mat(span * span.transpose()).solve(fmpq_mat(span)).numer_denom()
     chosen = fmpz_mat([system.numerators[n] for n in rows])
     exact = chosen * bottom - chosen * span.transpose() * inverse
     residuals[rows], logs = unit_rows([list(map(int, row)) for row in exact.tolist()])

@@ -11,10 +11,12 @@ from functools import cached_property
 
 from flint import arb
 
+from verify.errors import InputError
 from verify.model import Horizon, Problem
 from verify.model.horizon import MAX_EXPONENT
 from verify.model.risk import total_loss
-from verify.numbers import Ball, ball, dot, precision
+from verify.numbers import Ball, ball, dot, integer, precision
+from verify.optimisers import far_reaching
 
 LN10 = math.log(10)
 _LARGEST_COUNT = 400
@@ -51,10 +53,15 @@ class Clock:
     """Converts an optimiser's t to ticks."""
 
     def __init__(self, problem: Problem, period: int) -> None:
-        name, data = problem.optimizer.name, problem.data
+        if (law := problem.rule.recurrence) is None:
+            raise InputError(
+                f"{problem.rule} has no smooth path to follow. "
+                f"Use one of {', '.join(far_reaching())}."
+            )
+        self.law = law
         self.period = period
-        self.continuous = name == "flow"
-        self.updates = period * (data.size // data.group_size if name == "cyclic-sgd" else 1)
+        self.continuous = law.continuous
+        self.updates = period * (problem.data.examples if law.in_turn else 1)
         """The updates in one tick."""
         self._shift = _flow_shift(problem) if self.continuous else 0
         self._step = problem.step
@@ -80,10 +87,10 @@ class Clock:
         decades = (s + length) / arb.const_log10()
         if decades >= self.last.exponent:
             return self.last
-        whole = int(decades.mid().floor().unique_fmpz())
+        whole = integer(decades.mid().floor())
         exponent = max(0, whole - max(0, 4 - math.floor(math.log10(length))))
         mantissa = (arb(10) ** (decades - exponent)).mid().floor()
-        return Moment(int(mantissa.unique_fmpz()), exponent)
+        return Moment(integer(mantissa), exponent)
 
 
 def _flow_shift(problem: Problem) -> int:
@@ -94,4 +101,4 @@ def _flow_shift(problem: Problem) -> int:
         # Without a smoothness constant the loss stands in for the curvature, and it only falls.
         curvature = 1 + (abs(total_loss(problem, problem.init)) if beta is None else ball(beta))
         rate = 1 + ball(problem.step * sum(dot(row, row) for row in rows)) * curvature
-        return 4 + int((rate.log() / arb.const_log10()).upper().ceil().unique_fmpz())
+        return 4 + integer((rate.log() / arb.const_log10()).upper().ceil())

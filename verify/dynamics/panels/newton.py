@@ -14,6 +14,7 @@ from verify.dynamics.panels.chebyshev import float_grid
 from verify.dynamics.panels.frame import Frame
 from verify.dynamics.panels.linear import Linearised, Singular
 from verify.dynamics.panels.weights import Weights, jacobians, weigh
+from verify.numbers import ball
 
 
 class Rejected(Exception):
@@ -83,7 +84,7 @@ class Equations:
         if not (tilted and tail):
             return self._log_times + self._log_factors
         shifts = self.values @ self.rows.T
-        log_scale = math.log(tail.scale.numerator) - math.log(tail.scale.denominator)
+        log_scale = float(ball(tail.scale).log())
         return self._exponents - self._rate * shifts - log_scale + self._log_factors
 
     def restrict(self, moving: Indices) -> None:

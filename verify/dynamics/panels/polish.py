@@ -14,7 +14,7 @@ from verify.dynamics.panels import twofold
 from verify.dynamics.panels.chebyshev import grid
 from verify.dynamics.panels.newton import Equations, IllConditioned
 from verify.dynamics.panels.plan import Plan
-from verify.model import LOGISTIC
+from verify.losses import LOGISTIC
 from verify.numbers import Ball, ball
 
 _BEST_GAIN = math.log(1e-14)
@@ -139,7 +139,7 @@ class Residual:
         system, step = self._system, self._system.clock.step()
         rows, unit = system.rows()
         rows = rows[self._exact] * unit
-        pushes = rows * (system.counts[self._exact] * step)[:, None]
+        pushes = rows * (system.counts[self._exact].astype(object) * step)[:, None]
         moved, pulls = arb_mat(len(margins), system.dimension), np.empty_like(margins)
         for first in range(0, len(rows), system.batch):
             turn = slice(first, first + system.batch)

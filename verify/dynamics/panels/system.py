@@ -11,7 +11,8 @@ from flint import arb, arb_mat, fmpz_mat
 
 from verify.dynamics.arrays import Balls, Floats, array, entries
 from verify.dynamics.panels.clock import LN10, Clock
-from verify.model import EXPONENTIAL, LOGISTIC, Problem
+from verify.losses import EXPONENTIAL, LOGISTIC
+from verify.model import Problem
 from verify.model.risk import softmax_size, weights
 from verify.numbers import Ball
 
@@ -33,9 +34,7 @@ class System:
         self.group = softmax_size(problem)
         self.cyclic = self.clock.updates > 1
         """Whether a tick is several updates, each of which sees the result of the last."""
-        self._one_by_one = problem.optimizer.name == "cyclic-sgd"
-        heavy = problem.optimizer.name == "heavy-ball"
-        self.momentum = problem.optimizer.momentum if heavy else Fraction(0)
+        self._one_by_one, self.momentum = self.clock.law.in_turn, self.clock.law.momentum
         self.rate = self.loss.tail.rate if self.loss.tail else Fraction(1)
 
         whole = problem.data.integers

@@ -7,13 +7,12 @@ from fractions import Fraction
 import numpy as np
 
 from verify.errors import Inconclusive
+from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.losses.loss import Floats
-from verify.model import EXPONENTIAL, LOGISTIC, Problem
+from verify.model import Problem
 from verify.model.risk import softmax_size
 from verify.numbers import ball, precision
-
-LOG_ZERO = -1e300
-"""Stands for log 0, so that differences of logarithms stay defined."""
+from verify.optimisers.protocols import LOG_ZERO
 
 _RANGE = 10**50
 _SAFE_SPREAD = 500.0
@@ -52,6 +51,23 @@ class Objective:
         rows = [[as_float(x, "an entry of the data") for x in row] for row in problem.data.rows]
         step = as_float(problem.step, "the step")
         return cls(problem, np.array(rows), step, softmax_size(problem))
+
+    @property
+    def examples(self) -> int:
+        """The number of examples."""
+        return self.problem.data.examples
+
+    def number(self, value: Fraction | int) -> float:
+        """A setting, as a float."""
+        return float(value)
+
+    def log_of(self, value: Fraction, what: str) -> float:
+        """The logarithm of a setting that may be 0."""
+        return math.log(as_float(value, what)) if value else -math.inf
+
+    def loss(self, w: Floats) -> Floats:
+        """𝓛(w)."""
+        return np.exp(self.log_loss(w))
 
     def margins(self, w: Floats) -> Floats:
         """x_n·w for every row."""

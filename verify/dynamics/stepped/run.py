@@ -5,22 +5,24 @@ by far more than rounding can move them. Where a path magnifies errors, or turns
 shadows part from it, and the error estimate grows with the gap.
 """
 
-import inspect
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 
-from verify.dynamics.rules import RULES, Rule
 from verify.dynamics.stepped.audit import OPENING, audit_steps
 from verify.dynamics.stepped.objective import Objective, as_float
 from verify.dynamics.trajectory import Iterate
-from verify.errors import Diverged, InputError
+from verify.errors import Diverged, InputError, OutOfReach, VerifyError
+from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.losses.loss import Floats
-from verify.model import EXPONENTIAL, LOGISTIC, Horizon, Problem
-from verify.model.problem import LONG_HORIZON
+from verify.model import Horizon, Problem
 from verify.numbers import ball, to_mpf
+from verify.optimisers import far_reaching
+from verify.optimisers.rule import GENERATOR, Rule
+from verify.user_code import describe
 
 MAX_STEPS = 10**7
 
@@ -32,88 +34,103 @@ _WATCH = 7
 """Steps between looks at the shadows. It is odd, so that a swing of period 2 shows."""
 
 
-def step_limit(problem: Problem, rule: Rule | None = None) -> int:
+def step_limit(problem: Problem) -> int:
     """The most steps that a run may take: 10^7, or fewer where a step is costly.
 
     >>> step_limit(Problem("1,0;1,1", optimizer="adam"))
     10000000
     """
-    data, name = problem.data, None if rule else problem.optimizer.name
-    rows = data.group_size if name == "sgd" else data.size
-    cost = rows * (data.dimension + 40) / 20_000
+    data = problem.data
+    pulls, losses = problem.rule.cost(data.size, data.examples)
+    cost = pulls * (data.dimension + 40) / 20_000
     if problem.loss not in (LOGISTIC, EXPONENTIAL):
-        cost += 10 + rows * (name == "normalized")
+        cost += 10 + losses
     steps = max(1, int(MAX_STEPS / max(1, cost)))
     return int(steps - steps % 10 ** (len(str(steps)) - 1))
 
 
-def name_of(problem: Problem, rule: Rule | None = None) -> str:
-    """What to call the optimiser of a run."""
-    return str(getattr(rule, "__name__", "own rule")) if rule else problem.optimizer.name
-
-
-def step_count(problem: Problem, horizon: Horizon, rule: Rule | None = None) -> int:
+def step_count(problem: Problem, horizon: Horizon) -> int:
     """The horizon as an integer, or an error that states the limit."""
-    limit = step_limit(problem, rule)
+    limit = step_limit(problem)
     if horizon.steps is None or horizon.steps > limit:
-        raise InputError(
-            f"{name_of(problem, rule)} takes every step, and t = {horizon} is past its limit of "
+        raise OutOfReach(
+            f"{problem.rule} takes every step, and t = {horizon} is past its limit of "
             f"{limit:,} steps on this data. Ask for fewer, or use one of "
-            f"{', '.join(LONG_HORIZON)}, which reach any horizon."
+            f"{', '.join(far_reaching())}, which reach any horizon."
         )
     return horizon.steps
 
 
-def float_run(
-    problem: Problem, at: Iterable[Horizon | int | str], rule: Rule | None = None
-) -> tuple[Iterate, ...]:
-    """Run the problem's optimiser, or ``rule``, and return w at each horizon, in the order given.
-
-    A rule is a generator function of w(0) and an ``Objective`` that yields w(1), w(2), and so on.
-    It is started three times, so its state belongs in its local variables.
+def float_run(problem: Problem, at: Iterable[Horizon | int | str]) -> tuple[Iterate, ...]:
+    """Run the problem's rule in floats, and return w at each horizon, in the order given.
 
     >>> float(float_run(Problem("1,3", step="1/4", optimizer="sign"), [8])[0].w[1])
     2.0
     """
-    horizons = [Horizon.parse(t) for t in at]
-    counts = [step_count(problem, horizon, rule) for horizon in horizons]
-    name, wanted = name_of(problem, rule), set(counts)
-    found: dict[int, tuple[Floats, float]] = {}
-    spread = size = 0.0
-    ends = sorted(wanted)[-1:]
-    audited, points = {*range(OPENING + 1), *ends, *(t - 1 for t in ends)}, {}
-    with np.errstate(all="ignore"):
-        for t, w in zip(range(max(counts, default=0) + 1), _paths(problem, rule), strict=False):
-            if t in audited:
+    horizons, run = [Horizon.parse(t) for t in at], FloatRun(problem)
+    for horizon in sorted(horizons, key=lambda t: step_count(problem, t)):
+        run.at(horizon)
+    return tuple(map(run.at, horizons))
+
+
+class FloatRun:
+    """The path of a rule that takes every step. It goes on from the latest horizon asked for."""
+
+    def __init__(self, problem: Problem) -> None:
+        if problem.rule.recurrence:
+            raise InputError(f"{problem.rule} is not run in floats. Use Trajectory for it.")
+        self.problem, self.digits = problem, 15
+        self._known: dict[Horizon, Iterate] = {}
+        self._reached: float = math.inf
+
+    def at(self, horizon: Horizon | int | str) -> Iterate:
+        """The iterate after ``horizon`` steps."""
+        horizon = Horizon.parse(horizon)
+        if horizon not in self._known:
+            with np.errstate(all="ignore"):
+                w, error = self._advance(step_count(self.problem, horizon))
+            point = tuple(to_mpf(ball(x)) for x in w.tolist())
+            self._known[horizon] = Iterate(horizon, point, to_mpf(ball(error)))
+        return self._known[horizon]
+
+    def _advance(self, end: int) -> tuple[Floats, float]:
+        if end < self._reached:
+            self._steps, self._spread, self._size = enumerate(_paths(self.problem)), 0.0, 0.0
+            self._points: dict[int, Floats] = {}
+        self._reached = math.inf  # After an error, the run must start again.
+        points = {t: w for t, w in self._points.items() if t <= OPENING or t >= end - 2}
+        for t, w in self._steps:
+            if t <= OPENING or t >= end - 2:
                 points[t] = w[0].copy()
-            if t % _WATCH and t not in wanted:
+            if t % _WATCH and t < end:
                 continue
             if not np.abs(w).max() < _BLOW_UP:
-                raise Diverged(_blow_up(problem, name, t))
+                raise Diverged(_blow_up(self.problem, t))
             gaps = w[1:] - w[0]
-            spread = max(spread, math.sqrt((gaps * gaps).sum(-1).max()))
-            size = max(size, math.sqrt(w[0] @ w[0]))
-            if t in wanted:
-                # The shadows share the rounding of the sums, which may all lean one way.
-                found[t] = w[0].copy(), _SAFETY * (spread + (t + 1) * _ROUNDING * size)
-    if rule is None:  # A user's rule is the only statement of its own recurrence.
-        audit_steps(problem, points)
-    return tuple(
-        Iterate(horizon, tuple(to_mpf(ball(x)) for x in w.tolist()), to_mpf(ball(error)))
-        for horizon, (w, error) in zip(horizons, map(found.__getitem__, counts), strict=True)
+            spread = max(self._spread, math.sqrt((gaps * gaps).sum(-1).max()))
+            size = max(self._size, math.sqrt(w[0] @ w[0]))
+            if t % _WATCH == 0:
+                self._spread, self._size = spread, size
+            if t == end:
+                break
+        if self.problem.rule.built_in:  # A user's rule is the only statement of its recurrence.
+            audit_steps(self.problem, points)
+        self._reached, self._points = end, points
+        # The shadows share the rounding of the sums, which may all lean one way.
+        return points[end], _SAFETY * (spread + (end + 1) * _ROUNDING * size)
+
+
+def _blow_up(problem: Problem, t: int) -> str:
+    doubt = "" if problem.loss.decreasing else ", or met a margin where the loss does not fall"
+    return (
+        f"{problem.rule} diverges: by step {t} the iterates left the floats{doubt}. "
+        "Use a smaller step."
     )
 
 
-def _blow_up(problem: Problem, name: str, t: int) -> str:
-    doubt = "" if problem.loss.decreasing else ", or met a margin where the loss does not fall"
-    return f"{name} diverges: by step {t} the iterates left the floats{doubt}. Use a smaller step."
-
-
-def _paths(problem: Problem, rule: Rule | None) -> Iterator[Floats]:
+def _paths(problem: Problem) -> Iterator[Floats]:
     """w(0), w(1), … of the run and of its two shadows, as the rows of one array."""
-    if rule is None and problem.optimizer.name not in RULES:
-        raise InputError(f"{problem.optimizer} is not run in floats. Use Trajectory for it.")
-    objective, noise = Objective.of(problem), np.random.default_rng(0)
+    rule, objective, noise = problem.rule, Objective.of(problem), np.random.default_rng(0)
 
     def shadowed(values: Floats) -> Floats:
         nudges = _NUDGE * noise.uniform(-1, 1, values.shape) * values
@@ -122,34 +139,32 @@ def _paths(problem: Problem, rule: Rule | None) -> Iterator[Floats]:
     rows = shadowed(objective.rows)
     starts = shadowed(np.array([as_float(x, "the start") for x in problem.init]))
     yield starts
-    if rule is None:
-        yield from RULES[problem.optimizer.name](starts, replace(objective, rows=rows))
+    if rule.built_in:
+        yield from rule.float_steps(starts, replace(objective, rows=rows))
     else:
         own = [_guarded(rule, starts[k], replace(objective, rows=rows[k])) for k in range(3)]
         yield from map(np.array, zip(*own, strict=True))
 
 
-def _guarded(rule: Rule, start: Floats, objective: Objective) -> Iterator[Floats]:
-    """A user's rule, with a clear error for each way that it can miss the protocol."""
-    protocol = "Write it as a generator: def rule(w, objective), yielding w after every step."
-    path: object = rule(start.copy(), objective) if _takes_two(rule) else None
-    if not isinstance(path, Iterator):
-        raise InputError(f"the update rule does not yield iterates. {protocol}")
+def _guarded(rule: Rule, w: Floats, objective: Objective) -> Iterator[Floats]:
+    """A user's rule, with a clear error for each way that it can go wrong."""
     count = 0
-    for count, value in enumerate(path, 1):
-        w = np.array(value)
-        if w.shape != start.shape or w.dtype.kind not in "fiu":
-            raise InputError(
-                f"at step {count} the update rule did not yield {len(start)} real numbers. "
-                + protocol
-            )
-        yield w.astype(float)
-    raise InputError(f"the update rule stopped after {count} steps. {protocol}")
-
-
-def _takes_two(rule: Rule) -> bool:
     try:
-        inspect.signature(rule).bind(None, None)
-    except TypeError:
-        return False
-    return True
+        for count, value in enumerate(rule.float_steps(w.copy(), objective), 1):
+            before, w = w, np.array(value)
+            if w.shape != before.shape or w.dtype.kind not in "fiu":
+                raise InputError(
+                    f"at step {count} {rule} did not yield {len(before)} real numbers, in floats."
+                )
+            if math.isnan(w.sum()) and np.abs(objective.gradient(before)).max() < _BLOW_UP:
+                raise Diverged(
+                    f"at step {count} {rule} gave nan, though nothing had blown up. It may divide "
+                    "0 by 0 once the gradient underflows; objective.log_gradient never does."
+                )
+            yield w.astype(float)
+    except VerifyError:
+        raise
+    except (Exception, SystemExit) as error:
+        where = describe(error, rule.source[0] or Path())
+        raise InputError(f"at step {count + 1} {rule} raised {where}") from error
+    raise InputError(f"{rule} stopped after {count} steps. {GENERATOR}")

@@ -117,6 +117,24 @@ class Formula:
             strict = strict or not vanishes
         return int(strict)
 
+    def guess_at_infinity(self) -> "Formula":
+        """A constant: the formula without its terms in u or in an exponential of u."""
+        total = ZERO
+        for product, c in self.terms:
+            term = constant(c)
+            for atom, power in product:
+                inner = ZERO if atom.kind == "u" else atom.inner.guess_at_infinity()
+                if (
+                    atom.kind == "u"
+                    or (atom.kind == "exp" and atom.inner.varies)
+                    or not inner.terms
+                ):
+                    term = ZERO
+                else:
+                    term *= (inner if atom.kind == "base" else apply(atom.kind, inner)) ** power
+            total += term
+        return total
+
     def towards(self, direction: int) -> "Formula":
         """The same function, with each sum's dominant exponential at ±∞ taken outside it.
 

@@ -10,7 +10,7 @@ from flint import arb
 from verify.losses.formulas.curve import Curve, Half, sharper
 from verify.losses.formulas.expansion import Expansion
 from verify.losses.formulas.scales import UNIT
-from verify.numbers import Ball, significant
+from verify.numbers import Ball, ball, significant, trimmed
 
 _BUDGET = 12_000
 """The most pieces that one proof may look at."""
@@ -41,7 +41,7 @@ class _Piece(NamedTuple):
 
     def enclosure(self) -> Ball:
         """The values on a finite piece, by the formula or by the mean value theorem."""
-        span, point = self.half.direction * self.low.union(self.high), self.point
+        span, point = self.half.direction * self.low.union(ball(self.high)), self.point
         centred = self.half.tape(point) + self.half.derivative.tape(span) * (span - point)
         return sharper(self.half.tape(span), centred)
 
@@ -145,5 +145,4 @@ def _size_on(piece: _Piece) -> Ball:
 
 
 def _shown(u: Ball) -> str:
-    text = significant(u, 8)
-    return text.rstrip("0").removesuffix(".") if "." in text and "e" not in text else text
+    return trimmed(significant(u, 8))

@@ -66,7 +66,9 @@ class Boxed:
             k, b = (x + y for x, y in zip(self.line, other.line, strict=True))
             return Boxed(box, self.value + other.value, line=(k, b))
         big, small = (other, self) if self.log_size() < other.log_size() else (self, other)
-        ratio = ((small.rate - big.rate) * box + small.shift - big.shift).exp()
+        ratio = (
+            (small.rate - big.rate) * (_ZERO if box is None else box) + small.shift - big.shift
+        ).exp()
         return Boxed(box, big.value + small.value * ratio, big.rate, big.shift)
 
     def __mul__(self, other: "Boxed") -> "Boxed":

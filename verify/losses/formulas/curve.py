@@ -144,7 +144,7 @@ class Half:
         while True:
             extra = 2 * extra + bits // 2
             ctx.prec = bits + extra
-            value = self.tape(middle)
+            value: Ball = self.tape(middle)
             if value.rel_accuracy_bits() >= bits or extra > _MAX_EXTRA_BITS:
                 break
         if not u.is_exact():

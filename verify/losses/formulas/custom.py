@@ -9,6 +9,7 @@ import numpy as np
 from flint import arb
 
 from verify.errors import Inapplicable, Inconclusive, InputError
+from verify.losses.builtin import EXPONENTIAL, LOGISTIC
 from verify.losses.formulas.algebra import ONE, U, apply, constant
 from verify.losses.formulas.bounds import (
     Finding,
@@ -20,10 +21,10 @@ from verify.losses.formulas.bounds import (
 from verify.losses.formulas.boxes import Boxed
 from verify.losses.formulas.curve import LENGTHS, PROOF_DIGITS, Curve, Half
 from verify.losses.formulas.expansion import Expansion, Unexpandable, expand
-from verify.losses.formulas.grammar import Guard, parse
+from verify.losses.formulas.reading import Guard, parse
 from verify.losses.formulas.scales import UNIT, single
 from verify.losses.formulas.tape import Tape
-from verify.losses.loss import EXPONENTIAL, LOGISTIC, Floats, Loss, Tail
+from verify.losses.loss import SCALE_DIGITS, Floats, Loss, Tail
 from verify.numbers import Ball, abbreviated, ball, precision, rational, rounded_up, significant
 
 # The first factor grows like |u| on the left and is 1 + O(exp(−u)) on the right. The bases of the
@@ -84,6 +85,9 @@ class FormulaLoss(Loss):
         self._findings = dict(findings)
         self.convex = findings["convex"].holds is True
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return named_loss, (self.name,)
+
     @cached_property
     def decreasing(self) -> bool:  # type: ignore[override]
         """Proved on demand, since that can be slow and a trajectory does not need it."""
@@ -98,6 +102,11 @@ class FormulaLoss(Loss):
     def vanishes(self) -> bool:
         """This needs only the tail, so the loss may rise elsewhere."""
         return _vanishes(self._value.right, "ℓ").holds is True
+
+    @cached_property
+    def is_exponential(self) -> bool:  # type: ignore[override]
+        """Whether γ is exactly 1, and ℓ tends to 0."""
+        return self.tail is not None and not self._excess.formula.terms and self.vanishes
 
     def _doubt_about(self, guard: Guard) -> str:
         """Why a guard might fail, or nothing if it holds. One that does fail is an error."""
@@ -149,19 +158,26 @@ class FormulaLoss(Loss):
         leading = f"−ℓ′ is of order {scale}"
         if rate is None or c < 0:
             return Finding(False, leading if c > 0 else "ℓ′ > 0 as u → +∞")
-        if isinstance(c, arb):
-            reason = f"{leading}, but the workbench needs a rational c, and here c ≈ {factor}"
-            return Finding(None, f"{reason}. Rescale the loss")
-        normaliser = constant(1 / rational(c)) * apply("exp", constant(rate) * U)
-        self._excess = self._weight.map(lambda f: normaliser * f - ONE)
+        tilt = apply("exp", constant(rate) * U)
+        # An irrational c is only proposed. It is right if the excess then vanishes.
+        exact = (
+            (self._weight.right.formula * tilt).guess_at_infinity()
+            if isinstance(c, arb)
+            else constant(rational(c))
+        )
+        with precision(SCALE_DIGITS):
+            size = exact.rational or Curve.of(exact)(arb(0))
+        if not ball(size) > 0:
+            return Finding(None, f"{leading}, but its factor c ≈ {factor} has no closed form here")
+        self._excess = self._weight.map(lambda f: exact**-1 * tilt * f - ONE)
         excess = self._excess.right.expansion
         if isinstance(excess, str):
             return unknown_at_infinity(self._excess.right)
         if excess.size is None or (excess.vanishes and excess.size.parts[0][0] > 1):
-            self.tail = Tail(rate, rational(c))
+            self.tail = Tail(rate, size)
         elif excess.vanishes and excess.size.parts[0][0] == 1:
-            self.tail = Tail(rate, rational(c), *_tightness(excess))
-        elif settled(excess) is None:
+            self.tail = Tail(rate, size, *_tightness(excess))
+        elif settled(excess) is None or isinstance(c, arb):
             return unknown_at_infinity(self._excess.right)
         else:
             return Finding(False, f"{leading}, but only to within a factor 1 + O({excess.size})")

@@ -178,7 +178,8 @@ class _Expander:
     def exp(self, x: Expansion) -> Expansion:
         if x.error and x.error[0] > UNIT:
             raise Cancelled("an exponent is not known closely enough")
-        scale, lead = UNIT, fmpq(1)
+        lead: fmpq | arb = fmpq(1)
+        scale = UNIT
         for part, c in x.terms:
             if part == UNIT:
                 lead = arb(c).exp()

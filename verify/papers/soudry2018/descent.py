@@ -5,9 +5,13 @@ from fractions import Fraction
 
 from verify import dynamics
 from verify.claims import Case, Evidence, all_of, at_most, supported
+from verify.dynamics.arrays import array
 from verify.errors import Inapplicable
 from verify.model import Horizon
+from verify.model.risk import BallOracle
 from verify.numbers import Ball, ball, dot, precision, significant
+from verify.optimisers.gd import Gd
+from verify.optimisers.protocols import State
 
 FIRST_STEPS = 8
 LATER_STEPS = ("1000", "1e6", "1e12", "1e100")
@@ -52,8 +56,8 @@ def _gain(case: Case, w: Sequence[Ball]) -> tuple[Ball, Ball]:
     problem = case.problem
     for digits in (60, 240, 960, 3840):
         with precision(digits):
-            slope = dynamics.gradient(problem, w)
-            after = [x - ball(problem.step) * g for x, g in zip(w, slope, strict=True)]
+            slope, here = dynamics.gradient(problem, w), array(w)
+            after = list(here + Gd().update(State(here, 0, here * 0), BallOracle(problem)))
             square = dot(slope, slope)
             ratio = (dynamics.total_loss(problem, w) - dynamics.total_loss(problem, after)) / square
         if ratio.is_finite() and ratio.rel_accuracy_bits() > 100:

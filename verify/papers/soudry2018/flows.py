@@ -14,21 +14,23 @@ import sympy as sp
 from verify.claims import (
     Assumption,
     Case,
-    Curve,
     Evidence,
     Plot,
     all_of,
     at_most,
     contradicted,
+    plot_along,
     supported,
 )
+from verify.claims.sampling import OfTime
 from verify.errors import Inconclusive, InputError
 from verify.model import Horizon, Problem
 from verify.numbers import Ball, ball, norm, precision, rounded_up
+from verify.optimisers.protocols import Recurrence
 from verify.proofs import budget
 from verify.proofs.arguments import argument, reduction
-from verify.proofs.identities import identities, identity
-from verify.proofs.limits import GROWTH, TAYLOR, limit, vanishes
+from verify.proofs.equalities import identities, identity
+from verify.proofs.limits import GROWTH, TAYLOR, exact_limit, vanishes_to_order
 from verify.proofs.questions import admitted, require_free, several
 from verify.proofs.smt import follows, smooth
 from verify.proofs.terms import Term, compared, enclose, exact, substituted, truth_at
@@ -44,22 +46,22 @@ FAR_HORIZONS = ("10^10^10", "10^10^40")
 _tilt = sp.Symbol("k", real=True)
 _y = sp.Symbol("y", positive=True)
 
-Quantity = Literal["direction error", "1 − cos", "margin gap"]
+Measure = Literal["direction error", "1 − cos", "margin gap"]
 
 
 @dataclass(frozen=True)
 class Rate:
     """The statement that ``scale`` times a measure of the direction's error tends to ``limit``."""
 
-    quantity: Quantity
+    quantity: Measure
     scale: Term
     """A function of ``t`` that is positive once log t > 1000, and which is raised to ``power``."""
     limit: Term
     power: int = 1
 
     def __post_init__(self) -> None:
-        if self.quantity not in get_args(Quantity):
-            raise InputError(f"a rate is of one of these: {', '.join(get_args(Quantity))}.")
+        if self.quantity not in get_args(Measure):
+            raise InputError(f"a rate is of one of these: {', '.join(get_args(Measure))}.")
         if type(self.power) is not int or self.power < 1:
             raise InputError(f"a rate's power must be a positive int, not {self.power!r}.")
         scale, value = admitted(self.scale), admitted(self.limit)
@@ -127,7 +129,7 @@ class ClosedForm:
                 case.data.rows == self.problem.data.rows
                 and case.data.group_size == 1
                 and case.problem.loss == self.problem.loss
-                and case.problem.optimizer.name in ("gd", "flow")
+                and case.problem.rule.recurrence in (Recurrence(), Recurrence(continuous=True))
                 and all(
                     s == exact(v) or (s.is_Symbol and (v > 0 or not s.is_positive))
                     for s, v in pairs
@@ -160,7 +162,7 @@ class ClosedForm:
     def limit(self, term: Term) -> Term:
         """The exact limit of a function of ``t`` and the parameter, as both grow."""
         along = term.subs(t, self.time).subs(self.parameter, sp.exp(_y))
-        return limit(sp.expand_log(along), _y)
+        return exact_limit(sp.expand_log(along), _y)
 
     def attains(self, rate: Rate) -> Evidence:
         """Decide a rate on this path.
@@ -174,7 +176,9 @@ class ClosedForm:
         with budget.allowance():
             derivative = reduce(lambda f, _: budget.derivative(f, _tilt), range(order), measure)
         coefficient = derivative.subs(_tilt, 0) / sp.factorial(order)
-        expansion = vanishes(measure - coefficient * _tilt**order, [_tilt], order + 1, str(rate))
+        expansion = vanishes_to_order(
+            measure - coefficient * _tilt**order, [_tilt], order + 1, str(rate)
+        )
         if expansion.verdict is not Verdict.PROVED:
             raise Inconclusive(f"the {rate.quantity} is not of order {rate.power} in the tilt")
         found = sp.root(coefficient * self.limit(rate.scale * tilt) ** order, root)
@@ -240,19 +244,21 @@ class ClosedForm:
 
     def plot(self, case: Case, rate: Rate) -> Plot:
         """The scaled quantity on the case's run and on the closed form, beside its limit."""
-        horizons = [Horizon.near(2 ** (k / 2)) for k in range(1, 25)]
-        x = [horizon.log10 for horizon in horizons]
-        with precision(case.digits + 40):
-            run = [float(self._scaled(rate, case.w(h), h)) for h in horizons]
-            closed = [float(self._scaled(rate, self._at(case, h), h)) for h in horizons]
-            target = float(enclose(rate.limit, self._start(case)))
-        curves = [
-            Curve("closed form of the flow", x, closed),
-            Curve(str(case.problem.optimizer), x, run, "points"),
-            Curve("limit", x, [target] * len(x), "dashed"),
-        ]
-        title = f"The {rate.quantity} at its rate"
-        return Plot(title, "log10 t", f"scaled {rate.quantity}", curves, f"{rate}.", "log")
+        run = str(case.problem.rule)
+        curves: dict[str, OfTime | Ball] = {
+            "closed form of the flow": lambda h: self._scaled(rate, self._at(case, h), h),
+            run: lambda h: self._scaled(rate, case.w(h), h),
+            "limit": enclose(rate.limit, self._start(case)),
+        }
+        return plot_along(
+            f"The {rate.quantity} at its rate",
+            f"scaled {rate.quantity}",
+            curves,
+            f"{rate}.",
+            times=[Horizon.near(2 ** (k / 2)) for k in range(1, 25)],
+            points=[run],
+            dashed=["limit"],
+        )
 
     def _tilt(self, w: Sequence[Term]) -> Term:
         return w[1] / w[0] - self.w_hat[1] / self.w_hat[0]

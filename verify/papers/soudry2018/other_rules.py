@@ -7,16 +7,15 @@ from typing import Any, TypeAlias, Unpack
 
 from verify.claims import (
     Case,
-    Curve,
     Evidence,
     Plot,
     agree,
     all_of,
     contradicted,
-    horizons,
     inapplicable,
     inconclusive,
     limit,
+    plot_along,
     separable,
     small_step,
     smooth_decreasing_loss,
@@ -24,21 +23,22 @@ from verify.claims import (
     unit_tail,
 )
 from verify.claims.evidence import Reach
+from verify.claims.sampling import LATE, LATE_SPAN, OfTime
 from verify.geometry.directions import angle, direction_gap
-from verify.model import Horizon, Problem
-from verify.numbers import Ball, ball, balls, dot, precision, rounded_up, significant
+from verify.model import Horizon, Optimizer, Problem
+from verify.numbers import Ball, balls, dot, precision, rounded_up, significant
 
-Path: TypeAlias = Callable[[Horizon], Sequence[Any]]
+Run: TypeAlias = Callable[[Horizon], Sequence[Any]]
 
 ANY_OPTIMIZER = (separable, smooth_decreasing_loss, unit_tail, small_step)
 """The paper's hypotheses on the data, the loss and the step. The claim picks the optimiser."""
 
-FAR = Horizon(1, 10**50), Horizon(1, 10**100)
-
 
 def run_with(case: Case, name: str, **settings: Any) -> Case:
     """The same case under another optimiser, which keeps the settings that are not given."""
-    return case.variant(optimizer=replace(case.problem.optimizer, name=name, **settings))
+    chosen = case.problem.optimizer
+    kept = chosen if isinstance(chosen, Optimizer) else Optimizer()
+    return case.variant(optimizer=replace(kept, name=name, **settings))
 
 
 def finite_run(problem: Problem, steps: int, name: str = "") -> Reach:
@@ -47,7 +47,7 @@ def finite_run(problem: Problem, steps: int, name: str = "") -> Reach:
     return {"span": f"t = 0 to {steps}", "digits": 15, "dynamics": f"{rule}, a finite float run"}
 
 
-def vanishes(
+def dies_out(
     gap: Callable[[Horizon], Ball], times: tuple[Horizon, Horizon], name: str, **run: Unpack[Reach]
 ) -> Evidence:
     """Whether a distance is on its way to 0 between two horizons, or has come to rest short of it.
@@ -66,10 +66,10 @@ def vanishes(
         return inconclusive(f"{name} is {figure}, and the horizon is too short to tell", **reach)
 
 
-def points_along(path: Path, direction: Sequence[Any], name: str, **run: Unpack[Reach]) -> Evidence:
+def points_along(path: Run, direction: Sequence[Any], name: str, **run: Unpack[Reach]) -> Evidence:
     """Whether the path's direction tends to ``direction``, which is that of ``name``."""
     gap = f"the distance from the direction of {name}"
-    return vanishes(lambda t: direction_gap(path(t), direction), FAR, gap, **run)
+    return dies_out(lambda t: direction_gap(path(t), direction), LATE, gap, **run)
 
 
 def settles_as_descent(case: Case, run: Case, step: Fraction) -> Evidence:
@@ -84,7 +84,7 @@ def settles_as_descent(case: Case, run: Case, step: Fraction) -> Evidence:
             limit(lambda t: dot(balls(x), run.w(t)) - t.log()),
             dot(balls(x), w_tilde),
             f"the support vectors' margins end where those of descent with step {step} do",
-            span=f"t = {FAR[0]} to {FAR[1]}",
+            span=LATE_SPAN,
             digits=run.digits,
             dynamics=str(run.problem.optimizer),
         )
@@ -95,29 +95,21 @@ def settles_as_descent(case: Case, run: Case, step: Fraction) -> Evidence:
 def plot_paths(
     title: str,
     label: str,
-    quantity: Callable[[Horizon, Sequence[Any]], Ball],
-    paths: Mapping[str, Path],
+    value: Callable[[Horizon, Sequence[Any]], Ball],
+    paths: Mapping[str, Run],
     caption: str,
-    *,
-    log: bool = True,
-    end: str = "1e100",
 ) -> Plot:
-    """A quantity of t and w(t) along each path, against log₁₀ t."""
-    times = horizons(10, end, 40)
-    curves = [
-        Curve(
-            name,
-            [t.log10 for t in times],
-            [float(ball(quantity(t, path(t)))) for t in times],
-            "dashed" if index % 2 else "line",
-        )
-        for index, (name, path) in enumerate(paths.items())
-    ]
-    return Plot(title, "log₁₀ t", label, curves, caption, "log", "log" if log else "linear")
+    """A function of t and w(t) along each run, against log₁₀ t."""
+
+    def along(run: Run) -> OfTime:
+        return lambda t: value(t, run(t))
+
+    curves = {name: along(run) for name, run in paths.items()}
+    return plot_along(title, label, curves, caption, dashed=list(paths)[1::2], log=True)
 
 
 def plot_angles(
-    title: str, direction: Sequence[Any], paths: Mapping[str, Path], caption: str
+    title: str, direction: Sequence[Any], paths: Mapping[str, Run], caption: str
 ) -> Plot:
-    """The angle of each path to a direction."""
+    """The angle of each run to a direction."""
     return plot_paths(title, "angle in degrees", lambda _, w: angle(w, direction), paths, caption)

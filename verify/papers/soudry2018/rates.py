@@ -4,10 +4,16 @@ Each formula here is derived by hand from the geometry. The series ring derives 
 term by itself, and the trajectory measures it: three ways to one number.
 """
 
-from fractions import Fraction
-
-from verify.claims import Case, Evidence, agree, all_of, leading_term_is, limit
-from verify.claims.settling import Path, residual_limit, tail_of, unit_step
+from verify.claims import (
+    LATE_SPAN,
+    Case,
+    Evidence,
+    agree,
+    all_of,
+    leading_term_is,
+    limit,
+    residual_limit,
+)
 from verify.numbers import Ball, Real, ball, balls, dot, norm
 
 
@@ -19,23 +25,6 @@ def direction_constant(case: Case) -> Ball:
     rho, w_hat = residual_limit(case), balls(geometry.w_hat)
     along = dot(rho, w_hat) / dot(w_hat, w_hat)
     return norm(x - along * y for x, y in zip(rho, w_hat, strict=True)) / norm(w_hat)
-
-
-def margin_constant(case: Case) -> Ball:
-    """‖ŵ‖^(−3)·Σ a_n·log(a_max/a_n) over the first level's support, where log(η/a_n) = x_n·w̃."""
-    w_tilde = balls(Path.of(case).w_tilde)
-    offsets = [dot(balls(case.data.rows[n]), w_tilde) for n in case.geometry.levels[0].positive]
-    least = offsets[0]
-    for offset in offsets:
-        least = least.min(offset)
-    total = sum(ball(unit_step(case)) * (-offset).exp() * (offset - least) for offset in offsets)
-    return total / norm(case.geometry.w_hat) ** 3
-
-
-def loss_constant(case: Case) -> Fraction:
-    """‖ŵ‖²/(a²·η)."""
-    w_hat = case.geometry.w_hat
-    return Fraction(dot(w_hat, w_hat)) / (tail_of(case).rate ** 2 * case.problem.step)
 
 
 def has_constant(case: Case, quantity: str, exponents: tuple[int, ...], constant: Real) -> Evidence:
@@ -56,5 +45,5 @@ def has_constant(case: Case, quantity: str, exponents: tuple[int, ...], constant
         )
         found = limit(lambda t: case.value(ratio, t))
         statement = f"{ratio} tends to the predicted constant"
-        findings.append(agree(found, constant, statement, span="t = 10^10^50 and 10^10^100"))
+        findings.append(agree(found, constant, statement, span=LATE_SPAN))
     return all_of(*findings)

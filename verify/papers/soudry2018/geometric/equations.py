@@ -7,18 +7,29 @@ from typing import Any
 
 from flint import arb_mat, fmpq_mat
 
-from verify.claims import Case, Evidence, agree, certified, exactly, refuted
+from verify.claims import Case, Evidence, PredictedPath, agree, certified, exactly, refuted
 from verify.claims.evidence import earned
 from verify.geometry import Geometry, linear, solve
-from verify.geometry.convex import Potential, column, refined, resolved
+from verify.geometry.convex import Potential, refined, resolved
+from verify.linalg import column as column
 from verify.model import Dataset
-from verify.numbers import Real, Vector, ball, norm, precision, rounded_up, to_fmpq
+from verify.numbers import (
+    Ball,
+    Vector,
+    ball,
+    balls,
+    dot,
+    norm,
+    precision,
+    rounded_up,
+    to_fmpq,
+)
 from verify.papers.soudry2018.geometric.levels import (
+    is_zero,
     margins_of,
     projectors,
     rows_of,
     spanning,
-    vanishes,
 )
 from verify.records.verdicts import Basis
 
@@ -73,7 +84,7 @@ class Corrections:
         self._exact = all(isinstance(weight, Fraction) for weight in self._a.values())
         self.depth = case.geometry.depth
 
-    def row(self, values: Sequence[Real]) -> Any:
+    def row(self, values: Sequence[Any]) -> Any:
         """A vector as a matrix of one row, in this system's kind of number."""
         if self._exact:
             return fmpq_mat([[to_fmpq(x) for x in values]])
@@ -103,7 +114,9 @@ class Corrections:
         bases = [self.projectors.bases[k - 1] for k in levels]
         stacked = fmpq_mat([row for basis in bases for row in basis.tolist()]).transpose()
         blocks = (self.h(k, basis) * stacked for k, basis in zip(levels, bases, strict=True))
-        system = (fmpq_mat if self._exact else arb_mat)([row for b in blocks for row in b.tolist()])
+        system: Any = (fmpq_mat if self._exact else arb_mat)(
+            [row for b in blocks for row in b.tolist()]
+        )
         options = {} if self._exact else {"nonstop": True}
         right = (self.right_side(m) * stacked).transpose()
         unknowns = iter(system.transpose().solve(right, **options).entries())
@@ -116,7 +129,7 @@ class Corrections:
     def same(self, left: Any, right: Any, statement: str) -> Evidence:
         """Compare two rows: exactly, or as balls relative to their size."""
         if self._exact:
-            return exactly(vanishes(left - right), statement)
+            return exactly(is_zero(left - right), statement)
         scale = (norm(left.entries()) + norm(right.entries())).max(1)
         return agree(norm((left - right).entries()) / scale, 0, statement)
 
@@ -125,3 +138,15 @@ def working_precision(case: Case) -> Any:
     """Enough for the condition number of H_k, which grows with the length of the data's numbers."""
     longest = max(map(abs, case.data.integers.entries + case.data.integers.denominators))
     return precision(2 * case.digits + 40 + 2 * longest.bit_length())
+
+
+def weighted_rows(case: Case, path: PredictedPath, m: int) -> list[tuple[Ball, arb_mat]]:
+    """Each row of S_m as a column, with its weight a_n = η·exp(−x_n·w̃) on this path."""
+    rows = [column(case.data.rows[n]) for n in case.geometry.levels[m - 1].positive]
+    return [(ball(path.step) * (-dot(x, balls(path.w_tilde))).exp(), x) for x in rows]
+
+
+def balanced(left: list[arb_mat], right: list[arb_mat], m: int) -> Evidence:
+    """Whether the two sums of level m are equal, relative to the lengths of their terms."""
+    gap = sum(left[1:], left[0]) - sum(right[1:], right[0])
+    return agree(norm(gap) / sum(map(norm, left + right)), 0, f"level {m} has imbalance 0")

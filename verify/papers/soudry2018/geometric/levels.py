@@ -6,6 +6,8 @@ from flint import fmpq, fmpq_mat
 
 from verify.claims import Assumption, Case
 from verify.geometry import Geometry, linear
+from verify.geometry.linear import as_row as as_row
+from verify.geometry.linear import as_vectors as as_vectors
 from verify.model import Dataset
 from verify.model.integers import IntegerRows
 from verify.numbers import Vector
@@ -33,7 +35,7 @@ def onto(basis: fmpq_mat, rows: fmpq_mat) -> fmpq_mat:
     return linear.coordinates(basis, rows) * basis
 
 
-def vanishes(matrix: fmpq_mat) -> bool:
+def is_zero(matrix: fmpq_mat) -> bool:
     """Whether every entry is 0."""
     return not any(matrix.entries())
 

@@ -11,7 +11,8 @@ from verify.claims import Assumption
 from verify.datasets.strategies import problems
 from verify.errors import Inapplicable
 from verify.geometry import Geometry
-from verify.model import LOGISTIC, Dataset, Problem
+from verify.losses import LOGISTIC
+from verify.model import Dataset, Problem
 from verify.numbers import Vector, dot
 from verify.papers.soudry2018.geometric.perturbation import shaken, solved
 

@@ -4,6 +4,7 @@
 and ``judge`` decides one against the other.
 """
 
+from verify.linalg import total
 from verify.papers.soudry2018.increments import cases, majorants, plots, steering, symbolic
 from verify.papers.soudry2018.increments.differences import increments_are_differences
 from verify.papers.soudry2018.increments.findings import (
@@ -14,23 +15,15 @@ from verify.papers.soudry2018.increments.findings import (
     judge,
     same,
 )
-from verify.papers.soudry2018.increments.path import (
-    LAST,
-    Moment,
-    inner,
-    length,
-    path_of,
-    predicted_path,
-    total,
-)
-from verify.papers.soudry2018.increments.restoring import Restoring, drift_bound, later_increments
+from verify.papers.soudry2018.increments.path import LAST, LemmaPath, Moment, path_of, precise_path
+from verify.papers.soudry2018.increments.restoring import Restoring, later_increments
 from verify.papers.soudry2018.increments.states import (
     consecutive,
     constructed,
     descent_energy,
     flow_iterates,
-    follow,
     iterates,
+    iterates_at,
 )
 from verify.papers.soudry2018.increments.symbolic import summable
 
@@ -38,6 +31,7 @@ __all__ = [
     "EARLY",
     "LAST",
     "UNRESOLVED",
+    "LemmaPath",
     "Moment",
     "Restoring",
     "below",
@@ -45,20 +39,17 @@ __all__ = [
     "consecutive",
     "constructed",
     "descent_energy",
-    "drift_bound",
     "equal",
     "flow_iterates",
-    "follow",
     "increments_are_differences",
-    "inner",
     "iterates",
+    "iterates_at",
     "judge",
     "later_increments",
-    "length",
     "majorants",
     "path_of",
     "plots",
-    "predicted_path",
+    "precise_path",
     "same",
     "steering",
     "summable",

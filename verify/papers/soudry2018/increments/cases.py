@@ -11,8 +11,8 @@ from fractions import Fraction
 from verify.numbers import Ball, ball
 from verify.papers.soudry2018.increments import majorants
 from verify.papers.soudry2018.increments.clock import expm1
-from verify.papers.soudry2018.increments.findings import EARLY, UNRESOLVED, Finding, below
-from verify.papers.soudry2018.increments.majorants import LEAST_FACTOR, Majorant
+from verify.papers.soudry2018.increments.findings import Finding, below
+from verify.papers.soudry2018.increments.majorants import LEAST_FACTOR
 from verify.papers.soudry2018.increments.states import State, Term
 
 SPLIT = 2
@@ -27,10 +27,6 @@ class Branch(enum.StrEnum):
     SMALL_NEGATIVE = "z < 0, small"
     NEGATIVE = f"z < 0, not small, exp(−z) < {SPLIT}"
     FAR_NEGATIVE = f"z < 0, exp(−z) ≥ {SPLIT}"
-
-
-AWAY = ("z ≥ ε₂", "z ≤ −ε₂")
-WITHIN_PSI = "|z| ≤ C/L_(m−1), m ≥ 2"
 
 
 class Support:
@@ -102,38 +98,6 @@ def restoring_force(alpha: Ball, epsilon: Ball) -> Ball:
     return -alpha * epsilon * (-epsilon / 2).expm1()
 
 
-def depth_one_cases(state: State, small_share: int = 1) -> Iterator[Finding]:
-    """Each support term against its row of the table of Appendix A.5.
-
-    The bounds of the two small cases are multiplied by ``small_share``.
-    """
-    small = {
-        Branch.SMALL_POSITIVE: majorants.small_positive_case,
-        Branch.SMALL_NEGATIVE: majorants.small_negative_case,
-    }
-    for support in supports(state):
-        if not support.is_late:
-            yield EARLY
-        elif (branch := support.branch()) is None:
-            yield UNRESOLVED
-        else:
-            bound = ball(0)
-            if branch in small:
-                bound = small_share * small[branch](state.path, support.row).at(state.clock)
-            yield below(branch, support.term.value, bound)
-
-
-def away_from_zero(state: State, epsilon: Ball) -> Iterator[Finding]:
-    """The table's last row: each support term with |z| ≥ ε is at most −C′/t."""
-    for support in supports(state):
-        if abs(support.z) >= epsilon:
-            force = restoring_force(state.path.a[support.row.index], epsilon)
-            found = below(
-                AWAY[bool(support.z < 0)], support.term.value, -force / state.clock.logs[0]
-            )
-            yield found if support.is_restoring(epsilon) else EARLY
-
-
 def factor_in_bounded_case(
     state: State, mu: Fraction, split_on: Callable[[Ball], Ball] = lambda z: (-z).exp()
 ) -> Iterator[Finding]:
@@ -142,35 +106,6 @@ def factor_in_bounded_case(
         if support.is_late and support.branch(split_on) is Branch.NEGATIVE:
             lacking = -expm1(support.term.log_factor)
             yield below(Branch.NEGATIVE, lacking, support.shortfall(mu))
-
-
-def general_cases(state: State, allow_psi: bool = True) -> Iterator[Finding]:
-    """Each Γ = a·g_m·φ·(γ·ψ·exp(−z) − 1)·z against its row of the table of Appendix C.3.
-
-    Large t adds φ ≤ 3/2 and |log ψ| ≤ 1/4. Then γ·ψ ≤ 2, so Γ ≤ (3/2)·a·g_m·|z| always, and Γ ≤ 0
-    once |z| is above both 2·|log γ| and 2·|log ψ|. Without ``allow_psi`` the second is forgotten.
-    """
-    path, moment = state.path, state.moment
-    small = {
-        Branch.SMALL_POSITIVE: majorants.small_width(path.mu_plus),
-        Branch.SMALL_NEGATIVE: majorants.small_width(path.mu_minus),
-    }
-    for support in supports(state):
-        row, z, branch = support.row, support.z, support.branch()
-        phi, near = moment.log_phi(row).exp(), majorants.psi_width(row)
-        reach = near.at(state.clock)
-        if not (support.is_late and 2 * phi <= 3 and 2 * reach <= 1):
-            yield EARLY
-            continue
-        if branch is None or (branch not in small and abs(z).overlaps(reach)):
-            yield UNRESOLVED
-            continue
-        name, width = str(branch), small.get(branch, Majorant([]))
-        if allow_psi and branch not in small and abs(z) < reach:
-            name, width = WITHIN_PSI, near
-        excess = expm1(support.term.log_factor + moment.log_psi(row) - z)
-        bound = majorants.general_case(path, row, width).at(state.clock)
-        yield below(name, moment.leading_weight(row) * phi * excess * z, bound)
 
 
 def slack_is_late(state: State) -> bool:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from verify.claims import Case, Evidence, inapplicable
+from verify.numbers import norm
 from verify.papers.soudry2018.increments.findings import Finding, judge, same
-from verify.papers.soudry2018.increments.path import length
 from verify.papers.soudry2018.increments.states import State, consecutive
 
 
@@ -17,5 +17,5 @@ def increments_are_differences(case: Case) -> Evidence:
 
 def _one_step(state: State) -> Iterator[Finding]:
     if (before := state.previous) is not None:
-        scale = length(before.descent) + length(before.moment.step)
+        scale = norm(before.descent) + norm(before.moment.step)
         yield same("one step", state.r - before.r, before.increment, scale)

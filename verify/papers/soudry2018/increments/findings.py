@@ -10,8 +10,8 @@ from typing import TypeVar
 from verify.claims import Evidence, contradicted, inapplicable, inconclusive, supported
 from verify.claims.evidence import Reach
 from verify.model import Horizon
-from verify.numbers import Ball, ball, precision, rounded_up, significant
-from verify.papers.soudry2018.increments.path import LAST, Column, Moment, length
+from verify.numbers import Ball, ball, norm, precision, rounded_up, significant
+from verify.papers.soudry2018.increments.path import LAST, Column, Moment
 from verify.papers.soudry2018.increments.states import State
 
 Point = TypeVar("Point", Moment, State)
@@ -63,7 +63,7 @@ def equal(branch: str, left: Ball, right: Ball, scale: Ball) -> Finding:
 
 def same(branch: str, left: Column, right: Column, scale: Ball) -> Finding:
     """Decide an identity between vectors."""
-    return equal(branch, length(left - right), ball(0), scale)
+    return equal(branch, norm(left - right), ball(0), scale)
 
 
 def judge(

@@ -7,17 +7,15 @@ below it.
 
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import zip_longest
 from typing import TypeAlias
 
-from verify.numbers import Ball, ball
+from verify.linalg import total
+from verify.numbers import Ball, ball, norm
 from verify.papers.soudry2018.increments.clock import Clock
-from verify.papers.soudry2018.increments.path import Path, Row, length, row_length, total
+from verify.papers.soudry2018.increments.path import LemmaPath, Row, row_length
 
 Exponents: TypeAlias = tuple[Fraction | int, ...]
 
-THRESHOLD = 1
-"""C₀: a residual z counts as small up to C₀·t^(−μ/2). The paper allows any; ours must be ≤ 1."""
 LEAST_FACTOR = Fraction(3, 4)
 """Large t includes |γ − 1| ≤ 1/4 on the supports. Each 4/3 below is the inverse of this."""
 
@@ -42,11 +40,6 @@ class Majorant:
         terms = self.terms.items()
         return Majorant(((e[0] + power, *e[1:]), c * ball(factor)) for e, c in terms)
 
-    def squared(self) -> "Majorant":
-        """The square of a bound that is one term."""
-        ((exponents, coefficient),) = self.terms.items()
-        return Majorant([(tuple(2 * e for e in exponents), coefficient * coefficient)])
-
     def single_power(self) -> "Majorant":
         """C·t^(−ν), which is no smaller for t ≥ 1. Every term must be a power of t."""
         return Majorant([(max(self.terms), total(self.terms.values()))])
@@ -62,31 +55,24 @@ def correction_scale(m: int) -> Exponents:
     return (*[-1] * (m - 1), -2)
 
 
-def step_length(path: Path) -> Majorant:
-    """‖q(t + 1) − q(t)‖ ≤ C/t, since every g_m is at most 1/t."""
-    levels = total(map(length, path.w_hat.values()))
-    checks = total((m - k) * length(w) for (k, m), w in path.w_check.items())
-    return power_of_t(-1, levels + checks)
-
-
-def correction_slope(path: Path, m: int) -> Majorant:
+def correction_slope(path: LemmaPath, m: int) -> Majorant:
     """‖ḣ_m‖ ≤ C_h′·g_m/L_(m−1). Differentiating w̌_(k,m)'s factor gives m − k terms."""
     scale = correction_scale(m)
-    return Majorant((scale, (m - k) * length(path.w_check[k, m])) for k in range(1, m))
+    return Majorant((scale, (m - k) * norm(path.w_check[k, m])) for k in range(1, m))
 
 
-def lag_length(path: Path) -> Majorant:
+def lag_length(path: LemmaPath) -> Majorant:
     """‖q(t + 1) − q(t) − q̇(t)‖ ≤ C/t², where C is half of a bound on t²·‖q̈‖.
 
     A monomial f whose exponents are not positive and sum to −s has |f′| ≤ s·f/t. For g_m, s = m;
     for each of the m − k terms in the derivative of w̌_(k,m)'s factor, s ≤ 2m − k.
     """
-    levels = total(m * length(w) for m, w in path.w_hat.items())
-    checks = total((m - k) * (2 * m - k) * length(w) for (k, m), w in path.w_check.items())
+    levels = total(m * norm(w) for m, w in path.w_hat.items())
+    checks = total((m - k) * (2 * m - k) * norm(w) for (k, m), w in path.w_check.items())
     return power_of_t(-2, (levels + checks) / 2)
 
 
-def defect_length(path: Path) -> Majorant:
+def defect_length(path: LemmaPath) -> Majorant:
     """‖D‖ ≤ Σ c_m·g_m/L_(m−1), wherever every support row has ψ·φ ≤ e.
 
     With y = −log ψ − log φ ≥ −1, a row leaves a_n·g_m·(exp(−y) − 1 + y + log ψ) in D, and
@@ -106,85 +92,45 @@ def defect_length(path: Path) -> Majorant:
     return sum((correction_slope(path, m) for m in path.w_hat), Majorant(terms))
 
 
-def slack_exponents(path: Path, row: Row) -> Exponents:
+def slack_exponents(path: LemmaPath, row: Row) -> Exponents:
     """The monomial that bounds the weight of a row of S⁺_m, with θ_m for its margin at level m."""
     theta = path.geometry.levels[row.level - 1].theta
     margins = (level[row.index] for level in path.margins)
     return tuple(-(theta if theta and m == row.level else x) for m, x in enumerate(margins, 1))
 
 
-def slack_weights(path: Path) -> Majorant:
+def slack_weights(path: LemmaPath) -> Majorant:
     """Σ η·exp(−x·q) over the slack rows. At depth 1 it is K·t^(−θ), with K = η·Σ exp(−w̃·x)."""
     return Majorant((slack_exponents(path, row), row.ceiling) for row in path.slack)
 
 
-def small_positive_case(path: Path, row: Row) -> Majorant:
-    """At depth 1, a support term with 0 ≤ z ≤ C₀·t^(−μ₊/2): there γ − 1 ≤ (α/(ηt))^μ₊."""
-    alpha, mu = path.a[row.index], path.mu_plus
-    return power_of_t(-1 - 3 * mu / 2, THRESHOLD * alpha * (alpha / ball(path.eta)) ** ball(mu))
-
-
-def small_negative_case(path: Path, row: Row) -> Majorant:
-    """At depth 1, a support term with −C₀·t^(−μ₋/2) ≤ z < 0: there 1 − γ·exp(−z) ≤ 1."""
-    return power_of_t(-1 - path.mu_minus / 2, THRESHOLD * path.a[row.index])
-
-
-def support_cases(path: Path) -> Majorant:
-    """At depth 1, term (III): each row is in one of the two cases above, or is not positive."""
-    both = (
-        small_positive_case(path, row) + small_negative_case(path, row) for row in path.supports
-    )
-    return sum(both, Majorant([]))
-
-
-def general_case(path: Path, row: Row, width: Majorant) -> Majorant:
-    """(3/2)·a·g_m·width: at any depth, the bound on a support term with |z| within ``width``."""
-    factor, slope = path.a[row.index] * ball(Fraction(3, 2)), (-1,) * row.level
-    return Majorant(
-        (tuple(map(sum, zip_longest(e, slope, fillvalue=0))), factor * c)
-        for e, c in width.terms.items()
-    )
+def support_cases(path: LemmaPath) -> Majorant:
+    """At depth 1, term (III): each row is in one of its two small cases, or is not positive."""
+    terms = []
+    for alpha in path.a.values():
+        excess = (alpha / ball(path.eta)) ** ball(path.mu_plus)
+        terms += [
+            ((-1 - 3 * path.mu_plus / 2,), alpha * excess),
+            ((-1 - path.mu_minus / 2,), alpha),
+        ]
+    return Majorant(terms)
 
 
 def small_width(mu: Fraction) -> Majorant:
-    """C₀·t^(−μ/2): the greatest |z| that is small, on the side that this μ belongs to."""
-    return power_of_t(-mu / 2, ball(THRESHOLD))
+    """C₀·t^(−μ/2): the greatest |z| that is small on this μ's side. C₀ is 1, and no more."""
+    return power_of_t(-mu / 2, ball(1))
 
 
-def psi_width(row: Row) -> Majorant:
-    """2C/L_(m−1), which is twice the bound on |log ψ|. At level 1 it is 0."""
-    scale = (*[0] * (row.level - 1), -1)
-    return Majorant([(scale, 2 * row.lower_reach)] if row.level > 1 else [])
-
-
-def general_cases(path: Path) -> Majorant:
-    """The bounds of all the cases of Appendix C.3, added up over the supports."""
-    small = small_width(path.mu_plus) + small_width(path.mu_minus)
-    each = (general_case(path, row, small + psi_width(row)) for row in path.supports)
-    return sum(each, Majorant([]))
-
-
-def restoring_excess(path: Path, row: Row) -> Majorant:
+def restoring_excess(path: LemmaPath, row: Row) -> Majorant:
     """At any depth, W·(γ·exp(−z) − 1)·z ≤ C·t^(−1−2μ), with no cases.
 
     The left side is positive only for z between 0 and log γ, where exp(−z) ≤ 4/3, and is there at
     most W·(γ − 1)·log γ ≤ (4/3)·W·(γ − 1)². Also W ≤ A/t, and |γ − 1| ≤ (W·exp(−z)/η)^μ.
     """
-    reach = _tail_reach(path, row)
+    reach = tail_reach(path, row)
     return power_of_t(-1 - 2 * path.mu, row.ceiling * reach * reach / ball(LEAST_FACTOR))
 
 
-def sharp_excess(path: Path, row: Row) -> Majorant:
-    """At depth 1 and t ≥ 2, (α/t)·(γ·exp(−z) − κ)·z ≤ C·t^(−min(1 + 2μ, 3)).
-
-    As above with γ/κ for γ: the term is at most (4/3)·(α/t)·(γ − κ)², and 0 ≤ 1 − κ ≤ 1/(2t).
-    """
-    reach = _tail_reach(path, row) + ball(Fraction(1, 2))
-    return power_of_t(
-        -1 - 2 * min(path.mu, Fraction(1)), row.ceiling * reach * reach / ball(LEAST_FACTOR)
-    )
-
-
-def _tail_reach(path: Path, row: Row) -> Ball:
+def tail_reach(path: LemmaPath, row: Row) -> Ball:
     """C with |γ − 1| ≤ C·t^(−μ) while exp(−z) ≤ 4/3."""
-    return (row.ceiling / ball(LEAST_FACTOR * path.eta)) ** ball(path.mu)
+    return (row.ceiling / ball(LEAST_FACTOR) / ball(path.eta)) ** ball(path.mu)

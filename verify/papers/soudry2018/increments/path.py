@@ -8,16 +8,15 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 from flint import arb_mat
 
-from verify.claims import Case
-from verify.errors import Inapplicable
-from verify.geometry import Geometry, constants
+from verify.claims import Case, PredictedPath
+from verify.linalg import column, total
 from verify.losses.loss import Tail
-from verify.model import Horizon, Problem
-from verify.numbers import Ball, Vector, ball, dot, norm, precision
+from verify.model import Horizon
+from verify.numbers import Ball, Vector, ball, dot, precision
 from verify.papers.soudry2018.increments.clock import Clock, exp_remainder
 
 Column: TypeAlias = arb_mat
@@ -33,26 +32,6 @@ HORIZONS = (
 
 FREE_MU = Fraction(1)
 """The μ to use where the loss allows any."""
-
-
-def column(values: Iterable[Any]) -> Column:
-    """A vector of balls, at the current precision."""
-    return arb_mat([[ball(value)] for value in values])
-
-
-def length(vector: Column) -> Ball:
-    """The Euclidean norm."""
-    return norm(vector.entries())
-
-
-def inner(left: Column, right: Column) -> Ball:
-    """The inner product."""
-    return (left.transpose() * right)[0, 0]
-
-
-def total(values: Iterable[Ball]) -> Ball:
-    """The sum, which is a ball even when there are no terms."""
-    return sum(values, ball(0))
 
 
 @dataclass(frozen=True)
@@ -77,33 +56,34 @@ class Row:
         return total(abs(c) for (k, _), c in self.corrections.items() if k == self.level)
 
 
-@dataclass(frozen=True, eq=False)
-class Path:
-    """q(t) = Σ ŵ_m·L_m + w̃ + Σ w̌_(k,m)/(L_k ⋯ L_(m−1)). A control may ``replace`` a field."""
+class LemmaPath:
+    """A predicted path as columns of balls, with the constants that the lemmas' bounds use."""
 
-    problem: Problem
-    geometry: Geometry
-    tail: Tail
-    digits: int
-    """The digits that survive a subtraction of log t."""
-    rows: arb_mat
-    w_hat: dict[int, Column]
-    """ŵ_m, by level."""
-    w_tilde_levels: dict[int, Column]
-    w_tilde: Column
-    """With the start's part off the data, so that r has none."""
-    w_check: dict[tuple[int, int], Column]
-    a: dict[int, Ball]
+    def __init__(self, predicted: PredictedPath) -> None:
+        self.predicted, self.problem, self.geometry = (
+            predicted,
+            predicted.problem,
+            predicted.geometry,
+        )
+        self.tail, self.eta = self.problem.loss.tail or Tail(), predicted.step
+        self.digits = predicted.digits
+        """The digits that survive a subtraction of log t."""
+        with precision(self.digits + LAST.extra_digits):
+            kept = column(x * predicted.rate for x in self.geometry.off_data(self.problem.init))
+            self.rows = arb_mat(self.geometry.data.matrix)
+            self.w_hat = dict(enumerate(map(column, predicted.w_hats), 1))
+            self.w_tilde_levels = dict(
+                enumerate(map(column, predicted.constants.w_tilde_levels), 1)
+            )
+            self.w_tilde = column(predicted.w_tilde) + kept
+            """With the start's part off the data, so that r has none."""
+            self.w_check = {pair: column(w) for pair, w in predicted.w_check.items()}
+            self.a = {n: ball(weight) for n, weight in predicted.constants.a.items()}
 
     @property
     def depth(self) -> int:
         """M."""
         return self.geometry.depth
-
-    @property
-    def eta(self) -> Fraction:
-        """The step."""
-        return self.problem.step * self.tail.rate * self.tail.scale
 
     @property
     def mu_plus(self) -> Fraction:
@@ -138,9 +118,8 @@ class Path:
     @cached_property
     def projector(self) -> arb_mat:
         """P_M, the projector on the span of the supports."""
-        first, *rest = (self.geometry.projector(m) for m in self.w_hat)
         with precision(self.digits + LAST.extra_digits):
-            return arb_mat(sum(rest, first))
+            return arb_mat(self.geometry.support_projector)
 
     @cached_property
     def spread(self) -> Ball:
@@ -185,37 +164,23 @@ class Path:
         return found
 
 
-def predicted_path(case: Case, digits: int | None = None) -> Path:
-    """The path of a case, with constants good to ``digits``: by default, the case's own."""
-    problem, geometry, tail = case.problem, case.geometry, case.problem.loss.tail
-    if tail is None:
-        raise Inapplicable("the loss has no tight exponential tail")
-    eta = problem.step * tail.rate * tail.scale
-    own = digits is None and eta == problem.step
-    digits = digits or case.digits + 20
-    known = case.constants if own else constants(geometry, eta, digits)
-    with precision(digits + LAST.extra_digits):
-        untouched = column(x * tail.rate for x in geometry.off_data(problem.init))
-        return Path(
-            problem,
-            geometry,
-            tail,
-            digits,
-            rows=arb_mat(case.data.matrix),
-            w_hat={m: column(level.w_hat) for m, level in enumerate(geometry.levels, 1)},
-            w_tilde_levels=dict(enumerate(map(column, known.w_tilde_levels), 1)),
-            w_tilde=column(known.w_tilde) + untouched,
-            w_check={pair: column(w) for pair, w in known.w_check.items()},
-            a={n: ball(weight) for n, weight in known.a.items()},
-        )
+def path_of(case: Case) -> LemmaPath:
+    """The path that all claims on this case share. It is descent's if the rule predicts none."""
+    return case.shared(_lemma_path)
 
 
-def path_of(case: Case) -> Path:
-    """The path that all claims on this case share."""
-    return case.shared(predicted_path)
+def precise_path(case: Case) -> LemmaPath:
+    """The same, with digits for a defect that is as small as 1/log²t of its terms."""
+    more = 2 * LAST.extra_digits if case.geometry.depth > 1 else 0
+    return path_of(case.variant(digits=case.digits + more))
 
 
-def row_length(path: Path, row: Row) -> Ball:
+def _lemma_path(case: Case) -> LemmaPath:
+    known = case.problem.effective_step is not None
+    return LemmaPath((case if known else case.variant(optimizer="gd")).path)
+
+
+def row_length(path: LemmaPath, row: Row) -> Ball:
     """‖x‖."""
     x = path.geometry.data.rows[row.index]
     return ball(dot(x, x)).sqrt()
@@ -224,7 +189,7 @@ def row_length(path: Path, row: Row) -> Ball:
 class Moment:
     """The predicted path at one step t."""
 
-    def __init__(self, path: Path, t: Horizon) -> None:
+    def __init__(self, path: LemmaPath, t: Horizon) -> None:
         self.path, self.t, self.digits = path, t, path.digits + t.extra_digits
         with precision(self.digits):
             clock = self.clock = Clock(t, path.depth)

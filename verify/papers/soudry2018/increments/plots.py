@@ -1,42 +1,33 @@
 """Pictures of the terms of the increment."""
 
-import math
 from collections.abc import Callable, Mapping, Sequence
 
-from verify.claims import Curve, Plot
-from verify.errors import Inconclusive
+from verify.claims import Plot, plot_along
+from verify.claims.sampling import OfTime
+from verify.model import Horizon
 from verify.numbers import Ball, precision
-from verify.papers.soudry2018.increments.states import State
-
-Quantity = Callable[[State], Ball]
+from verify.papers.soudry2018.increments.findings import Point
 
 
 def sizes(
-    states: Sequence[State],
+    points: Sequence[Point],
     title: str,
     y_label: str,
-    terms: Mapping[str, Quantity],
-    bounds: Mapping[str, Quantity],
+    terms: Mapping[str, Callable[[Point], Ball]],
+    bounds: Mapping[str, Callable[[Point], Ball]],
     caption: str,
 ) -> Plot:
-    """The size of each term and bound, on logarithmic axes.
+    """The size of each term and bound at these states or moments, on logarithmic axes."""
+    at = {point.t: point for point in points if point.t.log10 > 0}
 
-    A point is left out where its ball fixes no two digits, or where a float cannot hold it.
-    """
-    curves = [Curve(label, *_points(states, term), "points") for label, term in terms.items()]
-    curves += [Curve(label, *_points(states, bound), "dashed") for label, bound in bounds.items()]
-    curves = [curve for curve in curves if curve.x]
-    if not curves:
-        raise Inconclusive("no horizon resolves these terms")
-    return Plot(title, "log10 t", y_label, curves, caption, x_scale="log", y_scale="log")
+    def size(value: Callable[[Point], Ball]) -> OfTime:
+        def sized(t: Horizon) -> Ball:
+            with precision(at[t].digits):
+                return abs(value(at[t]))
 
+        return sized
 
-def _points(states: Sequence[State], quantity: Quantity) -> tuple[list[float], list[float]]:
-    xs, ys = [], []
-    for state in states:
-        with precision(state.digits):
-            value = abs(quantity(state))
-        if state.t.log10 > 0 and 100 * value.rad() < value and 1e-60 < float(value) < math.inf:
-            xs.append(state.t.log10)
-            ys.append(float(value))
-    return xs, ys
+    curves = {label: size(value) for label, value in {**terms, **bounds}.items()}
+    return plot_along(
+        title, y_label, curves, caption, times=at, points=terms, dashed=bounds, log=True
+    )

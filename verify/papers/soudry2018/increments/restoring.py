@@ -1,16 +1,16 @@
 """The strict form of the increment lemma at depth 1, with its constant and its condition on t."""
 
-from verify.numbers import Ball, ball, precision
+from verify.numbers import Ball, ball, dot, precision
 from verify.papers.soudry2018.increments import majorants
 from verify.papers.soudry2018.increments.cases import restoring_force, slack_is_late, supports
-from verify.papers.soudry2018.increments.path import Path, inner
+from verify.papers.soudry2018.increments.path import LemmaPath
 from verify.papers.soudry2018.increments.states import State
 
 
 class Restoring:
     """While ‖P₁r‖ ≥ ε₁ and t is large, Δr·r ≤ −C₂/t."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: LemmaPath) -> None:
         self._spread = path.spread
         self._least_alpha = min(alpha.lower() for alpha in path.a.values())
         self._others = majorants.slack_weights(path).times(2) + majorants.support_cases(path)
@@ -31,10 +31,10 @@ class Restoring:
 
 def drift_bound(state: State) -> Ball:
     """max(ŵ·r, 0)/(2t²), the bound on term (I)."""
-    return inner(state.path.w_hat[1], state.r).max(ball(0)) * state.clock.monomial(-2) / 2
+    return ball(dot(state.path.w_hat[1], state.r)).max(ball(0)) * state.clock.monomial(-2) / 2
 
 
 def later_increments(state: State) -> Ball:
     """At depth 1, a bound on the sum of ‖Δr(u)‖² over u ≥ t, since Σ 1/u² ≤ 1/t² + 1/t."""
     w_hat, clock = state.path.w_hat[1], state.clock
-    return state.energy + inner(w_hat, w_hat) * (clock.monomial(-2) + clock.monomial(-1))
+    return state.energy + ball(dot(w_hat, w_hat)) * (clock.monomial(-2) + clock.monomial(-1))

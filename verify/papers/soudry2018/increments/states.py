@@ -16,21 +16,11 @@ from functools import cached_property
 from verify.claims import Case
 from verify.dynamics import gradient, total_loss
 from verify.errors import Inconclusive
+from verify.linalg import column, total
 from verify.model import Horizon
-from verify.numbers import Ball, ball, precision
+from verify.numbers import Ball, ball, dot, norm, precision
 from verify.papers.soudry2018.increments.clock import expm1
-from verify.papers.soudry2018.increments.path import (
-    LAST,
-    Column,
-    Moment,
-    Path,
-    Row,
-    column,
-    inner,
-    length,
-    path_of,
-    total,
-)
+from verify.papers.soudry2018.increments.path import LAST, Column, LemmaPath, Moment, Row, path_of
 
 CONSTRUCTED_AT = (Horizon(1, 12), Horizon(1, 1000), LAST)
 JUST_OVER = 1 + Fraction(1, 10**20)
@@ -75,9 +65,9 @@ class State:
             margins, z = (self.path.rows * w).entries(), (self.path.rows * r).entries()
             self.supports = [self._term(row, margins, z, True) for row in self.path.supports]
             self.slack = [self._term(row, margins, z, False) for row in self.path.slack]
-            self.size = length(r)
+            self.size = norm(r)
             """‖r‖."""
-            self.drift_term = inner(moment.defect - moment.lag, r)
+            self.drift_term = dot(moment.defect - moment.lag, r)
             self.support_term = total(term.value for term in self.supports)
             self.slack_term = total(term.value for term in self.slack)
             self.growth = self.drift_term + self.support_term + self.slack_term
@@ -101,7 +91,7 @@ class State:
     def on_supports(self) -> Ball:
         """‖P_M r‖."""
         with precision(self.digits):
-            return length(self.path.projector * self.r)
+            return norm(self.path.projector * self.r)
 
     @cached_property
     def energy(self) -> Ball:
@@ -117,7 +107,7 @@ class State:
         return Term(row, z[n], weight, log_factor, force)
 
 
-def descent_energy(path: Path, w: tuple[Ball, ...]) -> Ball:
+def descent_energy(path: LemmaPath, w: tuple[Ball, ...]) -> Ball:
     """η·𝓛(w)/(1 − Bη/2), which bounds the squared lengths of all the steps from w on."""
     problem = path.problem
     if problem.step_bound is None or not ball(problem.step) < problem.step_bound:
@@ -126,7 +116,7 @@ def descent_energy(path: Path, w: tuple[Ball, ...]) -> Ball:
     return ball(problem.step * path.tail.rate**2) * total_loss(problem, w) / room
 
 
-def follow(case: Case, moments: Iterable[Moment]) -> list[State]:
+def iterates_at(case: Case, moments: Iterable[Moment]) -> list[State]:
     """The true iterates at these moments, as far as the engine gets."""
     states: list[State] = []
     for moment in moments:
@@ -171,15 +161,15 @@ def _consecutive(case: Case) -> list[State]:
     path = path_of(case)
     first = path.moments[0].t.steps if path.moments else None
     steps = () if first is None else range(first, first + RUN)
-    return follow(case, (Moment(path, Horizon(t)) for t in steps))
+    return iterates_at(case, (Moment(path, Horizon(t)) for t in steps))
 
 
 def _flow_iterates(case: Case) -> list[State]:
-    return follow(case, (moment for moment in path_of(case).moments if moment.t <= FLOW_UNTIL))
+    return iterates_at(case, (moment for moment in path_of(case).moments if moment.t <= FLOW_UNTIL))
 
 
 def _iterates(case: Case) -> list[State]:
-    return follow(case, path_of(case).moments)
+    return iterates_at(case, path_of(case).moments)
 
 
 def _constructed(case: Case) -> list[State]:

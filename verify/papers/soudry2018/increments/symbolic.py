@@ -74,4 +74,5 @@ def _product(x: Sequence[Real], w: Sequence[Real]) -> Real:
     pairs = [(entry, value) for entry, value in zip(x, w, strict=True) if entry]
     left, right = [entry for entry, _ in pairs], [value for _, value in pairs]
     exact = all(isinstance(value, Fraction | int) for value in right)
-    return dot(left, right) if exact else dot(balls(left), balls(right))
+    found: Real = dot(left, right) if exact else dot(balls(left), balls(right))
+    return found

@@ -7,9 +7,9 @@ import sympy as sp
 from verify.claims import Evidence, all_of, inconclusive
 from verify.errors import InputError
 from verify.numbers import significant
+from verify.proofs.inner_products import in_the_plane
 from verify.proofs.questions import Question, attempt, several, tool
 from verify.proofs.terms import Point, Term, normal_form, value_at, where
-from verify.proofs.vectors import in_the_plane
 
 
 @tool

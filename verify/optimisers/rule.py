@@ -1,0 +1,183 @@
+"""The update rule: all that the workbench knows of an optimiser, and how a user's is found."""
+
+import inspect
+import itertools
+import re
+import sys
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields, replace
+from fractions import Fraction
+from pathlib import Path
+from typing import Any, ClassVar, cast
+
+import numpy as np
+
+from verify.errors import InputError
+from verify.numbers import abbreviated, rational, rational_text
+from verify.optimisers.protocols import Array, FloatOracle, Oracle, Recurrence, State, StepSizes
+from verify.user_code import load_module
+
+NO_FILE = "(no file)"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """An update rule. Subclass it as a frozen dataclass whose fields are its numeric settings.
+
+    ``update`` is enough for every finite t. A ``recurrence`` adds huge t and expansions, and the
+    engine's path is then audited against ``update``, which it never calls.
+    """
+
+    built_in: ClassVar[bool] = False
+    remark: ClassVar[str] = ""
+    """What a reader of a run must be told."""
+    _home: ClassVar[dict[str, Any]]
+
+    def __init_subclass__(cls) -> None:
+        cls._home = sys._getframe(1).f_globals
+        cls.built_in = cls.__module__.startswith(f"{__package__}.") and cls.__module__ != __name__
+
+    def __post_init__(self) -> None:
+        for setting in fields(self):
+            value, kind = rational(getattr(self, setting.name)), type(setting.default)
+            if kind is int and value.denominator > 1:
+                raise InputError(f"the {setting.name} of {self.name} must be a whole number.")
+            object.__setattr__(self, setting.name, kind(value) if kind in (int, float) else value)
+
+    @property
+    def name(self) -> str:
+        """What options and JSON call it. A user's rule may have any name, so never test this."""
+        return re.sub("(?<=[a-z0-9])(?=[A-Z])", "-", type(self).__name__).lower()
+
+    def __str__(self) -> str:
+        used = ", ".join(f"{key} {value}" for key, value in self.settings().items())
+        return self.name if self.built_in else f"your rule {self.name}" + f" ({used})" * bool(used)
+
+    def settings(self) -> dict[str, str | int]:
+        """The settings, exactly, as they appear in JSON."""
+        values = {setting.name: getattr(self, setting.name) for setting in fields(self)}
+        return {
+            k: v if isinstance(v, int) else rational_text(rational(v)) for k, v in values.items()
+        }
+
+    def update(self, state: State, objective: Oracle) -> Array:
+        """The move w(t + 1) − w(t), as a book states it."""
+        raise InputError(f"{self} needs a method update(self, state, objective).")
+
+    def float_steps(self, w: Array, objective: FloatOracle) -> Iterator[Array]:
+        """w(1), w(2), … in floats. A built-in rule gets a stack of runs, one to a row."""
+        state = State(w, 0, np.zeros_like(w))
+        for t in itertools.count(1):
+            move = np.array(self.update(state, objective))
+            fits = move.shape == w.shape and move.dtype.kind in "fiu"
+            state = State(state.w + move if fits else move, t, move, state.memory)
+            yield state.w
+
+    @property
+    def recurrence(self) -> Recurrence | None:
+        """The equation of its smooth path, or None if every step must be taken."""
+        return None
+
+    def mean_gain(self, examples: int) -> Fraction | None:
+        """How many steps of plain descent an update is worth in the long run, if that is known."""
+        if (law := self.recurrence) is None:
+            return None
+        return 1 / (1 - law.momentum) / (examples if law.in_turn else 1)
+
+    def suited_step(self, sizes: StepSizes) -> Fraction:
+        """A step that suits this rule, given one that suits descent."""
+        return sizes.given
+
+    def cost(self, rows: int, examples: int) -> tuple[int, int]:
+        """For one update, the rows whose pull it needs and the rows whose loss it needs."""
+        return rows, 0
+
+    @property
+    def source(self) -> tuple[Path | None, str]:
+        """The file that defines it at its top level, if there is one, and its name there."""
+        return _found_in(self._home, type(self), self.name)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        path, name = self.source
+        if path is None:
+            raise InputError(f"to search with {self}, define it at the top level of a .py file.")
+        return load_rule, (f"{path}:{name}", self.settings())
+
+
+@dataclass(frozen=True)
+class Yielding(Rule):
+    """A rule written as a generator of w(0) and an objective, which yields w(1), w(2), …."""
+
+    function: Callable[..., Any]
+
+    def __post_init__(self) -> None:
+        try:
+            inspect.signature(self.function).bind(None, None)
+        except TypeError:
+            raise InputError(f"the update rule does not yield iterates. {GENERATOR}") from None
+
+    @property
+    def name(self) -> str:
+        return str(getattr(self.function, "__name__", "own rule"))
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def settings(self) -> dict[str, str | int]:
+        return {}
+
+    def float_steps(self, w: Array, objective: FloatOracle) -> Iterator[Array]:
+        if not isinstance(path := self.function(w, objective), Iterator):
+            raise InputError(f"the update rule does not yield iterates. {GENERATOR}")
+        return path
+
+    @property
+    def source(self) -> tuple[Path | None, str]:
+        return _found_in(getattr(self.function, "__globals__", {}), self.function, self.name)
+
+
+GENERATOR = "Write it as a generator: def rule(w, objective), yielding w after every step."
+
+
+def _found_in(names: dict[str, Any], value: object, otherwise: str) -> tuple[Path | None, str]:
+    """A running script does not count: loading it would run it again."""
+    name = next((key for key, found in names.items() if found is value), None)
+    if name is None or "__file__" not in names or names["__name__"] == "__main__":
+        return None, otherwise
+    return Path(names["__file__"]).resolve(), name
+
+
+def as_rule(given: object) -> Rule:
+    """A rule, from itself, its class or a generator function."""
+    if isinstance(given, type) and issubclass(given, Rule):
+        return _with_settings(given, {})
+    if not isinstance(given, Rule):
+        return Yielding(cast(Callable[..., Any], given))
+    if vars(given).keys() - {setting.name for setting in fields(given)}:
+        raise InputError(f"make {given} a @dataclass(frozen=True), with its settings as fields.")
+    return given
+
+
+def load_rule(place: str, settings: dict[str, Any] | None = None) -> Rule:
+    """The rule ``"FILE.py:NAME"``, with any of its ``settings`` changed. This runs the file."""
+    file, _, name = place.rpartition(":")
+    if file.endswith(NO_FILE):
+        raise InputError(f"the rule {name} was not defined at the top level of a file of its own.")
+    if not file.endswith(".py"):
+        raise InputError(f'"{abbreviated(place)}" names no rule. Write it like rules.py:MyRule.')
+    found = vars(load_module(Path(file))).get(name)
+    if found is None:
+        raise InputError(f'{file} has no rule "{abbreviated(name)}" at its top level.')
+    is_class = isinstance(found, type) and issubclass(found, Rule)
+    return _with_settings(found if is_class else as_rule(found), settings or {})
+
+
+def _with_settings(rule: "Rule | type[Rule]", settings: dict[str, Any]) -> Rule:
+    known = [] if isinstance(rule, Yielding) else [setting.name for setting in fields(rule)]
+    for name in sorted(settings.keys() - set(known)):
+        listed = f"Its settings are {', '.join(known)}." if known else "It has none."
+        raise InputError(f'the rule has no setting "{abbreviated(name)}". {listed}')
+    try:
+        return as_rule(rule(**settings) if isinstance(rule, type) else replace(rule, **settings))
+    except TypeError as error:
+        raise InputError(f"the rule needs more settings: {error}.") from None

@@ -1,0 +1,73 @@
+"""The pictures that the main claims share: the true iterates beside the prediction."""
+
+from collections.abc import Sequence
+
+from verify.claims import Case, Plot, horizons, plot_along, residual, residual_limit
+from verify.claims.sampling import OfTime
+from verify.linalg import column
+from verify.model import Horizon
+from verify.numbers import Ball, Real, ball, norm
+from verify.records.text import markdown_text
+
+
+def plot_beside(
+    case: Case,
+    title: str,
+    label: str,
+    measured: OfTime,
+    predicted: OfTime | Real,
+    caption: str,
+    times: Sequence[Horizon] = (),
+) -> Plot:
+    """A measured function of t and its prediction, against log log log t."""
+    times, rule = times or horizons(20, "10^10^100"), str(case.problem.rule)
+    caption += f" On {markdown_text(str(case.problem))}, from t = {times[0]} to {times[-1]}."
+    curves = {rule: measured, "prediction": predicted}
+    clock = "log log log t"
+    return plot_along(
+        title,
+        label,
+        curves,
+        caption.strip(),
+        times=times,
+        clock=clock,
+        points=[rule],
+        dashed=["prediction"],
+    )
+
+
+def plot_against(
+    case: Case, expression: str, predicted: Real | str, title: str, caption: str
+) -> Plot:
+    """An expression along the true iterates, beside a predicted constant or expression."""
+
+    def along(text: str) -> OfTime:
+        return lambda t: case.value(text, t)
+
+    beside = along(predicted) if isinstance(predicted, str) else predicted
+    return plot_beside(case, title, expression, along(expression), beside, caption)
+
+
+def plot_residual(case: Case, levels: int, title: str, caption: str) -> Plot:
+    """‖a·w − Σ ŵ_m·L_m‖ over the first ``levels`` levels, beside the same of the paper's path."""
+    path, offset = case.path, column(residual_limit(case))
+    times = horizons(20 if case.geometry.depth < 5 else "10^10^8", "10^10^100")
+
+    def predicted(t: Horizon) -> Ball:
+        return norm(offset + path.growth(t, start=levels) * ball(path.rate))
+
+    return plot_beside(
+        case, title, "length", lambda t: norm(residual(case, t, levels)), predicted, caption, times
+    )
+
+
+def plot_remainder(case: Case, direction: Sequence[Real], title: str, caption: str) -> Plot:
+    """The first few coordinates of a·w(t) − direction·log t, against log log t."""
+    rate = tail.rate if (tail := case.problem.loss.tail) else 1
+
+    def coordinate(j: int) -> OfTime:
+        return lambda t: ball(rate) * case.w(t)[j] - ball(direction[j]) * t.log()
+
+    curves = {f"w[{j}]": coordinate(j) for j in range(min(6, len(direction)))}
+    label, times = "coordinate, less its multiple of log t", horizons(3, "10^10^10")
+    return plot_along(title, label, curves, caption, times=times, clock="log log t")

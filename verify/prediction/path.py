@@ -1,0 +1,119 @@
+"""The path that the paper predicts for one problem."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import combinations, zip_longest
+from typing import Self
+
+from flint import arb_mat
+
+from verify import geometry as exact
+from verify.errors import Inapplicable
+from verify.linalg import column
+from verify.model import Horizon, Problem
+from verify.numbers import Ball, Real, ball, balls, precision, product
+from verify.prediction.prediction import Prediction
+from verify.series.monomial import Monomial
+from verify.series.series import Series
+
+
+@dataclass(frozen=True, eq=False)
+class PredictedPath:
+    """q(t) = Σ ŵ_m·L_m + w̃ + Σ w̌_{k,m}/(L_k ⋯ L_{m−1}), which predicts a·w(t).
+
+    Here a is the ``rate`` of the loss's tail. The vectors are those of q, and the methods give
+    points in the units of w, at the current precision.
+
+    >>> path = PredictedPath.of(problem := Problem("1,0;1,1", step=1), exact.solve(problem.data))
+    >>> [round(float(x), 3) for x in path.at(Horizon(1, 100))]
+    [230.263, 5.439]
+    """
+
+    problem: Problem
+    geometry: exact.Geometry
+    digits: int
+    rate: Fraction
+    step: Real
+    """The problem's effective step."""
+    constants: exact.Constants
+    """The geometry's own, which no change to the path alters."""
+    w_hats: Sequence[Sequence[Real]]
+    w_tilde: Sequence[Real]
+    w_check: Mapping[tuple[int, int], Sequence[Real]]
+
+    @classmethod
+    def of(cls, problem: Problem, geometry: exact.Geometry, digits: int = 30) -> Self:
+        """The paper's path, with constants good to ``digits``."""
+        tail, step = problem.loss.tail, problem.effective_step
+        if tail is None:
+            raise Inapplicable("the loss is not known to have an exponential tail")
+        if step is None:
+            raise Inapplicable(f"the paper predicts no limit for {problem.rule}")
+        found, w_hats = exact.constants(geometry, step, digits), [x.w_hat for x in geometry.levels]
+        return cls(
+            problem, geometry, digits, tail.rate, step, found, w_hats, found.w_tilde, found.w_check
+        )
+
+    def is_defined_at(self, t: Horizon) -> bool:
+        """Whether every logarithm in the path is positive."""
+        return bool(t.log(len(self.w_hats)) > 0)
+
+    def growth(self, t: Horizon, start: int = 0, stop: int | None = None) -> arb_mat:
+        """Σ ŵ_m·L_m/a over the levels ``w_hats[start:stop]``, as a column."""
+        terms = [column(w) * t.log(m) for m, w in list(enumerate(self.w_hats, 1))[start:stop]]
+        return sum(terms, arb_mat(len(self.w_tilde), 1)) / ball(self.rate)
+
+    def at(self, t: Horizon | int | str) -> tuple[Ball, ...]:
+        """q(t)/a, with the start's part off the data. It leaves out what only the run decides."""
+        t = Horizon.parse(t)
+        point = self.growth(t) + column(self._kept_start) + column(self.on_span)
+        for (k, m), w in self.w_check.items():
+            point += column(w) / math.prod(map(t.log, range(k, m)), start=ball(self.rate))
+        return tuple(point.entries())
+
+    @property
+    def on_span(self) -> tuple[Ball, ...]:
+        """w̃/a: the limit of w(t) − ``growth``, on the span of the supports."""
+        return tuple(x / ball(self.rate) for x in balls(self.w_tilde))
+
+    @property
+    def limit(self) -> tuple[Ball, ...] | None:
+        """The whole of that limit, or None if the run decides a part of it."""
+        whole = tuple(x + ball(y) for x, y in zip(self.on_span, self._kept_start, strict=True))
+        return whole if self.geometry.supports_span_data else None
+
+    @property
+    def _kept_start(self) -> Sequence[Fraction]:
+        return self.geometry.off_data(self.problem.init)
+
+    def moved(self, direction: Sequence[Real], size: Fraction) -> Self:
+        """The same path, with ``size · direction`` added to w̃."""
+        shifted = column(self.w_tilde) + column(direction) * ball(size)
+        return replace(self, w_tilde=shifted.entries())
+
+    def scaled(self, term: int | tuple[int, int], factor: Fraction | int) -> Self:
+        """The same path, with ŵ_m, or w̌_{k,m} for a pair, multiplied by ``factor``."""
+        if isinstance(term, tuple):
+            changed = {term: [product(factor, x) for x in self.w_check[term]]}
+            return replace(self, w_check={**self.w_check, **changed})
+        w_hats = list(self.w_hats)
+        w_hats[term - 1] = [product(factor, x) for x in w_hats[term - 1]]
+        return replace(self, w_hats=w_hats)
+
+    def series(self, prediction: Prediction) -> tuple[Prediction, tuple[Series, ...]]:
+        """q/a in the series ring, and the problem's ``prediction`` with this path's constants."""
+        own, zero = [level.w_hat for level in self.geometry.levels], [0] * len(self.w_tilde)
+        if self.w_tilde is not self.constants.w_tilde or self.w_check is not self.constants.w_check:
+            pairs = combinations(range(1, len(own) + 1), 2)
+            w_check = {pair: tuple(self.w_check.get(pair, zero)) for pair in pairs}
+            changed = replace(self.constants, w_tilde=balls(self.w_tilde), w_check=w_check)
+            prediction = Prediction(self.problem, self.geometry, prediction.digits, changed)
+        q = list(prediction.ansatz())
+        with precision(prediction.working_digits):
+            for m, (given, true) in enumerate(zip_longest(self.w_hats, own, fillvalue=zero), 1):
+                for i in (i for i in range(len(q)) if given[i] != true[i]):
+                    q[i] += Series.of(given[i], Monomial.log(m)) / self.rate
+                    q[i] -= Series.of(true[i], Monomial.log(m)) / self.rate
+        return prediction, tuple(q)

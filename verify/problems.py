@@ -1,0 +1,91 @@
+"""The forms of a problem: as claims name it, as records store it, as options, and as JSON."""
+
+import os
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from msgspec.structs import replace
+
+from verify import datasets
+from verify.losses import LOGISTIC
+from verify.model import Dataset, Optimizer, Problem
+from verify.numbers import rational, rational_text
+from verify.optimisers.rule import NO_FILE, load_rule
+from verify.records.problems import ProblemRecord
+
+Example: TypeAlias = str | Dataset | Problem
+"""A problem; or a dataset or the name of a built-in one, with the default loss, step and start."""
+
+_MOST_TYPED_ENTRIES = 400
+
+
+def as_problem(example: Example) -> Problem:
+    """Give a dataset, a built-in name or rows such as ``"1,0;1,1"`` the default loss and step."""
+    if isinstance(example, Problem):
+        return example
+    is_name = isinstance(example, str) and example[:1].isalpha()
+    return Problem(datasets.load(example) if is_name else example)
+
+
+def size_of(problem: Problem) -> tuple[int, ...]:
+    """Orders problems, the easiest to read first."""
+    data, settings = problem.data, (problem.step, *problem.init)
+    return (
+        data.size,
+        data.dimension,
+        len(data.rows_text()),
+        sum(len(rational_text(value)) for value in settings) + sum(map(bool, problem.init)),
+        problem.loss != LOGISTIC,
+    )
+
+
+def record_of(problem: Problem, folder: Path = Path()) -> ProblemRecord:
+    """The exact stored form of a problem. A rule's file is named as seen from ``folder``."""
+    chosen = problem.optimizer
+    record = ProblemRecord(
+        rows=[list(map(rational_text, row)) for row in problem.data.rows],
+        loss=problem.loss.name,
+        step=rational_text(problem.step),
+        init=list(map(rational_text, problem.init)),
+        group_size=problem.data.group_size,
+        optimizer=chosen.name,
+    )
+    if isinstance(chosen, Optimizer):
+        momentum, epsilon = map(rational_text, (chosen.momentum, chosen.epsilon))
+        return replace(record, momentum=momentum, epsilon=epsilon, seed=chosen.seed)
+    path, name = chosen.source
+    file = NO_FILE if path is None else os.path.relpath(path, folder.resolve())
+    settings = {key: str(value) for key, value in chosen.settings().items()}
+    return replace(record, rule=f"{file}:{name}", settings=settings)
+
+
+def problem_of(record: ProblemRecord, folder: Path = Path()) -> Problem:
+    """The problem that ``record_of`` stored. If it has a user's rule, this runs that file."""
+    data = Dataset(Dataset.from_rows(record.rows).rows, group_size=record.group_size)
+    rule = (
+        load_rule(os.path.join(folder, record.rule), record.settings)
+        if record.rule
+        else Optimizer(
+            record.optimizer, rational(record.momentum), rational(record.epsilon), record.seed
+        )
+    )
+    return Problem(data, record.loss, record.step, record.init, rule)
+
+
+def options_of(problem: Problem) -> list[str]:
+    """Command-line words that state a problem, or none if its data has to come from a file."""
+    data = problem.data
+    if data.name in datasets.NAMES and datasets.named(data.name) == data:
+        return [data.name, *record_of(problem).run_options()]
+    return record_of(problem).options() if data.size * data.dimension <= _MOST_TYPED_ENTRIES else []
+
+
+def json_of(problem: Problem) -> dict[str, Any]:
+    """All but the data, as a command's JSON gives it."""
+    return problem.rule.settings() | {
+        "loss": problem.loss.name,
+        "step": rational_text(problem.step),
+        "step_inside_bound": problem.step_inside_bound,
+        "init": list(map(rational_text, problem.init)),
+        "optimizer": problem.rule.name,
+    }

@@ -1,0 +1,53 @@
+"""The names that every statement knows, each straight from its definition.
+
+To add one, list it here with a formula in those above it. One that has a ``value`` instead, to
+avoid a cancellation, also needs a series in ``prediction/quantities.py``.
+"""
+
+from verify.geometry.directions import direction_gap
+from verify.linalg import distance
+from verify.model.risk import gradient, least_margin, total_loss
+from verify.numbers import Ball, ball, norm
+from verify.quantities.quantity import BuiltIn, Point
+
+
+def _residual(p: Point) -> Ball:
+    tail = p.problem.loss.tail
+    length = p.t.log() / ball(tail.rate if tail else 1)
+    return distance(p.w, (x * length for x in p.w_hat))
+
+
+_ALL = (
+    BuiltIn("loss", "", "loss", r"\mathcal{L}(w)", lambda p: total_loss(p.problem, p.w)),
+    BuiltIn(
+        "grad_norm", "", "‖∇𝓛‖", r"\|\nabla \mathcal{L}\|", lambda p: norm(gradient(p.problem, p.w))
+    ),
+    BuiltIn("norm", "", "‖w‖", r"\|w\|", lambda p: norm(p.w)),
+    BuiltIn("residual", "", "‖w − ŵ log t‖", r"\|w - \hat w \log t\|", _residual),
+    BuiltIn(
+        "direction_gap",
+        "",
+        "direction error",
+        r"\| w / \|w\| - \hat w / \|\hat w\| \|",
+        lambda p: direction_gap(p.w, p.w_hat),
+    ),
+    BuiltIn(
+        "angle_gap",
+        "",
+        "1 − cos",
+        r"1 - \cos(w, \hat w)",
+        # Written as 1 − cos, the error of w would swamp it.
+        lambda p: p["direction_gap"] * p["direction_gap"] / 2,
+    ),
+    BuiltIn(
+        "margin_gap",
+        "",
+        "margin gap",
+        r"\gamma - \min_n x_n \cdot w / \|w\|",
+        lambda p: p["gamma"] - least_margin(p.problem.data, p.w) / p["norm"],
+    ),
+    BuiltIn("gamma", "", "the largest margin", r"\gamma", lambda p: 1 / norm(p.w_hat)),
+    BuiltIn("eta", "", "the step", r"\eta", lambda p: ball(p.problem.step)),
+    BuiltIn("t", "", "t", "t", lambda p: p.t.log(0)),
+)
+BUILT_IN = {quantity.name: quantity for quantity in _ALL}
