@@ -7,7 +7,10 @@ solved exactly. Run ``python benchmarks/multiclass_search.py --sets 40000``.
 import argparse
 import time
 
-from verify.papers.soudry2018.geometric.multiclass import Search
+from verify.papers import PAPER
+from verify.user_code import load_module
+
+Search = load_module(PAPER.folder / "8_extensions" / "22_multiclass_genericity.py").Search
 
 
 def main():

@@ -14,7 +14,7 @@ from pathlib import Path
 import pytest
 
 import verify
-from verify.cli import COMMANDS, cli, run
+from verify.cli import cli, run
 
 RELEASED = Path(__file__).parent / "stored" / "released.json"
 
@@ -80,7 +80,7 @@ def python_names():
 
 
 def options():
-    for command in COMMANDS:
+    for command in cli.commands:
         for parameter in cli.get_command(None, command).params:
             yield from (f"verify {command} {flag}" for flag in parameter.opts)
 

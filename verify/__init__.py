@@ -7,76 +7,54 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from verify.commands.analyze import analyze
-    from verify.commands.certify import certify
-    from verify.commands.check import check
-    from verify.commands.compare import compare
-    from verify.commands.conjecture import conjecture
-    from verify.commands.expand import expand
-    from verify.commands.fuzz import fuzz
-    from verify.commands.iterate import iterate
-    from verify.commands.recheck import recheck
-    from verify.commands.replay import replay
-    from verify.commands.report import write_report
-    from verify.datasets import load
-    from verify.errors import Diverged, Inapplicable, Inconclusive, InputError, VerifyError
-    from verify.model import Dataset, Horizon, Optimizer, Problem
-    from verify.optimisers.rule import Rule, load_rule
-    from verify.quantities import Quantity
-    from verify.records.verdicts import Verdict
-    from verify.runner.discovery import built_in_claims
+    from verify.commands.analyze import analyze as analyze
+    from verify.commands.certify import certify as certify
+    from verify.commands.check import check as check
+    from verify.commands.compare import compare as compare
+    from verify.commands.conjecture import conjecture as conjecture
+    from verify.commands.expand import expand as expand
+    from verify.commands.fuzz import fuzz as fuzz
+    from verify.commands.iterate import iterate as iterate
+    from verify.commands.recheck import recheck as recheck
+    from verify.commands.replay import replay as replay
+    from verify.commands.report import write_report as write_report
+    from verify.datasets import load as load
+    from verify.errors import Diverged as Diverged
+    from verify.errors import Inapplicable as Inapplicable
+    from verify.errors import Inconclusive as Inconclusive
+    from verify.errors import InputError as InputError
+    from verify.errors import VerifyError as VerifyError
+    from verify.model import Dataset as Dataset
+    from verify.model import Horizon as Horizon
+    from verify.model import Optimizer as Optimizer
+    from verify.model import Problem as Problem
+    from verify.optimisers.rule import Rule as Rule
+    from verify.optimisers.rule import load_rule as load_rule
+    from verify.quantities import Quantity as Quantity
+    from verify.records.verdicts import Verdict as Verdict
+    from verify.runner.discovery import built_in_claims as built_in_claims
 
-__all__ = [
-    "Dataset",
-    "Diverged",
-    "Horizon",
-    "Inapplicable",
-    "Inconclusive",
-    "InputError",
-    "Optimizer",
-    "Problem",
-    "Quantity",
-    "Rule",
-    "Verdict",
-    "VerifyError",
-    "analyze",
-    "built_in_claims",
-    "certify",
-    "check",
-    "compare",
-    "conjecture",
-    "expand",
-    "fuzz",
-    "iterate",
-    "load",
-    "load_rule",
-    "recheck",
-    "replay",
-    "write_report",
-]
-
-_HOMES = {
-    **dict.fromkeys(("Dataset", "Horizon", "Optimizer", "Problem"), "model"),
-    **dict.fromkeys(
-        ("Diverged", "Inapplicable", "Inconclusive", "InputError", "VerifyError"), "errors"
-    ),
-    **dict.fromkeys(("Rule", "load_rule"), "optimisers.rule"),
-    "Quantity": "quantities",
-    "Verdict": "records.verdicts",
-    "built_in_claims": "runner.discovery",
-    "load": "datasets",
-    "write_report": "commands.report",
+_COMMANDS = "analyze certify check compare conjecture expand fuzz iterate recheck replay"
+_NAMES = {f"commands.{name}": name for name in _COMMANDS.split()} | {
+    "commands.report": "write_report",
+    "datasets": "load",
+    "errors": "Diverged Inapplicable Inconclusive InputError VerifyError",
+    "model": "Dataset Horizon Optimizer Problem",
+    "optimisers.rule": "load_rule Rule",
+    "quantities": "Quantity",
+    "records.verdicts": "Verdict",
+    "runner.discovery": "built_in_claims",
 }
+_HOMES = {name: module for module, names in _NAMES.items() for name in names.split()}
 
 if not TYPE_CHECKING:
+    __all__ = sorted(_HOMES)
 
     def __getattr__(name: str) -> object:
-        if name not in __all__:
+        if name not in _HOMES:
             raise AttributeError(f"module 'verify' has no attribute {name!r}")
-        return getattr(
-            importlib.import_module(f"verify.{_HOMES.get(name, 'commands.' + name)}"), name
-        )
+        return getattr(importlib.import_module(f"verify.{_HOMES[name]}"), name)
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return sorted(_HOMES)

@@ -5,9 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from click.testing import CliRunner
+from verify.formal.__main__ import main
 
 from verify.errors import InputError, InternalFault
-from verify.formal.__main__ import main
 from verify.formal.kernel import Kernel, Request
 from verify.records.results import Formal, FormalTheorem
 

@@ -12,7 +12,7 @@ from verify.datasets.builtin import named
 from verify.errors import Inapplicable
 from verify.geometry import Geometry, NotSeparable, linear, solve
 from verify.numbers import dot, vector
-from verify.papers.soudry2018.geometric import multiclass, projection
+from verify.papers.soudry2018.geometric import levels, multiclass
 from verify.papers.soudry2018.geometric.equations import Corrections
 from verify.papers.soudry2018.geometric.perturbation import shaken
 
@@ -26,9 +26,9 @@ def test_solving_separately_gives_the_wrong_correction():
 @pytest.mark.parametrize(("rows", "value"), [("3,4", 25), ("1,0,0; 1,0,0; 0,3,0", 2)])
 def test_the_least_non_zero_singular_value(rows, value):
     matrix = Dataset.from_rows(rows).matrix
-    assert abs(projection.least_squared_singular_value(matrix) - value) < 1e-11
-    assert projection.bounds_the_projection(matrix, value - Fraction(1, 10**50))
-    assert not projection.bounds_the_projection(matrix, value + Fraction(1, 10**50))
+    assert abs(levels.least_squared_singular_value(matrix) - value) < 1e-11
+    assert levels.bounds_the_projection(matrix, value - Fraction(1, 10**50))
+    assert not levels.bounds_the_projection(matrix, value + Fraction(1, 10**50))
 
 
 @pytest.mark.parametrize(("a", "b"), [(1, 2), (7, 3)])
@@ -61,9 +61,9 @@ def test_rows_without_the_multiclass_pattern_are_refused():
 
 
 def test_the_search_reports_a_deep_set_that_survives(monkeypatch):
-    assert not multiclass.Search().run(60, 0, 4, 2).survivors
+    assert not SEARCH.Search().run(60, 0, 4, 2).survivors
     monkeypatch.setattr(multiclass, "shaken", lambda inputs, *_: inputs)
-    assert multiclass.Search().run(60, 0, 4, 2).survivors
+    assert SEARCH.Search().run(60, 0, 4, 2).survivors
 
 
 @settings(max_examples=40)

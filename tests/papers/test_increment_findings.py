@@ -8,21 +8,17 @@ from verify import Problem, load
 from verify.claims import Case
 from verify.numbers import ball, precision
 from verify.papers import PAPER
-from verify.papers.soudry2018.increments import (
+from verify.papers.soudry2018.increments import cases, majorants, steering, symbolic
+from verify.papers.soudry2018.increments.findings import (
     EARLY,
     UNRESOLVED,
+    Outcome,
     below,
-    cases,
-    constructed,
     equal,
-    iterates,
     judge,
-    majorants,
-    steering,
-    summable,
-    symbolic,
 )
-from verify.papers.soudry2018.increments.findings import Outcome
+from verify.papers.soudry2018.increments.states import constructed, iterates
+from verify.papers.soudry2018.increments.symbolic import summable
 from verify.user_code import load_module
 
 

@@ -9,15 +9,9 @@ from verify.claims import Case
 from verify.dynamics import reference_iterate
 from verify.linalg import column
 from verify.numbers import ball, dot, norm, precision
-from verify.papers.soudry2018.increments import (
-    LAST,
-    consecutive,
-    constructed,
-    iterates,
-    path_of,
-    steering,
-)
-from verify.papers.soudry2018.increments.path import Moment
+from verify.papers.soudry2018.increments import steering
+from verify.papers.soudry2018.increments.path import LAST, Moment, path_of
+from verify.papers.soudry2018.increments.states import consecutive, constructed, iterates
 
 
 @pytest.fixture(autouse=True)

@@ -10,9 +10,9 @@ from verify import Dataset, Problem
 from verify.claims import STANDING, Assumption, Claim, inapplicable
 from verify.datasets import load
 from verify.numbers import dot
-from verify.papers.soudry2018.geometric.drift import grows_along
 from verify.papers.soudry2018.geometric.perturbation import in_general_position, shaken, solved
 from verify.papers.soudry2018.plots import plot_remainder
+from verify.papers.soudry2018.rates import grows_along
 
 intercept = Assumption(
     "intercept",

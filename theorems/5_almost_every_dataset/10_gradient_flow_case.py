@@ -15,17 +15,13 @@ The checks run that flow with the problem's data, step and start, whatever its o
 
 from fractions import Fraction
 
-from verify import Problem
+from verify import Horizon, Problem
 from verify.claims import Claim, depth_one, separable, two_classes
 from verify.numbers import ball, dot, norm
-from verify.papers.soudry2018.increments import (
-    below,
-    equal,
-    flow_iterates,
-    judge,
-    majorants,
-    steering,
-)
+from verify.papers.soudry2018.increments import majorants, steering
+from verify.papers.soudry2018.increments.findings import below, equal, judge
+from verify.papers.soudry2018.increments.path import path_of
+from verify.papers.soudry2018.increments.states import iterates_at
 
 PUSHED = Problem("1,0; 1.1,0.01", step=1, init="0,100")
 """The slack row keeps z near 1, where its term is greatest, and no support pulls that back."""
@@ -39,6 +35,15 @@ claim = Claim(
     examples=[steering.SLOW_SLACK, steering.FAR_START, "generic", "non-unique", PUSHED],
 )
 claim.formal("AppendixA.Statements.gradient_flow_case")
+
+
+def early_iterates(flow):
+    """No other claim shares this run, so it is kept short."""
+    return iterates_at(flow, (m for m in path_of(flow).moments if m.t <= Horizon(1, 1000)))
+
+
+def flow_iterates(case):
+    return case.variant(loss="exp", optimizer="flow").shared(early_iterates)
 
 
 def grows_little(case, gain=0):

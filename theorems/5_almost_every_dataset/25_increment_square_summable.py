@@ -11,17 +11,12 @@ By the descent lemma $\sum_t \|\Delta r\|^2$ is finite, and $\|r(t+1)\| - \|r(t)
 from fractions import Fraction
 
 from verify.claims import STANDING, Claim, depth_one
+from verify.linalg import total
 from verify.numbers import ball, dot
-from verify.papers.soudry2018.increments import (
-    below,
-    consecutive,
-    increments_are_differences,
-    iterates,
-    judge,
-    later_increments,
-    steering,
-    total,
-)
+from verify.papers.soudry2018.increments import steering
+from verify.papers.soudry2018.increments.cases import later_increments
+from verify.papers.soudry2018.increments.findings import below, increments_are_differences, judge
+from verify.papers.soudry2018.increments.states import consecutive, iterates
 
 claim = Claim(
     "increment-square-summable",

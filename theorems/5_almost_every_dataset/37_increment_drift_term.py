@@ -12,14 +12,10 @@ from fractions import Fraction
 
 from verify.claims import STANDING, Claim, depth_one
 from verify.numbers import ball, balls, dot, norm
-from verify.papers.soudry2018.increments import (
-    below,
-    descent_energy,
-    iterates,
-    judge,
-    path_of,
-    steering,
-)
+from verify.papers.soudry2018.increments import steering
+from verify.papers.soudry2018.increments.findings import below, judge
+from verify.papers.soudry2018.increments.path import path_of
+from verify.papers.soudry2018.increments.states import descent_energy, iterates
 
 claim = Claim(
     "increment-drift-term",

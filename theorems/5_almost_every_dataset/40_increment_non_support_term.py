@@ -9,19 +9,13 @@ $$2 \eta t^{-\theta} \sum_{n \notin S} e^{-\tilde w \cdot x_n}.$$
 from fractions import Fraction
 
 from verify.claims import STANDING, Claim, depth_one, inapplicable
+from verify.linalg import total
 from verify.numbers import ball
-from verify.papers.soudry2018.increments import (
-    EARLY,
-    below,
-    cases,
-    iterates,
-    judge,
-    majorants,
-    path_of,
-    steering,
-    summable,
-    total,
-)
+from verify.papers.soudry2018.increments import cases, majorants, steering
+from verify.papers.soudry2018.increments.findings import EARLY, below, judge
+from verify.papers.soudry2018.increments.path import path_of
+from verify.papers.soudry2018.increments.states import iterates
+from verify.papers.soudry2018.increments.symbolic import summable
 
 claim = Claim(
     "increment-non-support-term",

@@ -21,20 +21,12 @@ import sympy as sp
 
 from verify.claims import STANDING, Claim, all_of, depth_one
 from verify.numbers import ball
-from verify.papers.soudry2018.increments import (
-    EARLY,
-    UNRESOLVED,
-    below,
-    cases,
-    constructed,
-    iterates,
-    judge,
-    majorants,
-    path_of,
-    plots,
-    steering,
-    summable,
-)
+from verify.papers.soudry2018 import plots
+from verify.papers.soudry2018.increments import cases, majorants, steering
+from verify.papers.soudry2018.increments.findings import EARLY, UNRESOLVED, below, judge
+from verify.papers.soudry2018.increments.path import path_of
+from verify.papers.soudry2018.increments.states import constructed, iterates
+from verify.papers.soudry2018.increments.symbolic import summable
 from verify.proofs import follows
 
 claim = Claim(

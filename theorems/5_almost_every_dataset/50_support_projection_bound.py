@@ -14,10 +14,10 @@ import sympy as sp
 
 from verify.claims import Claim, exactly, separable
 from verify.numbers import significant
-from verify.papers.soudry2018.geometric.levels import rows_of
-from verify.papers.soudry2018.geometric.projection import (
+from verify.papers.soudry2018.geometric.levels import (
     bounds_the_projection,
     least_squared_singular_value,
+    rows_of,
 )
 from verify.proofs import argument, follows
 

@@ -18,22 +18,15 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import STANDING, Claim, depth_one
+from verify.linalg import total
 from verify.numbers import ball, norm
-from verify.papers.soudry2018.increments import (
-    EARLY,
-    Restoring,
-    below,
-    cases,
-    constructed,
-    iterates,
-    judge,
-    majorants,
-    path_of,
-    plots,
-    steering,
-    summable,
-    total,
-)
+from verify.papers.soudry2018 import plots
+from verify.papers.soudry2018.increments import cases, majorants, steering
+from verify.papers.soudry2018.increments.cases import Restoring
+from verify.papers.soudry2018.increments.findings import EARLY, below, judge
+from verify.papers.soudry2018.increments.path import path_of
+from verify.papers.soudry2018.increments.states import constructed, iterates
+from verify.papers.soudry2018.increments.symbolic import summable
 
 FAST_TAIL = Problem(
     "1", loss="(1+log(1+exp(-10*u)))*exp(-log(1+exp(10*u))/10) + sin(u)/cosh(10*u)/1000"

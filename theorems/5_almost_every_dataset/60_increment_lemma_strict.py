@@ -13,15 +13,10 @@ $10^{-4}$ and $10^{-8}$.
 
 from verify.claims import STANDING, Claim, depth_one
 from verify.numbers import norm
-from verify.papers.soudry2018.increments import (
-    EARLY,
-    Restoring,
-    below,
-    constructed,
-    iterates,
-    judge,
-    steering,
-)
+from verify.papers.soudry2018.increments import steering
+from verify.papers.soudry2018.increments.cases import Restoring
+from verify.papers.soudry2018.increments.findings import EARLY, below, judge
+from verify.papers.soudry2018.increments.states import constructed, iterates
 
 claim = Claim(
     "increment-lemma-strict",

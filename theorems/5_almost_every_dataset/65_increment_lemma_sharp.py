@@ -14,21 +14,13 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import STANDING, Claim, depth_one
+from verify.linalg import total
 from verify.numbers import ball
-from verify.papers.soudry2018.increments import (
-    EARLY,
-    below,
-    cases,
-    constructed,
-    equal,
-    iterates,
-    judge,
-    majorants,
-    path_of,
-    steering,
-    summable,
-    total,
-)
+from verify.papers.soudry2018.increments import cases, majorants, steering
+from verify.papers.soudry2018.increments.findings import EARLY, below, equal, judge
+from verify.papers.soudry2018.increments.path import path_of
+from verify.papers.soudry2018.increments.states import constructed, iterates
+from verify.papers.soudry2018.increments.symbolic import summable
 
 claim = Claim(
     "increment-lemma-sharp",

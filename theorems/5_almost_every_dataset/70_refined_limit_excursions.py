@@ -18,20 +18,12 @@ from fractions import Fraction
 from verify import Horizon
 from verify.claims import STANDING, Claim, depth_one, support_spans_data
 from verify.numbers import ball
-from verify.papers.soudry2018.increments import (
-    EARLY,
-    LemmaPath,
-    Moment,
-    Restoring,
-    below,
-    iterates,
-    iterates_at,
-    judge,
-    later_increments,
-    path_of,
-    plots,
-    steering,
-)
+from verify.papers.soudry2018 import plots
+from verify.papers.soudry2018.increments import steering
+from verify.papers.soudry2018.increments.cases import Restoring, later_increments
+from verify.papers.soudry2018.increments.findings import EARLY, below, judge
+from verify.papers.soudry2018.increments.path import LemmaPath, Moment, path_of
+from verify.papers.soudry2018.increments.states import iterates, iterates_at
 
 claim = Claim(
     "refined-limit-excursions",

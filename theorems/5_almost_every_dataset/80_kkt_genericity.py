@@ -10,11 +10,20 @@ independent, and the dual solution is unique and positive on all of them.
 4. There are finitely many candidates for $S$.
 """
 
+from itertools import combinations, permutations
+from math import prod
+
+import sympy as sp
+from flint import fmpz_mpoly_ctx
+
 from verify import Dataset
 from verify.claims import Claim, exactly, separable, two_classes
-from verify.papers.soudry2018.geometric import genericity
-from verify.papers.soudry2018.geometric.genericity import decided, dual_polynomials, unknown_rows
-from verify.papers.soudry2018.geometric.perturbation import in_general_position, shaken, solved
+from verify.papers.soudry2018.geometric.perturbation import (
+    decided,
+    in_general_position,
+    shaken,
+    solved,
+)
 from verify.proofs import argument
 
 claim = Claim(
@@ -43,6 +52,53 @@ NULL = "the zeros of a non-zero polynomial form a null set"
 SHAPES = [(count, width) for width in range(1, 5) for count in range(1, min(width, 3) + 1)]
 
 
+def unknown_rows(count, width):
+    """A matrix whose entries are the variables of a polynomial ring."""
+    variables = fmpz_mpoly_ctx.get(("x", count * width), "lex").gens()
+    return [list(variables[n * width : (n + 1) * width]) for n in range(count)]
+
+
+def determinant(matrix):
+    """Leibniz's formula, which needs no division."""
+    return sum(
+        (-1) ** sum(a > b for a, b in combinations(order, 2))
+        * prod(row[j] for row, j in zip(matrix, order, strict=True))
+        for order in permutations(range(len(matrix)))
+    )
+
+
+def dual_polynomials(rows):
+    """The p_n and q for which Cramer's rule gives α_n = p_n/q."""
+    gram = [[sum(a * b for a, b in zip(x, y, strict=True)) for y in rows] for x in rows]
+    replaced = ([[*row[:n], 1, *row[n + 1 :]] for row in gram] for n in range(len(rows)))
+    return list(map(determinant, replaced)), determinant(gram)
+
+
+def margins_are_one(rows):
+    """Whether w = Σ (p_n/q)·x_n has margin 1 on every row, as an identity of polynomials."""
+    tops, bottom = dual_polynomials(rows)
+    w = [
+        sum(p * x for p, x in zip(tops, column, strict=True)) for column in zip(*rows, strict=True)
+    ]
+    return all(sum(a * b for a, b in zip(row, w, strict=True)) == bottom for row in rows)
+
+
+def duals_at_orthonormal_rows():
+    """For any k ≤ d, at the first k unit vectors: the Gram determinant, α, and the vector of 1s."""
+    k = sp.Symbol("k", integer=True, positive=True)
+    spare = sp.Symbol("spare", integer=True, nonnegative=True)
+    rows = sp.BlockMatrix([[sp.Identity(k), sp.ZeroMatrix(k, spare)]])
+    gram, ones = sp.block_collapse(rows * rows.T), sp.OneMatrix(k, 1)
+    return sp.det(gram), (gram.inv() * ones).doit(), ones
+
+
+def affine_determinant_at_a_simplex():
+    """For any d, det (x_n, 1) over the d + 1 points e_1, …, e_d and 0."""
+    d = sp.Symbol("d", integer=True, positive=True)
+    blocks = [[sp.Identity(d), sp.OneMatrix(d, 1)], [sp.ZeroMatrix(1, d), sp.Identity(1)]]
+    return sp.block_collapse(sp.Determinant(sp.BlockMatrix(blocks))).doit()
+
+
 def no_numerator_vanishes(rows):
     shape = f"{len(rows)} rows in {len(rows[0])} dimensions"
     return decided(all(p != 0 for p in dual_polynomials(rows)[0]), f"no p_n is 0 for {shape}")
@@ -51,8 +107,8 @@ def no_numerator_vanishes(rows):
 @claim.step
 def generic_position():
     steps = [
-        decided(genericity.affine_determinant_at_a_simplex() == 1, "a simplex has determinant 1"),
-        decided(genericity.duals_at_orthonormal_rows()[0] == 1, "unit vectors have determinant 1"),
+        decided(affine_determinant_at_a_simplex() == 1, "a simplex has determinant 1"),
+        decided(duals_at_orthonormal_rows()[0] == 1, "unit vectors have determinant 1"),
     ]
     summary = "in every dimension, neither the affine nor the Gram determinant is identically 0"
     return argument(summary, steps, trusts=[NULL])
@@ -61,7 +117,7 @@ def generic_position():
 @claim.step
 def dual_formula():
     steps = [
-        decided(genericity.margins_are_one(unknown_rows(*shape)), f"shape {shape} has margins 1")
+        decided(margins_are_one(unknown_rows(*shape)), f"shape {shape} has margins 1")
         for shape in SHAPES
     ]
     summary = "α = p/q gives margins of 1 identically, for up to 3 rows in up to 4 dimensions"
@@ -70,7 +126,7 @@ def dual_formula():
 
 @claim.step
 def dual_polynomial_nonzero():
-    _, alpha, ones = genericity.duals_at_orthonormal_rows()
+    _, alpha, ones = duals_at_orthonormal_rows()
     steps = [decided(alpha == ones, "orthonormal rows give α = 1 for every k ≤ d")]
     steps += [no_numerator_vanishes(unknown_rows(*shape)) for shape in SHAPES]
     summary = (

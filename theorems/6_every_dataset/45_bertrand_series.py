@@ -6,6 +6,9 @@ $\sum_{t \ge t_1} f(t)$ and $\int_{t_1}^\infty f$ are finite for each $t_1$ with
 This holds for every $M$, whatever the later exponents are.
 """
 
+import math
+from fractions import Fraction
+
 import sympy as sp
 
 from verify.claims import Claim, all_of, at_most
@@ -13,6 +16,31 @@ from verify.numbers import ball, rational
 from verify.proofs import convergence, disproof, identity, model_sum, nonnegative, sum_converges
 
 claim = Claim("bertrand-series", source="Appendix C.3", mark="visible")
+
+
+def model_sum(m, excess, start, terms=5000):
+    """Enclose Σ_{t ≥ start} g_m·L_m^(−1−excess), at the current precision.
+
+    Each L_j is positive and concave, so the terms are log-convex. The tail from n therefore lies
+    between the trapezoid bound f(n)/2 + ∫_n f and the midpoint bound ∫_{n−1/2} f.
+    """
+
+    def logs(t):
+        levels = [ball(t)]
+        for _ in range(m):
+            levels.append(levels[-1].log())
+        return levels
+
+    def integral(t):
+        return logs(t)[-1] ** ball(-excess) / ball(excess)
+
+    def term(t):
+        levels = logs(t)
+        return levels[-1] ** ball(-excess) / math.prod(levels)
+
+    n = start + terms
+    tail = (term(n) / 2 + integral(n)).union(integral(n - Fraction(1, 2)))
+    return sum(map(term, range(start, n)), tail)
 
 
 @claim.check

@@ -13,18 +13,13 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import Claim
+from verify.linalg import total
 from verify.numbers import dot, norm
-from verify.papers.soudry2018.increments import (
-    below,
-    increments_are_differences,
-    iterates,
-    judge,
-    majorants,
-    path_of,
-    steering,
-    summable,
-    total,
-)
+from verify.papers.soudry2018.increments import majorants, steering
+from verify.papers.soudry2018.increments.findings import below, increments_are_differences, judge
+from verify.papers.soudry2018.increments.path import path_of
+from verify.papers.soudry2018.increments.states import iterates
+from verify.papers.soudry2018.increments.symbolic import summable
 
 AGAINST = Problem("1,0; 1,1; 2,-10", init="0,5")
 """The slack row pulls against ŵ₂, so the two steps make an obtuse angle and each 2 is needed."""

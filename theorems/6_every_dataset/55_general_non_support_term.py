@@ -11,17 +11,11 @@ grow, but $\theta_m > 1$ makes the whole summable.
 """
 
 from verify.claims import Claim, inapplicable
-from verify.papers.soudry2018.increments import (
-    EARLY,
-    below,
-    cases,
-    iterates,
-    judge,
-    majorants,
-    path_of,
-    steering,
-    summable,
-)
+from verify.papers.soudry2018.increments import cases, majorants, steering
+from verify.papers.soudry2018.increments.findings import EARLY, below, judge
+from verify.papers.soudry2018.increments.path import path_of
+from verify.papers.soudry2018.increments.states import iterates
+from verify.papers.soudry2018.increments.symbolic import summable
 
 claim = Claim(
     "general-non-support-term",

@@ -11,7 +11,8 @@ the sum of the numerators' sizes. So $\psi \to 1$, but it can do so from above.
 
 from verify.claims import Claim, exponential_tail, separable
 from verify.numbers import ball
-from verify.papers.soudry2018.increments import below, equal, judge, path_of
+from verify.papers.soudry2018.increments.findings import below, equal, judge
+from verify.papers.soudry2018.increments.path import path_of
 
 claim = Claim(
     "support-weight-factorisation",

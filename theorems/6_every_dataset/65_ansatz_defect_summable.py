@@ -15,17 +15,10 @@ from fractions import Fraction
 from verify import Inapplicable
 from verify.claims import Claim, exponential_tail, separable
 from verify.numbers import norm, precision
-from verify.papers.soudry2018.increments import (
-    EARLY,
-    LemmaPath,
-    below,
-    judge,
-    majorants,
-    plots,
-    precise_path,
-    same,
-    symbolic,
-)
+from verify.papers.soudry2018 import plots
+from verify.papers.soudry2018.increments import majorants, symbolic
+from verify.papers.soudry2018.increments.findings import EARLY, below, judge, same
+from verify.papers.soudry2018.increments.path import LAST, LemmaPath, path_of
 
 SHARP = [
     "1,0; 1,10",
@@ -60,6 +53,12 @@ claim = Claim(
 claim.formal("AppendixC.Statements.ansatz_defect_summable")
 
 NEARLY = Fraction(999, 1000)
+
+
+def precise_path(case):
+    """D can be as small as 1/log²t of the terms that it is the difference of."""
+    more = 2 * LAST.extra_digits if case.geometry.depth > 1 else 0
+    return path_of(case.variant(digits=case.digits + more))
 
 
 def with_last_correction_shrunk(path):

@@ -21,20 +21,12 @@ from fractions import Fraction
 
 from verify.claims import Claim
 from verify.numbers import ball
-from verify.papers.soudry2018.increments import (
-    EARLY,
-    UNRESOLVED,
-    below,
-    cases,
-    constructed,
-    iterates,
-    judge,
-    majorants,
-    path_of,
-    steering,
-    summable,
-)
+from verify.papers.soudry2018.increments import cases, majorants, steering
 from verify.papers.soudry2018.increments.clock import expm1
+from verify.papers.soudry2018.increments.findings import EARLY, UNRESOLVED, below, judge
+from verify.papers.soudry2018.increments.path import path_of
+from verify.papers.soudry2018.increments.states import constructed, iterates
+from verify.papers.soudry2018.increments.symbolic import summable
 
 SLOW_TAIL = steering.FAR_START.replace(loss="2*log(1 + exp(-u/2)) - 2/(1 + exp(u/2))")
 """Here −ℓ′ = 1/(1 + exp(u/2))², so 1 − γ is about 2·exp(−u/2), and μ₋ is below 1/2."""

@@ -16,19 +16,12 @@ bounds on the two sums. They count $t$ as large once the conditions of all four 
 from verify import Problem
 from verify.claims import Claim, all_of
 from verify.numbers import dot, norm
-from verify.papers.soudry2018.increments import (
-    EARLY,
-    below,
-    cases,
-    constructed,
-    equal,
-    iterates,
-    judge,
-    majorants,
-    path_of,
-    plots,
-    summable,
-)
+from verify.papers.soudry2018 import plots
+from verify.papers.soudry2018.increments import cases, majorants
+from verify.papers.soudry2018.increments.findings import EARLY, below, equal, judge
+from verify.papers.soudry2018.increments.path import path_of
+from verify.papers.soudry2018.increments.states import constructed, iterates
+from verify.papers.soudry2018.increments.symbolic import summable
 
 LONG_STEP = Problem("1", loss="exp", step=8, init="2")
 """κ₂ shrinks with the square of the step, so here the lag in κ₁ is most of the bound."""

@@ -13,20 +13,13 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import Case, Claim, all_of, at_most, exactly, settles
+from verify.linalg import total
 from verify.numbers import ball, norm
-from verify.papers.soudry2018.increments import (
-    LAST,
-    below,
-    constructed,
-    iterates,
-    judge,
-    majorants,
-    path_of,
-    same,
-    summable,
-    symbolic,
-    total,
-)
+from verify.papers.soudry2018.increments import majorants, symbolic
+from verify.papers.soudry2018.increments.findings import below, judge, same
+from verify.papers.soudry2018.increments.path import LAST, path_of
+from verify.papers.soudry2018.increments.states import constructed, iterates
+from verify.papers.soudry2018.increments.symbolic import summable
 
 claim = Claim(
     "residual-converges",

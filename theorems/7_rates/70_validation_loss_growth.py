@@ -15,16 +15,7 @@ from fractions import Fraction
 import sympy as sp
 
 from verify import Problem
-from verify.claims import (
-    LATE_SPAN,
-    STANDING,
-    Assumption,
-    Claim,
-    agree,
-    horizons,
-    limit,
-    plot_along,
-)
+from verify.claims import LATE_SPAN, STANDING, Assumption, Claim, agree, horizons, limit, plot_along
 from verify.losses import LOGISTIC
 from verify.numbers import balls, dot
 from verify.proofs import argument, compared, disproof, follows, identity, positive

@@ -9,21 +9,10 @@ The paper states that bound for almost every dataset. That part is `multiclass-g
 
 from fractions import Fraction
 
-from verify.claims import (
-    Claim,
-    exactly,
-    gradient_descent,
-    holds,
-    separable,
-    small_step,
-)
-from verify.papers.soudry2018.geometric.drift import grows_along
-from verify.papers.soudry2018.geometric.multiclass import (
-    EXAMPLES,
-    PROBLEMS,
-    softmax,
-)
+from verify.claims import Claim, exactly, gradient_descent, holds, separable, small_step
+from verify.papers.soudry2018.geometric.multiclass import EXAMPLES, PROBLEMS, softmax
 from verify.papers.soudry2018.plots import plot_remainder
+from verify.papers.soudry2018.rates import grows_along
 
 claim = Claim(
     "multiclass-theorem",

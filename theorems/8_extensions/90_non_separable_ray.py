@@ -17,8 +17,8 @@ from verify.datasets.strategies import problems
 from verify.geometry import NotSeparable, ray_offset, solve
 from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.numbers import ball
-from verify.papers.soudry2018.geometric.drift import grows_along, rests_at
 from verify.papers.soudry2018.plots import plot_remainder
+from verify.papers.soudry2018.rates import grows_along, rests_at
 
 not_separable = Assumption(
     "not-separable",

@@ -1,44 +1,17 @@
 """The ``verify`` command. Numerical libraries load only once a command runs."""
 
-import importlib
 import os
 import sys
 import traceback
 
 import click
 
+from verify.cli import on_claims, on_data, on_files
+from verify.cli.output import print_json
 from verify.errors import VerifyError
 
-# Each command lives in the module of its name, as ``command``.
-COMMANDS = (
-    "check",
-    "analyze",
-    "iterate",
-    "expand",
-    "certify",
-    "recheck",
-    "conjecture",
-    "fuzz",
-    "compare",
-    "replay",
-    "report",
-    "claims",
-    "datasets",
-)
 
-
-class _Commands(click.Group):
-    def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(COMMANDS)
-
-    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in COMMANDS:
-            return None
-        command: click.Command = importlib.import_module(f"verify.cli.{cmd_name}").command
-        return command
-
-
-@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="implicit-bias-workbench")
 def cli() -> None:
     """Check "The Implicit Bias of Gradient Descent on Separable Data" by computation.
@@ -46,6 +19,12 @@ def cli() -> None:
     Exit status: 0 holds or done; 1 refuted, contradicted or an invalid certificate; 2 bad input;
     3 inconclusive or inapplicable; 4 a fault in the workbench.
     """
+
+
+for _module in (on_claims, on_data, on_files):
+    for _command in vars(_module).values():
+        if isinstance(_command, click.Command):
+            cli.add_command(_command)
 
 
 def run(arguments: list[str]) -> int:
@@ -71,8 +50,6 @@ def run(arguments: list[str]) -> int:
 
 
 def _failed(arguments: list[str], message: str, status: int, shown: bool = False) -> int:
-    from verify.cli.output import print_json
-
     if not shown:
         click.echo(f"verify: {message}", err=True)
     if "--json" in arguments:

@@ -192,3 +192,27 @@ def _naming(flag: str, read: Callable[[str], _T], text: str) -> _T:
         return read(text)
     except InputError as error:
         raise InputError(f"{flag}: {error}") from None
+
+
+def typed_problem() -> list[str]:
+    """The words that stated the problem, for a report to repeat: the data, then each option."""
+    context = click.get_current_context()
+    words: list[str] = []
+    for option in _problem_parameters():
+        name = option.name or ""
+        if context.get_parameter_source(name) is not click.core.ParameterSource.COMMANDLINE:
+            continue
+        value, flag = context.params[name], option.opts[0]
+        if name == "data":
+            words.append(f"./{value}" if value.startswith("-") else value)
+        elif getattr(option, "is_flag", False):
+            words.append(flag)
+        else:
+            for text in map(str, value if option.multiple else [value]):
+                words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
+    return words
+
+
+@functools.cache
+def _problem_parameters() -> list[click.Parameter]:
+    return click.command("any")(problem_options()(lambda problem: None)).params

@@ -1,7 +1,8 @@
-"""How commands answer: one JSON object or text on stdout, and progress on stderr."""
+"""The options that commands share, and how they answer: on stdout, with progress on stderr."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 import msgspec
@@ -58,3 +59,21 @@ def progress(title: str) -> Iterator[Callable[[int, int | None, str], None]]:
                 click.echo(f"{title}: {done}{f' of {total}' if total else ''} {note}", err=True)
 
         yield update
+
+
+out_option = click.option(
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="reports",
+    show_default=True,
+    help="Where to write results.json, the pages and any counterexamples.",
+)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=0, help="Fixes the generated problems."
+)
+where_option = click.option(
+    "--where",
+    type=click.Choice(["all", "generic", "degenerate"]),
+    default="all",
+    help="Generic data has depth 1 and independent support vectors; degenerate is the rest.",
+)

@@ -13,7 +13,7 @@ from verify.errors import InternalFault
 from verify.formal.sources import Source
 
 RECORD = "compared.txt"
-RENEW = "python -m verify.formal compared"
+RENEW = "python tools/formal.py compared"
 
 _HEADING = f"""\
 # Digests of the trusted files, without their comments and layout, as they stood when a model last

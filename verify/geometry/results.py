@@ -101,11 +101,6 @@ class Geometry(_Hierarchy):
         """Whether every level has just one dual solution."""
         return all(level.dual_unique for level in self.levels)
 
-    @property
-    def support_basis(self) -> tuple[Vector, ...]:
-        """A basis of the span of all the S_m. Vectors of different levels are orthogonal."""
-        return tuple(vector for level in self.levels for vector in level.basis)
-
     @cached_property
     def support_projector(self) -> fmpq_mat:
         """P_M, the projector on the span of all the S_m."""

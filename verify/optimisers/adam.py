@@ -8,14 +8,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from verify.optimisers.protocols import (
-    LOG_ZERO,
-    Array,
-    FloatOracle,
-    Oracle,
-    State,
-    StepSizes,
-)
+from verify.optimisers.protocols import LOG_ZERO, Array, FloatOracle, Oracle, State, StepSizes
 from verify.optimisers.rule import Rule
 
 DECAY = Fraction(999, 1000)

@@ -1,16 +1,10 @@
 """Gradient flow."""
 
-from verify.optimisers.protocols import Array, Oracle, Recurrence, State
-from verify.optimisers.rule import Rule
+from verify.optimisers.gd import Gd
+from verify.optimisers.protocols import Recurrence
 
 
-class Flow(Rule):
+class Flow(Gd):
     """dw/dt = −η∇𝓛."""
 
-    recurrence = Recurrence(continuous=True)
-
-    def __str__(self) -> str:
-        return "gradient flow"
-
-    def update(self, state: State, objective: Oracle) -> Array:
-        return objective.gradient(state.w) * -objective.step
+    title, recurrence = "gradient flow", Recurrence(continuous=True)

@@ -7,10 +7,7 @@ from verify.optimisers.rule import Rule
 class Gd(Rule):
     """w ← w − η∇𝓛."""
 
-    recurrence = Recurrence()
-
-    def __str__(self) -> str:
-        return "gradient descent"
+    title, recurrence = "gradient descent", Recurrence()
 
     def update(self, state: State, objective: Oracle) -> Array:
         return objective.gradient(state.w) * -objective.step

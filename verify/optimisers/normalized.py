@@ -7,13 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from verify.optimisers.protocols import (
-    Array,
-    FloatOracle,
-    Oracle,
-    State,
-    StepSizes,
-)
+from verify.optimisers.protocols import Array, FloatOracle, Oracle, State, StepSizes
 from verify.optimisers.rule import Rule
 
 

@@ -29,6 +29,7 @@ class Rule:
     """
 
     built_in: ClassVar[bool] = False
+    title: ClassVar[str] = ""
     remark: ClassVar[str] = ""
     """What a reader of a run must be told."""
     _home: ClassVar[dict[str, Any]]
@@ -51,7 +52,8 @@ class Rule:
 
     def __str__(self) -> str:
         used = ", ".join(f"{key} {value}" for key, value in self.settings().items())
-        return self.name if self.built_in else f"your rule {self.name}" + f" ({used})" * bool(used)
+        own = f"your rule {self.name}" + f" ({used})" * bool(used)
+        return (self.title or self.name) if self.built_in else own
 
     def settings(self) -> dict[str, str | int]:
         """The settings, exactly, as they appear in JSON."""

@@ -1,7 +1,7 @@
 """One trajectory, sampled from step 0 to 10^(10^100), beside the path that the paper predicts."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 
 from flint import arb_mat
 
@@ -39,7 +39,7 @@ class SampledPath:
         self.horizons: list[Horizon] = []
         self.cut_short = ""
         """Why the engine stopped before the last horizon, if it did."""
-        self._iterates: dict[Horizon, tuple[Ball, ...]] = {}
+        self.w = cache(case.w)
         self._quantities: dict[tuple[str, Horizon], Ball] = {}
         entries = case.data.size * case.data.dimension
         for t in sample_horizons(min(8, 1 + entries // _ENTRIES_PER_STRIDE)):
@@ -51,12 +51,6 @@ class SampledPath:
                 self.cut_short = f"the path is followed only to t = {self.horizons[-1]}: {error}"
                 break
             self.horizons.append(t)
-
-    def w(self, t: Horizon) -> tuple[Ball, ...]:
-        """The true iterate, at any horizon."""
-        if t not in self._iterates:
-            self._iterates[t] = self.case.w(t)
-        return self._iterates[t]
 
     def quantity(self, name: str) -> Callable[[Horizon], Ball]:
         """A quantity of ``verify expand`` on the true iterate, as a function of t."""

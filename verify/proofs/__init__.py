@@ -1,7 +1,7 @@
 """Tools that decide a step of a proof for all values of its symbols."""
 
 from verify.proofs.arguments import argument, disproof, reduction
-from verify.proofs.bertrand import convergence, model_sum, sum_converges
+from verify.proofs.bertrand import convergence, sum_converges
 from verify.proofs.equalities import identities, identity
 from verify.proofs.inner_products import inner, vectors
 from verify.proofs.limits import GROWTH, exact_limit, vanishes_to_order
@@ -20,7 +20,6 @@ __all__ = [
     "identities",
     "identity",
     "inner",
-    "model_sum",
     "nonnegative",
     "positive",
     "reduction",

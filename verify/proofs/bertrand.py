@@ -6,7 +6,6 @@ they establish, z3 tries to derive the premises of the integral test, both for c
 divergence. The verdict is that of the derivation which succeeds.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -15,7 +14,6 @@ import sympy as sp
 
 from verify.claims import Evidence, inconclusive
 from verify.errors import InputError, InternalFault
-from verify.numbers import Ball, ball
 from verify.proofs.arguments import disproof
 from verify.proofs.deductions import Bound, Deduction, Induction, Step
 from verify.proofs.equalities import identity
@@ -195,30 +193,3 @@ def sum_converges(exponents: Sequence[Fraction | int], start: int) -> Evidence:
             size=sp.Add(*map(abs, nu[m + 1 :])),
         )
     )
-
-
-def model_sum(m: int, excess: Fraction | int, start: int, terms: int = 5000) -> Ball:
-    """Enclose Σ_{t ≥ start} g_m·L_m^(−1−excess), at the current precision.
-
-    Each L_j is positive and concave, so the terms are log-convex. The tail from n therefore lies
-    between the trapezoid bound f(n)/2 + ∫_n f and the midpoint bound ∫_{n−1/2} f.
-    """
-
-    def logs(t: Fraction | int) -> list[Ball]:
-        levels = [ball(t)]
-        for _ in range(m):
-            levels.append(levels[-1].log())
-        return levels
-
-    def integral(t: Fraction | int) -> Ball:
-        return logs(t)[-1] ** ball(-excess) / ball(excess)
-
-    def term(t: int) -> Ball:
-        levels = logs(t)
-        return levels[-1] ** ball(-excess) / math.prod(levels)
-
-    if excess <= 0 or terms < 1 or not logs(start)[-1] > 0:
-        raise InputError(f"the sum needs a positive excess, and L_{m} > 0 at t = {start}.")
-    n = start + terms
-    tail = (term(n) / 2 + integral(n)).union(integral(n - Fraction(1, 2)))
-    return sum(map(term, range(start, n)), tail)

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from verify.claims import Case, Claim, Definition, Plot
+from verify.formal.kernel import Kernel
 from verify.formal.kernel import Progress as Progress
 from verify.model import Problem
 from verify.papers import PAPER
@@ -57,7 +58,7 @@ class Run:
         """
         self.named = named
         self.problem, self.examples, self.seed, self.plots = problem, examples, seed, plots
-        self.kernel = proving.new_kernel() if problem is None and named else None
+        self.kernel = Kernel(PAPER.folder / "formal") if problem is None and named else None
         self._samples: dict[object, list[Problem]] = {}
         self._cases: dict[Problem, Case] = {}
         self._general: dict[Claim, Ledger] = {}

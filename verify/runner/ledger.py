@@ -12,14 +12,7 @@ from verify.claims.claim import Check, Proof
 from verify.model import Problem
 from verify.numbers import abbreviated, rational_text
 from verify.problems import problem_of, record_of, size_of
-from verify.records.results import (
-    AssumptionRecord,
-    CheckResult,
-    ClaimResult,
-    Formal,
-    Origin,
-    Scope,
-)
+from verify.records.results import AssumptionRecord, CheckResult, ClaimResult, Formal, Origin, Scope
 from verify.records.verdicts import Verdict
 from verify.runner import discovery, gate
 from verify.runner.trials import Crash, Trial

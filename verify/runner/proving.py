@@ -7,17 +7,11 @@ from verify.claims import Claim, Evidence
 from verify.claims.claim import Proof
 from verify.errors import VerifyError
 from verify.formal.kernel import Kernel, Progress, Request
-from verify.papers import PAPER
 from verify.records.results import Formal
 from verify.records.verdicts import Basis, Verdict
 from verify.runner import discovery
 from verify.runner.ledger import Ledger
 from verify.runner.trials import Crash
-
-
-def new_kernel() -> Kernel:
-    """A sitting of Coq that knows the paper's development. It does nothing until it is asked."""
-    return Kernel(PAPER.folder / "formal")
 
 
 def prove(kernel: Kernel, ledgers: Sequence[Ledger], jobs: int, progress: Progress | None) -> None:

@@ -11,13 +11,7 @@ from flint import arb
 from verify.errors import Inapplicable, Inconclusive, InputError
 from verify.losses.builtin import EXPONENTIAL, LOGISTIC
 from verify.losses.formulas.algebra import ONE, U, apply, constant
-from verify.losses.formulas.bounds import (
-    Finding,
-    largest,
-    positive,
-    settled,
-    unknown_at_infinity,
-)
+from verify.losses.formulas.bounds import Finding, largest, positive, settled, unknown_at_infinity
 from verify.losses.formulas.boxes import Boxed
 from verify.losses.formulas.curve import LENGTHS, PROOF_DIGITS, Curve, Half
 from verify.losses.formulas.expansion import Expansion, Unexpandable, expand

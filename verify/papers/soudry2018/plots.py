@@ -1,12 +1,13 @@
 """The pictures that the main claims share: the true iterates beside the prediction."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from verify.claims import Case, Plot, horizons, plot_along, residual, residual_limit
 from verify.claims.sampling import OfTime
 from verify.linalg import column
 from verify.model import Horizon
-from verify.numbers import Ball, Real, ball, norm
+from verify.numbers import Ball, Real, ball, norm, precision
+from verify.papers.soudry2018.increments.findings import Point
 from verify.records.text import markdown_text
 
 
@@ -71,3 +72,27 @@ def plot_remainder(case: Case, direction: Sequence[Real], title: str, caption: s
     curves = {f"w[{j}]": coordinate(j) for j in range(min(6, len(direction)))}
     label, times = "coordinate, less its multiple of log t", horizons(3, "10^10^10")
     return plot_along(title, label, curves, caption, times=times, clock="log log t")
+
+
+def sizes(
+    points: Sequence[Point],
+    title: str,
+    y_label: str,
+    terms: Mapping[str, Callable[[Point], Ball]],
+    bounds: Mapping[str, Callable[[Point], Ball]],
+    caption: str,
+) -> Plot:
+    """The size of each term and bound at these states or moments, on logarithmic axes."""
+    at = {point.t: point for point in points if point.t.log10 > 0}
+
+    def size(value: Callable[[Point], Ball]) -> OfTime:
+        def sized(t: Horizon) -> Ball:
+            with precision(at[t].digits):
+                return abs(value(at[t]))
+
+        return sized
+
+    curves = {label: size(value) for label, value in {**terms, **bounds}.items()}
+    return plot_along(
+        title, y_label, curves, caption, times=at, points=terms, dashed=bounds, log=True
+    )

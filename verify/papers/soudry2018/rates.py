@@ -1,8 +1,10 @@
-"""The constants in front of the rates of Section 3, and how they are tested.
+"""Testing a limit that the geometry predicts: a rate's constant, a direction or a point.
 
-Each formula here is derived by hand from the geometry. The series ring derives the same leading
+Each constant is derived by hand from the geometry. The series ring derives the same leading
 term by itself, and the trajectory measures it: three ways to one number.
 """
+
+from collections.abc import Sequence
 
 from verify.claims import (
     LATE_SPAN,
@@ -14,7 +16,10 @@ from verify.claims import (
     limit,
     residual_limit,
 )
-from verify.numbers import Ball, Real, ball, balls, dot, norm
+from verify.geometry import linear
+from verify.linalg import distance, times
+from verify.model import Horizon
+from verify.numbers import Ball, Real, Vector, ball, balls, dot, norm
 
 
 def direction_constant(case: Case) -> Ball:
@@ -47,3 +52,25 @@ def has_constant(case: Case, quantity: str, exponents: tuple[int, ...], constant
         statement = f"{ratio} tends to the predicted constant"
         findings.append(agree(found, constant, statement, span=LATE_SPAN))
     return all_of(*findings)
+
+
+def grows_along(case: Case, direction: Sequence[Real], name: str) -> Evidence:
+    """Whether a·w(t)/log t tends to ``direction``, where a is the rate of the loss's tail."""
+    tail = case.problem.loss.tail
+    rate = 1 if tail is None else tail.rate
+
+    def gap(t: Horizon) -> Ball:
+        scale = ball(rate) / t.log()
+        return distance([x * scale for x in case.w(t)], direction) / norm(direction).max(1)
+
+    return agree(limit(gap), 0, f"w(t)/log t tends to {name}", span=LATE_SPAN)
+
+
+def rests_at(case: Case, basis: Sequence[Vector], point: Sequence[Real], name: str) -> Evidence:
+    """Whether the part of w(t) in the span of ``basis`` tends to ``point``."""
+    onto = linear.projector(linear.as_matrix(basis, case.data.dimension))
+
+    def gap(t: Horizon) -> Ball:
+        return distance(times(onto, case.w(t)), point) / norm(point).max(1)
+
+    return agree(limit(gap), 0, f"w(t) tends to {name}", span=LATE_SPAN)

@@ -13,17 +13,7 @@ from verify.geometry import Geometry, linear, solve
 from verify.geometry.convex import Potential, refined, resolved
 from verify.linalg import column as column
 from verify.model import Dataset
-from verify.numbers import (
-    Ball,
-    Vector,
-    ball,
-    balls,
-    dot,
-    norm,
-    precision,
-    rounded_up,
-    to_fmpq,
-)
+from verify.numbers import Ball, Vector, ball, balls, dot, norm, precision, rounded_up, to_fmpq
 from verify.papers.soudry2018.geometric.levels import (
     is_zero,
     margins_of,

@@ -1,6 +1,7 @@
-"""The projectors of Appendix C, rebuilt from their definitions, the rows and the three sets."""
+"""The projectors of Appendix C, rebuilt from their definitions, and a bound on one of them."""
 
 from collections.abc import Iterable, Sequence
+from fractions import Fraction
 
 from flint import fmpq, fmpq_mat
 
@@ -10,7 +11,8 @@ from verify.geometry.linear import as_row as as_row
 from verify.geometry.linear import as_vectors as as_vectors
 from verify.model import Dataset
 from verify.model.integers import IntegerRows
-from verify.numbers import Vector
+from verify.model.steps import largest_eigenvalue
+from verify.numbers import Vector, rational, to_fmpq
 
 deep = Assumption(
     "depth-two-or-more",
@@ -84,3 +86,20 @@ def projectors(case: Case) -> Projectors:
 def margins_of(rows: fmpq_mat, w: Vector) -> list[fmpq]:
     """x·w for each row x."""
     return list((rows * linear.as_row(w).transpose()).entries())
+
+
+def least_squared_singular_value(rows: fmpq_mat) -> Fraction:
+    """σ² to about 12 digits, from the top eigenvalue of the Gram matrix's pseudo-inverse."""
+    gram = IntegerRows.of_matrix(rows).gram
+    basis = spanning(gram).rref()[0]
+    inverse = basis.transpose() * (basis * gram * basis.transpose()).solve(basis)
+    return 1 / rational(largest_eigenvalue(inverse).mid().fmpq())
+
+
+def bounds_the_projection(rows: fmpq_mat, factor: Fraction) -> bool:
+    """Whether ‖X·r‖² > factor·‖P·r‖² whenever P·r ≠ 0, where P projects on the span of the rows."""
+    basis = spanning(rows)
+    seen = basis * rows.transpose()
+    form = seen * seen.transpose() - basis * basis.transpose() * to_fmpq(factor)
+    # A symmetric matrix has real eigenvalues, so Descartes' rule of signs decides this exactly.
+    return all(coefficient > 0 for coefficient in (-form).charpoly().coeffs())

@@ -4,11 +4,13 @@ import random
 from collections.abc import Iterable
 from fractions import Fraction
 
-from verify.claims import Evidence, contradicted, refuted, supported
+from verify.claims import Evidence, contradicted, proved, refuted, supported
+from verify.claims.evidence import earned
 from verify.errors import InternalFault
 from verify.geometry import Geometry, solve
 from verify.model import Dataset
 from verify.numbers import Vector
+from verify.records.verdicts import Basis
 
 _GRID = 2**40
 """An entry has this many values, so a polynomial of degree D is 0 with chance at most D/2^40."""
@@ -47,3 +49,9 @@ def in_general_position(geometry: Geometry, sampled: bool = True) -> Evidence:
     if not level.dual_unique:
         return failed(f"{subject} has {len(level.positive)} support vectors of rank {level.rank}")
     return supported(f"{subject} has independent support vectors with positive duals")
+
+
+def decided(holds: bool, statement: str) -> Evidence:
+    """The evidence of an identity that symbolic algebra settled."""
+    found = proved(statement) if holds else refuted(f"it is false that {statement}")
+    return earned(found, Basis.SOLVER)

@@ -2,17 +2,17 @@
 
 import enum
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import TypeVar
 
-from verify.claims import Evidence, contradicted, inapplicable, inconclusive, supported
+from verify.claims import Case, Evidence, contradicted, inapplicable, inconclusive, supported
 from verify.claims.evidence import Reach
 from verify.model import Horizon
 from verify.numbers import Ball, ball, norm, precision, rounded_up, significant
 from verify.papers.soudry2018.increments.path import LAST, Column, Moment
-from verify.papers.soudry2018.increments.states import State
+from verify.papers.soudry2018.increments.states import State, consecutive
 
 Point = TypeVar("Point", Moment, State)
 
@@ -136,3 +136,16 @@ def _closest(ratios: list[Ball]) -> str:
     top = max((ratio.upper() for ratio in ratios), default=ball(0))
     worth_saying = ball(Fraction(1, 1000)) < top < ball(Fraction(999, 1000))
     return f"; at most {rounded_up(top, 3)} of the bound is used" if worth_saying else ""
+
+
+def increments_are_differences(case: Case) -> Evidence:
+    """Whether the three parts of Δr add up to r(t + 1) − r(t), from two true iterates."""
+    if not (run := consecutive(case)):
+        return inapplicable("the path starts too late for t and t + 1 to be told apart")
+    return judge(run, _one_step, "the formula for Δr equals r(t + 1) − r(t)")
+
+
+def _one_step(state: State) -> Iterator[Finding]:
+    if (before := state.previous) is not None:
+        scale = norm(before.descent) + norm(before.moment.step)
+        yield same("one step", state.r - before.r, before.increment, scale)

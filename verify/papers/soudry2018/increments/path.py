@@ -169,12 +169,6 @@ def path_of(case: Case) -> LemmaPath:
     return case.shared(_lemma_path)
 
 
-def precise_path(case: Case) -> LemmaPath:
-    """The same, with digits for a defect that is as small as 1/log²t of its terms."""
-    more = 2 * LAST.extra_digits if case.geometry.depth > 1 else 0
-    return path_of(case.variant(digits=case.digits + more))
-
-
 def _lemma_path(case: Case) -> LemmaPath:
     known = case.problem.effective_step is not None
     return LemmaPath((case if known else case.variant(optimizer="gd")).path)

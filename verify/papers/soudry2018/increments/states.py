@@ -26,8 +26,6 @@ CONSTRUCTED_AT = (Horizon(1, 12), Horizon(1, 1000), LAST)
 JUST_OVER = 1 + Fraction(1, 10**20)
 """The lemmas' ε are 1 and 1/10. A restoring term is weakest where |z| has just reached ε."""
 RUN = 16
-FLOW_UNTIL = Horizon(1, 1000)
-"""No other claim shares the flow's run, so it is kept short."""
 
 
 @dataclass(frozen=True)
@@ -147,11 +145,6 @@ def constructed(case: Case) -> list[State]:
     return case.shared(_constructed)
 
 
-def flow_iterates(case: Case) -> list[State]:
-    """Gradient flow on the exponential loss, with the case's data, step and start."""
-    return case.variant(loss="exp", optimizer="flow").shared(_flow_iterates)
-
-
 def consecutive(case: Case) -> list[State]:
     """A run of ``RUN`` true iterates, one step apart, from the first horizon that has them."""
     return case.shared(_consecutive)
@@ -162,10 +155,6 @@ def _consecutive(case: Case) -> list[State]:
     first = path.moments[0].t.steps if path.moments else None
     steps = () if first is None else range(first, first + RUN)
     return iterates_at(case, (Moment(path, Horizon(t)) for t in steps))
-
-
-def _flow_iterates(case: Case) -> list[State]:
-    return iterates_at(case, (moment for moment in path_of(case).moments if moment.t <= FLOW_UNTIL))
 
 
 def _iterates(case: Case) -> list[State]:

@@ -1,4 +1,4 @@
-"""For maintainers of the Coq development: ``python -m verify.formal``."""
+"""For maintainers of the Coq development: ``python tools/formal.py``."""
 
 import os
 import shutil
