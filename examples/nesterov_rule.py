@@ -24,7 +24,7 @@ class Nesterov(Rule):
 claim = Claim(
     "nesterov-never-overshoots",
     assumes=[separable, small_step],
-    examples=[Problem("1,0;0,2", optimizer=Nesterov())],
+    examples=[Problem("1,3;1,-3", "exp", init="0,1", optimizer=Nesterov())],
     search=problems(max_rows=4, optimizer=Nesterov()),
 )
 

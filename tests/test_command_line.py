@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import verify
-from verify.cli import COMMANDS, run
+from verify.cli import cli, run
 
 DATA = Path(__file__).parent / "data"
 
@@ -26,12 +26,12 @@ def answer(capsys, tmp_path, monkeypatch):
 
 def test_help_loads_no_numerical_library():
     script = (
-        "import sys\nfrom verify.cli import COMMANDS, run\n"
-        "assert not any(run([*words, '--help']) for words in [[], *zip(COMMANDS)])\n"
+        "import sys\nfrom verify.cli import cli, run\n"
+        "assert not any(run([*words, '--help']) for words in [[], *zip(cli.commands)])\n"
         "assert not {'flint', 'mpmath', 'numpy', 'sympy', 'hypothesis'} & set(sys.modules)"
     )
     printed = subprocess.check_output([sys.executable, "-c", script], text=True)
-    assert all(name in printed for name in COMMANDS)
+    assert all(name in printed for name in cli.commands)
 
 
 def test_every_public_name_loads():

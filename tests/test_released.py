@@ -23,15 +23,25 @@ NAMES = {
     "verify.claims": None,
     "verify.datasets": None,
     "verify.datasets.strategies": None,
-    "verify.dynamics": ["Trajectory", "reference_iterate"],
-    "verify.geometry": ["solve", "constants", "max_margin"],
+    "verify.proofs": None,
+    "verify.dynamics": ["Trajectory", "reference_iterate", "float_run", "total_loss"],
+    "verify.geometry": [
+        *("solve", "constants", "max_margin", "Geometry", "NotSeparable"),
+        *("angle", "direction_gap", "least_margin", "ray_offset", "target"),
+    ],
+    "verify.losses": ["EXPONENTIAL", "LOGISTIC", "as_loss"],
     "verify.certificates": ["certify", "enclose"],
-    "verify.numbers": ["precision", "ball", "balls", "dot", "norm"],
-    "verify.extensions.relu": ["Network", "train_layer"],
+    "verify.numbers": [
+        *("precision", "ball", "balls", "dot", "norm"),
+        *("total", "rational", "rounded_up", "significant"),
+    ],
+    "verify.extensions.relu": ["Network", "train_layer", "examples_of", "first_to_freeze"],
     "verify.extensions.convnet": ["train"],
     "verify.extensions.regularisation": ["regularised"],
     "verify.extensions.least_squares": ["LeastSquares"],
-    "verify.extensions.factorisation": ["factorised_flow", "nuclear_solution"],
+    "verify.extensions.factorisation": [
+        *("factorised_flow", "nuclear_solution", "measurements", "nuclear_margin"),
+    ],
 }
 """None stands for the module's ``__all__``."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
-from flint import arb, arb_mat, fmpq_mat
+from flint import arb_mat, fmpq_mat
 
 from verify.numbers import Ball, ball, norm
 
@@ -22,8 +22,3 @@ def times(matrix: fmpq_mat | arb_mat, vector: Iterable[Any]) -> list[Ball]:
 def distance(left: Iterable[Any], right: Iterable[Any]) -> Ball:
     """‖left − right‖."""
     return norm(ball(x) - ball(y) for x, y in zip(left, right, strict=True))
-
-
-def total(values: Iterable[Ball]) -> Ball:
-    """The sum, which is a ball even when there are no terms."""
-    return sum(values, arb(0))

@@ -93,6 +93,11 @@ def to_fmpq(value: Fraction | int) -> fmpq:
     return fmpq(value.numerator, value.denominator)
 
 
+def total(values: Iterable[Ball]) -> Ball:
+    """The sum, which is a ball even when there are no terms."""
+    return sum(values, arb(0))
+
+
 def dot(left: Iterable[Any], right: Iterable[Any]) -> Any:
     """The inner product of two vectors of rationals, or of two vectors of balls."""
     return sum(a * b for a, b in zip(left, right, strict=True))

@@ -2,14 +2,17 @@
 
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from verify.formal.__main__ import main
 
 from verify.errors import InputError, InternalFault
 from verify.formal.kernel import Kernel, Request
 from verify.records.results import Formal, FormalTheorem
+from verify.user_code import load_module
+
+main = load_module(Path(__file__).parents[2] / "tools" / "formal.py").main
 
 TRUE = "Theorem fact : forall n, 0 + n = n.\nProof. reflexivity. Qed.\n"
 OURS = {

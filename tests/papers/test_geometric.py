@@ -12,9 +12,13 @@ from verify.datasets.builtin import named
 from verify.errors import Inapplicable
 from verify.geometry import Geometry, NotSeparable, linear, solve
 from verify.numbers import dot, vector
+from verify.papers import PAPER
 from verify.papers.soudry2018.geometric import levels, multiclass
 from verify.papers.soudry2018.geometric.equations import Corrections
 from verify.papers.soudry2018.geometric.perturbation import shaken
+from verify.user_code import load_module
+
+SEARCH = load_module(PAPER.folder / "8_extensions" / "22_multiclass_genericity.py")
 
 
 def test_solving_separately_gives_the_wrong_correction():

@@ -4,11 +4,14 @@ from fractions import Fraction
 import pytest
 import sympy as sp
 
-from verify.errors import InputError
 from verify.numbers import ball, precision, significant
+from verify.papers import PAPER
 from verify.proofs import bertrand
-from verify.proofs.bertrand import convergence, model_sum, sum_converges
+from verify.proofs.bertrand import convergence, sum_converges
 from verify.proofs.deductions import Bound
+from verify.user_code import load_module
+
+model_sum = load_module(PAPER.folder / "6_every_dataset" / "45_bertrand_series.py").model_sum
 
 
 @pytest.mark.parametrize(
@@ -92,8 +95,3 @@ def test_a_slow_sum_is_enclosed():
 def test_the_enclosure_holds_the_zeta_function(terms):
     with precision(30):
         assert model_sum(0, Fraction(1, 2), start=1, terms=terms).contains(ball(1.5).zeta())
-
-
-def test_a_divergent_sum_has_no_enclosure():
-    with pytest.raises(InputError, match="positive excess"):
-        model_sum(1, excess=0, start=2)

@@ -48,13 +48,13 @@ def satisfies_them(data, level, scale=1):
 @claim.step
 def the_conditions_are_sufficient():
     w, w_hat = vectors("w w_hat")
-    alpha, total = sp.symbols("alpha total", nonnegative=True)
+    alpha, so_far = sp.symbols("alpha so_far", nonnegative=True)
     margin, own = sp.symbols("margin own", real=True)
     split = inner(w_hat, w_hat) + inner(w - w_hat, w - w_hat) + 2 * inner(w_hat, w - w_hat)
     steps = [
         identity(inner(w, w), split, "‖w‖² = ‖ŵ‖² + ‖w − ŵ‖² + 2ŵ·(w − ŵ)"),
         follows(
-            total + alpha * (margin - own) >= 0,
+            so_far + alpha * (margin - own) >= 0,
             "each row adds α_n·(x_n·w − x_n·ŵ) ≥ 0 to ŵ·(w − ŵ)",
             given=[margin >= 1, sp.Eq(alpha * (own - 1), 0)],
         ),

@@ -34,22 +34,22 @@ B, eta = sp.symbols("B eta", positive=True)
 def descends_by(c):
     (gradient,) = vectors("gradient")
     move, squared = -eta * gradient, inner(gradient, gradient)
-    first, here, after, total = sp.symbols("L_0 L_t L_next total", nonnegative=True)
+    first, here, after, so_far = sp.symbols("L_0 L_t L_next so_far", nonnegative=True)
     smooth = after <= here + inner(gradient, move) + B / 2 * inner(move, move)
     decrease, small = after <= here - c * squared, eta < 2 / B
-    invariant = c * total + here <= first
+    invariant = c * so_far + here <= first
     steps = [
         follows(decrease, "each step gains c·‖∇𝓛‖²", given=[smooth, squared >= 0]),
         follows(
-            substituted(invariant, {total: sp.S.Zero, here: first}),
+            substituted(invariant, {so_far: sp.S.Zero, here: first}),
             "c·Σ‖∇𝓛‖² + 𝓛 ≤ 𝓛(w(0)) at the start",
         ),
         follows(
-            invariant.subs({total: total + squared, here: after}),
+            invariant.subs({so_far: so_far + squared, here: after}),
             "and still after one more step",
             given=[invariant, decrease],
         ),
-        follows(total <= first / c, "every partial sum is bounded", given=[invariant, small]),
+        follows(so_far <= first / c, "every partial sum is bounded", given=[invariant, small]),
     ]
     w = sp.Symbol("w", real=True)
     parabola = B * (w - eta * B * w) ** 2 / 2 <= B * w**2 / 2 - c * (B * w) ** 2

@@ -23,16 +23,16 @@ claim = Claim(
     examples=["generic", "depth-2", "iris"],
 )
 
-slope, margin, total = sp.symbols("slope margin total", real=True)
+slope, margin, so_far = sp.symbols("slope margin so_far", real=True)
 
 
 def the_sum_is_negative(separates):
     given = [slope < 0, separates]
     one_row = follows(slope * margin < 0, "one row gives a negative product", given=given)
     one_more = follows(
-        total + slope * margin < 0,
+        so_far + slope * margin < 0,
         "a further row keeps the sum negative",
-        given=[*given, total < 0],
+        given=[*given, so_far < 0],
     )
     summary = "every term of w*·∇𝓛 is negative, for any number of rows and any decreasing loss"
     return argument(

@@ -11,8 +11,7 @@ By the descent lemma $\sum_t \|\Delta r\|^2$ is finite, and $\|r(t+1)\| - \|r(t)
 from fractions import Fraction
 
 from verify.claims import STANDING, Claim, depth_one
-from verify.linalg import total
-from verify.numbers import ball, dot
+from verify.numbers import ball, dot, total
 from verify.papers.soudry2018.increments import steering
 from verify.papers.soudry2018.increments.cases import later_increments
 from verify.papers.soudry2018.increments.findings import below, increments_are_differences, judge

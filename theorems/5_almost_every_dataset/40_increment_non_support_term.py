@@ -9,8 +9,7 @@ $$2 \eta t^{-\theta} \sum_{n \notin S} e^{-\tilde w \cdot x_n}.$$
 from fractions import Fraction
 
 from verify.claims import STANDING, Claim, depth_one, inapplicable
-from verify.linalg import total
-from verify.numbers import ball
+from verify.numbers import ball, total
 from verify.papers.soudry2018.increments import cases, majorants, steering
 from verify.papers.soudry2018.increments.findings import EARLY, below, judge
 from verify.papers.soudry2018.increments.path import path_of

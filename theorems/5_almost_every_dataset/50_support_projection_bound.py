@@ -42,19 +42,19 @@ def holds_for_every_r(case, share):
 @claim.check
 def both_bounds_follow_term_by_term():
     z, c = sp.symbols("z c", real=True)
-    most, count, total, eigenvalue, least, length = sp.symbols(
-        "most count total eigenvalue least length", nonnegative=True
+    most, count, so_far, eigenvalue, least, length = sp.symbols(
+        "most count so_far eigenvalue least length", nonnegative=True
     )
     steps = [
         follows(
-            total + z**2 <= (count + 1) * most,
+            so_far + z**2 <= (count + 1) * most,
             "a sum of squares is at most their number times the largest",
-            given=[total <= count * most, z**2 <= most],
+            given=[so_far <= count * most, z**2 <= most],
         ),
         follows(
-            total + eigenvalue * c**2 >= least * (length + c**2),
+            so_far + eigenvalue * c**2 >= least * (length + c**2),
             "each singular direction of the span adds at least σ² times its share of ‖P₁r‖²",
-            given=[total >= least * length, eigenvalue >= least],
+            given=[so_far >= least * length, eigenvalue >= least],
         ),
     ]
     summary = "both inequalities hold by induction, over the rows and over the singular directions"

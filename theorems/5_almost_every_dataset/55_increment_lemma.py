@@ -18,8 +18,7 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import STANDING, Claim, depth_one
-from verify.linalg import total
-from verify.numbers import ball, norm
+from verify.numbers import ball, norm, total
 from verify.papers.soudry2018 import plots
 from verify.papers.soudry2018.increments import cases, majorants, steering
 from verify.papers.soudry2018.increments.cases import Restoring

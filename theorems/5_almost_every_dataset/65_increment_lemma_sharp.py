@@ -14,8 +14,7 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import STANDING, Claim, depth_one
-from verify.linalg import total
-from verify.numbers import ball
+from verify.numbers import ball, total
 from verify.papers.soudry2018.increments import cases, majorants, steering
 from verify.papers.soudry2018.increments.findings import EARLY, below, equal, judge
 from verify.papers.soudry2018.increments.path import path_of

@@ -18,8 +18,7 @@ from fractions import Fraction
 from itertools import combinations
 
 from verify.claims import Claim, exactly, exponential_tail, separable
-from verify.linalg import total
-from verify.numbers import norm
+from verify.numbers import norm, total
 from verify.papers.soudry2018.increments import majorants, steering, symbolic
 from verify.papers.soudry2018.increments.findings import below, judge
 from verify.papers.soudry2018.increments.path import path_of

@@ -13,7 +13,7 @@ import sympy as sp
 
 from verify.claims import Claim, all_of, at_most
 from verify.numbers import ball, rational
-from verify.proofs import convergence, disproof, identity, model_sum, nonnegative, sum_converges
+from verify.proofs import convergence, disproof, identity, nonnegative, sum_converges
 
 claim = Claim("bertrand-series", source="Appendix C.3", mark="visible")
 

@@ -13,8 +13,7 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import Claim
-from verify.linalg import total
-from verify.numbers import dot, norm
+from verify.numbers import dot, norm, total
 from verify.papers.soudry2018.increments import majorants, steering
 from verify.papers.soudry2018.increments.findings import below, increments_are_differences, judge
 from verify.papers.soudry2018.increments.path import path_of

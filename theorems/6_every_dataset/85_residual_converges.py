@@ -13,8 +13,7 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import Case, Claim, all_of, at_most, exactly, settles
-from verify.linalg import total
-from verify.numbers import ball, norm
+from verify.numbers import ball, norm, total
 from verify.papers.soudry2018.increments import majorants, symbolic
 from verify.papers.soudry2018.increments.findings import below, judge, same
 from verify.papers.soudry2018.increments.path import LAST, path_of

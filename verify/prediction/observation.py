@@ -5,9 +5,9 @@ from functools import cached_property, reduce
 
 from flint import arb, arb_mat, fmpq_mat
 
-from verify.linalg import times, total
+from verify.linalg import times
 from verify.model import Horizon
-from verify.numbers import Ball, ball, balls, dot
+from verify.numbers import Ball, ball, balls, dot, total
 from verify.prediction.solver import Solver
 from verify.series.formula import Formula, enclosure, evaluated
 from verify.series.monomial import ONE, as_coefficient

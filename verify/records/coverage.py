@@ -2,6 +2,7 @@
 
 from msgspec import Struct, field
 
+from verify.answers import table
 from verify.records.verdicts import Verdict
 
 
@@ -47,9 +48,10 @@ class Coverage(Struct, frozen=True):
         lines = [self.notice] if self.notice else []
         lines.append(f"{self.problems} problems in {self.seconds:.0f} s")
         for heading in ("family", "depth") if self.rows else ():
-            lines += ["", f"{heading:20}" + "".join(f"{verdict:>14}" for verdict in verdicts)]
+            cells = [[heading, *verdicts]]
             for key in sorted({getattr(row, heading) for row in self.rows}):
                 own = [row for row in self.rows if getattr(row, heading) == key]
                 counts = (sum(r.count for r in own if r.verdict == v) for v in verdicts)
-                lines.append(f"{key!s:20}" + "".join(f"{count:14}" for count in counts))
+                cells.append([str(key), *map(str, counts)])
+            lines += ["", *table(cells)]
         return "\n".join(lines)

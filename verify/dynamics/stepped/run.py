@@ -156,11 +156,13 @@ def _guarded(rule: Rule, w: Floats, objective: Objective) -> Iterator[Floats]:
                 raise InputError(
                     f"at step {count} {rule} did not yield {len(before)} real numbers, in floats."
                 )
-            if math.isnan(w.sum()) and np.abs(objective.gradient(before)).max() < _BLOW_UP:
-                raise Diverged(
-                    f"at step {count} {rule} gave nan, though nothing had blown up. It may divide "
-                    "0 by 0 once the gradient underflows; objective.log_gradient never does."
-                )
+            if not math.isfinite(size := w.sum()):
+                pull = np.abs(objective.gradient(before)).max()
+                if pull < (_BLOW_UP if math.isnan(size) else 1 / _BLOW_UP):
+                    raise Diverged(
+                        f"at step {count} {rule} gave {size}, though nothing had blown up. It may "
+                        "divide by 0 once the gradient underflows. Try objective.log_gradient."
+                    )
             yield w.astype(float)
     except VerifyError:
         raise

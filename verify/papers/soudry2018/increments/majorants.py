@@ -9,8 +9,7 @@ from collections.abc import Iterable
 from fractions import Fraction
 from typing import TypeAlias
 
-from verify.linalg import total
-from verify.numbers import Ball, ball, norm
+from verify.numbers import Ball, ball, norm, total
 from verify.papers.soudry2018.increments.clock import Clock
 from verify.papers.soudry2018.increments.path import LemmaPath, Row, row_length
 

@@ -13,10 +13,10 @@ from typing import TypeAlias
 from flint import arb_mat
 
 from verify.claims import Case, PredictedPath
-from verify.linalg import column, total
+from verify.linalg import column
 from verify.losses.loss import Tail
 from verify.model import Horizon
-from verify.numbers import Ball, Vector, ball, dot, precision
+from verify.numbers import Ball, Vector, ball, dot, precision, total
 from verify.papers.soudry2018.increments.clock import Clock, exp_remainder
 
 Column: TypeAlias = arb_mat

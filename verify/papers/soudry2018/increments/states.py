@@ -16,9 +16,9 @@ from functools import cached_property
 from verify.claims import Case
 from verify.dynamics import gradient, total_loss
 from verify.errors import Inconclusive
-from verify.linalg import column, total
+from verify.linalg import column
 from verify.model import Horizon
-from verify.numbers import Ball, ball, dot, norm, precision
+from verify.numbers import Ball, ball, dot, norm, precision, total
 from verify.papers.soudry2018.increments.clock import expm1
 from verify.papers.soudry2018.increments.path import LAST, Column, LemmaPath, Moment, Row, path_of
 
