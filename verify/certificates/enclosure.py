@@ -1,19 +1,17 @@
 """The true iterate with a proved error bound."""
 
 import math
-from dataclasses import dataclass
-from typing import Any
 
 from flint import arb
 
 from verify.certificates import witness
 from verify.checker import Rejected, Unreadable, path, reading
 from verify.checker.basics import Imprecise
-from verify.dynamics import Trajectory
+from verify.dynamics import Iterate, Trajectory
 from verify.errors import Inconclusive
 from verify.geometry import Geometry, NotSeparable, solve
 from verify.model import Horizon, Problem
-from verify.numbers import Ball, ball, dot, precision, to_mpf
+from verify.numbers import Ball, dot, precision, to_mpf
 
 ATTEMPTS = 4
 """How many precisions are tried before the answer is inconclusive."""
@@ -22,17 +20,8 @@ FURTHEST_UNSEPARATED = Horizon(1, 3000)
 """Rows that cannot be separated keep pulling, so the checker's work on them grows like log t."""
 
 
-@dataclass(frozen=True)
-class Enclosure:
+class Enclosure(Iterate):
     """The iterate at step ``t`` is proved to lie within Euclidean distance ``error`` of ``w``."""
-
-    t: Horizon
-    w: tuple[Any, ...]
-    error: Any
-
-    def balls(self) -> tuple[Ball, ...]:
-        """Each coordinate, widened by the error."""
-        return tuple(arb(ball(x), ball(self.error)) for x in self.w)
 
 
 def lost_digits(geometry: Geometry | NotSeparable, horizon: Horizon) -> int:

@@ -11,7 +11,7 @@ from verify.cli.output import print_json
 from verify.errors import VerifyError
 
 
-@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
 @click.version_option(package_name="implicit-bias-workbench")
 def cli() -> None:
     """Check "The Implicit Bias of Gradient Descent on Separable Data" by computation.
@@ -21,10 +21,17 @@ def cli() -> None:
     """
 
 
+_json_option = click.option(
+    "--json",
+    is_flag=True,
+    expose_value=False,
+    callback=lambda context, _, given: context.meta.update(json=given),
+    help="Print one JSON object and nothing else.",
+)
 for _module in (on_claims, on_data, on_files):
     for _command in vars(_module).values():
         if isinstance(_command, click.Command):
-            cli.add_command(_command)
+            cli.add_command(_json_option(_command))
 
 
 def run(arguments: list[str]) -> int:

@@ -2,15 +2,21 @@
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+import verify
 from verify.cli.options import define_option, problem_options, typed_problem
-from verify.cli.output import json_option, out_option, progress, seed_option, show, where_option
-
-if TYPE_CHECKING:
-    from verify.model import Problem
+from verify.cli.output import (
+    FOLDER,
+    out_option,
+    progress,
+    seed_option,
+    show,
+    wants_json,
+    where_option,
+)
 
 
 @click.command(short_help="Do the claims hold?")
@@ -20,36 +26,18 @@ if TYPE_CHECKING:
 @click.option("--examples", type=click.IntRange(0), help="How many problems to generate.")
 @seed_option
 @click.option("--jobs", type=click.IntRange(1), help="Processes to use; by default one per core.")
-@json_option
-def check_command(
-    claims: tuple[str, ...],
-    problem: "Problem | None",
-    out: Path,
-    examples: int | None,
-    seed: int,
-    jobs: int | None,
-    as_json: bool,
-) -> int:
+def check_command(out: Path, jobs: int | None, **options: Any) -> int:
     """Check claims, by default all of the paper's. With --data, check them on that data alone."""
-    from verify.commands.check import check
-    from verify.commands.report import write_report
-    from verify.runner.checking import SEARCH_EXAMPLES
-
+    given = {name: value for name, value in options.items() if value is not None}
+    jobs = jobs or min(8, os.cpu_count() or 1)
     with progress("checking") as update:
-        results = check(
-            claims,
-            problem,
-            examples=SEARCH_EXAMPLES if examples is None else examples,
-            seed=seed,
-            jobs=jobs or min(8, os.cpu_count() or 1),
-            progress=update,
-            out=out,
-            options=typed_problem(),
+        results = verify.check(
+            **given, jobs=jobs, progress=update, out=out, options=typed_problem()
         )
         update(0, None, "done; writing the report")
-        write_report(results, out)
-    show(results, as_json)
-    for notice in results.notices if as_json else ():
+        verify.write_report(results, out)
+    show(results)
+    for notice in results.notices if wants_json() else ():
         click.echo(notice, err=True)
     click.echo(f"report: {out / 'index.html'}", err=True)
     return results.exit_status
@@ -66,23 +54,16 @@ def check_command(
 @where_option
 @click.option("--examples", type=click.IntRange(1), default=60, help="Problems to search.")
 @seed_option
-@click.option(
-    "--out", type=click.Path(file_okay=False, path_type=Path), help="Save a counterexample here."
-)
-@json_option
-def conjecture_command(
-    statement: str, problem: "Problem | None", as_json: bool, **options: Any
-) -> int:
+@click.option("--out", type=FOLDER, help="Save a counterexample here.")
+def conjecture_command(**options: Any) -> int:
     """Decide a statement such as "angle_gap = O(1/log(t)^2)", or hunt for a counterexample.
 
     A statement is A = O(B), A = o(B), A = Omega(B), A = Theta(B), A ~ B, A -> B, or
     eventually A <= B. `verify expand --help` lists what an expression may use.
     """
-    from verify.commands.conjecture import conjecture
-
     with progress("searching") as update:
-        answer = conjecture(statement, problem, progress=update, **options)
-    return show(answer, as_json)
+        answer = verify.conjecture(progress=update, **options)
+    return show(answer)
 
 
 _POSITIVE = click.FloatRange(0, min_open=True)
@@ -102,19 +83,15 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 @click.option("--shrink-seconds", type=click.FloatRange(0), default=30, help="For each failure.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--resume", is_flag=True, help="Go on with the campaign that is stored in --out.")
-@json_option
-def fuzz_command(claims: tuple[str, ...], out: Path, as_json: bool, **options: Any) -> int:
+def fuzz_command(claims: tuple[str, ...], out: Path, **options: Any) -> int:
     """Run claims, by default all of the paper's, on generated problems.
 
     Ctrl-C keeps what was found, and --resume goes on from there.
     """
-    from verify.commands.fuzz import fuzz
-    from verify.commands.report import write_report
-
     with progress("fuzzing") as update:
-        results = fuzz(claims, out=out, progress=update, **options)
-    write_report(results, out)
-    show(results, as_json)
+        results = verify.fuzz(claims, out=out, progress=update, **options)
+    verify.write_report(results, out)
+    show(results)
     if results.coverage is not None and not results.coverage.complete:
         click.echo("verify: interrupted. Add --resume to the same command to go on.", err=True)
     return results.exit_status

@@ -1,39 +1,27 @@
 """The commands about one problem."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 from click.core import ParameterSource
 
+import verify
 from verify.cli.options import define_option, problem_options, typed_problem
-from verify.cli.output import digits_option, json_option, progress, show
+from verify.cli.output import FILE, FOLDER, PATH, digits_option, progress, show, wants_json
 from verify.errors import InputError
-
-if TYPE_CHECKING:
-    from verify.model import Problem
 
 
 @click.command
 @problem_options()
 @digits_option
 @click.option("--onset", is_flag=True, help="Run the trajectory: when do the asymptotics set in?")
-@click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    metavar="DIR",
-    help="Write the dataset's page to DIR/index.html.",
-)
-@json_option
-def analyze_command(
-    problem: "Problem", digits: int, onset: bool, out: Path | None, as_json: bool
-) -> int:
+@click.option("--out", type=FOLDER, metavar="DIR", help="Write its page to DIR/index.html.")
+def analyze_command(onset: bool, out: Path | None, **options: Any) -> int:
     """Say what the paper predicts for this data."""
-    from verify.commands.analyze import analyze
-
     with progress("analysing"):
-        result = analyze(problem, digits, onset=onset, out=out, options=typed_problem())
-    show(result, as_json)
+        result = verify.analyze(**options, onset=onset, out=out, options=typed_problem())
+    show(result)
     if out is not None:
         click.echo(f"report: {out / 'index.html'}", err=True)
     return 3 if onset and result.separable and result.onset is None else 0
@@ -50,14 +38,9 @@ def analyze_command(
 )
 @click.option("--rigorous", is_flag=True, help="Prove the error bound in ball arithmetic.")
 @digits_option
-@json_option
-def iterate_command(
-    problem: "Problem", at: tuple[str, ...], rigorous: bool, digits: int, as_json: bool
-) -> int:
+def iterate_command(**options: Any) -> int:
     """Compute where gradient descent is at step T."""
-    from verify.commands.iterate import iterate
-
-    return show(iterate(problem, at, digits, rigorous), as_json)
+    return show(verify.iterate(**options))
 
 
 @click.command
@@ -70,52 +53,30 @@ def iterate_command(
     "angle_gap and margin_gap, with rationals, + - * / ^, log, sqrt, exp and abs.",
 )
 @define_option
-@click.option("--terms", type=int, default=2, show_default=True, help="Terms wanted.")
+@click.option("--terms", type=int, default=2, help="Terms wanted.")
 @click.option("--latex", is_flag=True, help="Print LaTeX, and the rest on stderr.")
-@click.option("--check/--no-check", default=True, help="Test it on the true iterates (default).")
+@click.option("--check/--no-check", default=True, help="Test it on the true iterates.")
 @digits_option
-@json_option
-def expand_command(
-    problem: "Problem",
-    quantity: str,
-    quantities: list[Any],
-    terms: int,
-    latex: bool,
-    check: bool,
-    digits: int,
-    as_json: bool,
-) -> int:
+def expand_command(latex: bool, **options: Any) -> int:
     """Say how a quantity behaves as t → ∞."""
-    from verify.commands.expand import expand
-
-    result = expand(problem, quantity, terms, digits, check, quantities=quantities)
-    if latex and not as_json:
+    result = verify.expand(**options)
+    if latex and not wants_json():
         click.echo(result.latex())
         click.echo(f"\n{result}", err=True)
     else:
-        show(result, as_json)
+        show(result)
     return result.exit_status
 
 
 @click.command
 @problem_options()
 @click.option("--from", "start", metavar="T", help="The first step. Default: chosen from the data.")
-@click.option(
-    "--out",
-    metavar="FILE",
-    type=click.Path(dir_okay=False, path_type=Path),
-    help="Write the certificate here, for recheck.",
-)
+@click.option("--out", metavar="FILE", type=FILE, help="Write the certificate here, for recheck.")
 @digits_option
-@json_option
-def certify_command(
-    problem: "Problem", start: str | None, out: Path | None, digits: int, as_json: bool
-) -> int:
+def certify_command(out: Path | None, **options: Any) -> int:
     """Prove that the iterates stay near the prediction for every t ≥ T."""
-    from verify.commands.certify import certify
-
-    result = certify(problem, start, out, digits)
-    show(result, as_json)
+    result = verify.certify(**options, out=out)
+    show(result)
     if out is not None:
         done = f"wrote {out}" if result.certificate else f"no certificate, so {out} was not written"
         click.echo(f"verify: {done}.", err=True)
@@ -124,38 +85,21 @@ def certify_command(
 
 @click.command
 @problem_options(every_optimizer=True)
-@click.option(
-    "--optimizers",
-    metavar="A,B",
-    help="The optimisers to run. Default: all but flow and cyclic-sgd.",
-)
+@click.option("--optimizers", metavar="A,B", help="Default: all but flow and cyclic-sgd.")
 @click.option("--at", metavar="T", help="The step that every optimiser runs to. Default: 20000.")
-@click.option(
-    "--far",
-    metavar="T",
-    default="1e100",
-    show_default=True,
-    help="A later step, for the optimisers that reach any horizon.",
-)
+@click.option("--far", metavar="T", default="1e100", help="A later step, for those that reach it.")
 @click.option(
     "--out",
-    metavar="PATH",
-    type=click.Path(path_type=Path),
+    type=PATH,
     default="reports",
-    show_default=True,
     help="An SVG file for the plot, or a folder for compare.svg and compare.json.",
 )
-@json_option
-def compare_command(
-    problem: "Problem", optimizers: str | None, at: str | None, far: str, out: Path, as_json: bool
-) -> int:
+def compare_command(problem: "verify.Problem", optimizers: str | None, **options: Any) -> int:
     """Plot several optimisers against the L2, L1 and L∞ max-margin directions.
 
     Without --step, each takes a step that suits it. --optimizer NAME compares that one with gd.
     --rule compares yours with gd, or with --optimizers.
     """
-    from verify.commands.compare import compare
-
     source = click.get_current_context().get_parameter_source
     chosen: Any = optimizers
     if not problem.rule.built_in:
@@ -166,7 +110,7 @@ def compare_command(
         chosen = ["gd", problem.rule.name]
     own_steps = source("step") is ParameterSource.DEFAULT
     with progress("Running") as update:
-        result = compare(problem, chosen, at, far, out, own_steps, update)
-    show(result, as_json)
+        result = verify.compare(problem, chosen, **options, own_steps=own_steps, progress=update)
+    show(result)
     click.echo(f"verify: wrote {result.plot}.", err=True)
     return result.exit_status

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from verify.cli.output import FILE
 from verify.errors import InputError
 
 if TYPE_CHECKING:
@@ -73,7 +74,7 @@ define_option = click.option(
     "quantities",
     metavar="FILE.py",
     multiple=True,
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     callback=_defined_in,
     help="Use the quantities that this file defines. This runs the file.",
 )

@@ -9,12 +9,14 @@ import msgspec
 
 from verify.answers import Answer
 
-json_option = click.option(
-    "--json", "as_json", is_flag=True, help="Print one JSON object and nothing else."
-)
 digits_option = click.option(
-    "--digits", type=click.IntRange(1, 1000), default=30, show_default=True, help="Digits wanted."
+    "--digits", type=click.IntRange(1, 1000), default=30, help="Digits wanted."
 )
+
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+PATH = click.Path(path_type=Path)
 
 
 def print_json(answer: object) -> None:
@@ -22,13 +24,18 @@ def print_json(answer: object) -> None:
     click.echo(msgspec.json.format(msgspec.json.encode(answer), indent=2))
 
 
-def show(answer: object, as_json: bool) -> int:
+def show(answer: object) -> int:
     """Print a command's answer, as JSON or as text, and return its exit status."""
-    if as_json:
+    if wants_json():
         print_json(answer.to_json() if isinstance(answer, Answer) else answer)
     else:
         click.echo(str(answer))
     return int(getattr(answer, "exit_status", 0))
+
+
+def wants_json() -> bool:
+    """Whether the running command was given --json."""
+    return bool(click.get_current_context().meta.get("json"))
 
 
 @contextmanager
@@ -61,13 +68,8 @@ def progress(title: str) -> Iterator[Callable[[int, int | None, str], None]]:
         yield update
 
 
-out_option = click.option(
-    "--out",
-    type=click.Path(file_okay=False, path_type=Path),
-    default="reports",
-    show_default=True,
-    help="Where to write results.json, the pages and any counterexamples.",
-)
+_OUT = "Where to write results.json, the pages and any counterexamples."
+out_option = click.option("--out", type=FOLDER, default="reports", help=_OUT)
 seed_option = click.option(
     "--seed", type=click.IntRange(0), default=0, help="Fixes the generated problems."
 )

@@ -162,8 +162,7 @@ def iterate(
     if rigorous:
         from verify.certificates import enclose
 
-        enclosures = (enclose(problem, t, places) for t in horizons)
-        found = tuple(Iterate(e.t, e.w, e.error) for e in enclosures)
+        found = tuple(enclose(problem, t, places) for t in horizons)
     else:
         found = tuple(map(Trajectory(problem, places).at, horizons))
     return Iterates(problem, found, digits, rigorous, _notices(problem))
