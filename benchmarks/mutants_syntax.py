@@ -42,18 +42,20 @@ PIECEWISE = {("at_most", 0), ("leading_term_is", 2), ("has_constant", 2)}
 STATED = {
     "majorants": dict.fromkeys(
         (
-            *("correction_scale", "step_length", "correction_slope", "lag_length"),
-            *("defect_length", "slack_exponents", "slack_weights", "small_positive_case"),
-            *("small_negative_case", "support_cases", "general_case", "psi_width"),
-            *("restoring_excess", "sharp_excess"),
+            *("correction_scale", "correction_slope", "lag_length", "defect_length"),
+            *("slack_exponents", "slack_weights", "restoring_excess", "tail_reach"),
         ),
         1,
     ),
-    "cases": {"restoring_force": -1, "shortfall": 1},
-    "restoring": {"constant": -1, "drift_bound": 1, "later_increments": 1},
+    "cases": {"restoring_force": -1, "shortfall": 1, "constant": -1, "later_increments": 1},
+    "increment_support_cases": {"small_cases": 1},
+    "increment_lemma_sharp": {"term_bound": 1},
+    "general_support_cases": {"bounds.found": 1, "bounds.weight": 1},
     "path": {"lower_reach": 1, "upper_reach": 1, "spread": 1, "_described.ceiling": 1},
     "states": {"descent_energy": 1},
-    "rates": {"direction_constant": 0, "margin_constant": 0, "loss_constant": 0},
+    "rates": {"direction_constant": 0},
+    "rate_margin": {"margin_constant": 0},
+    "rate_loss": {"loss_constant": 0},
     "tail_factor_bounds": {"largest_share.slack": 1},
     "direction_expansion": {".SECOND_ORDER": 0},
     "other_loss_tails": {"balances.pulls": 0},
@@ -173,7 +175,7 @@ class Finder:
 
     def whole(self, node: ast.expr, way: int) -> Iterator[Mutant]:
         """A bound is shrunk and negated, and a constant is moved by a hundredth and negated."""
-        several = isinstance(node, ast.Tuple | ast.ListComp) or called(node) == "tuple"
+        several = isinstance(node, ast.Tuple | ast.ListComp | ast.Dict) or called(node) == "tuple"
         if several or isinstance(node, ast.Constant) or ast.unparse(node) in UNSCALABLE:
             yield from self.pieces(node, way)
             return
@@ -236,6 +238,8 @@ class Finder:
                 return [(first, 1), (second, 1)]
             case ast.Tuple(items) | ast.List(items):
                 return [(item, 1) for item in items]
+            case ast.Dict(_, items):
+                return [(item, 1) for item in items]
             case ast.GeneratorExp(item) | ast.ListComp(item) | ast.Starred(item):
                 return [(item, 1)]
             case ast.Name(name):
@@ -268,6 +272,8 @@ class Finder:
                 case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)):
                     pairs = zip(targets, values, strict=False)
                     yield from (value for target, value in pairs if ast.unparse(target) == name)
+                case ast.Assign([ast.Subscript(ast.Name(target))], value) if target == name:
+                    yield value
                 case ast.Call(ast.Attribute(ast.Name(target), "append"), [value]) if target == name:
                     yield value
 

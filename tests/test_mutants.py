@@ -40,7 +40,7 @@ def fate(tool, mutant, claim_id):
 @pytest.mark.parametrize(
     ("function", "old", "new", "killer"),
     [
-        ("majorants.small_positive_case", "3 * mu / 2", "30 * mu", "increment-support-cases"),
+        ("increment_support_cases.small_cases", "3 * mu / 2", "30 * mu", "increment-support-cases"),
         (
             "gradient_flow_case.grows_little",
             "2 / (theta - 1)",

@@ -27,10 +27,8 @@ from verify.papers.soudry2018.increments.path import path_of
 from verify.papers.soudry2018.increments.states import constructed, iterates
 from verify.papers.soudry2018.increments.symbolic import summable
 
-FAST_TAIL = Problem(
-    "1", loss="(1+log(1+exp(-10*u)))*exp(-log(1+exp(10*u))/10) + sin(u)/cosh(10*u)/1000"
-)
-"""Both μ are 9/2, so it is the drift that sets ν."""
+CROWDED = Problem("1,1,0; 1,-10,0; 1.1,60,1e-6", init="0,0,1e6")
+"""The slack row has z near 1 for ever, and its weight K is most of C₁."""
 
 claim = Claim(
     "increment-lemma",
@@ -50,7 +48,9 @@ claim = Claim(
         steering.ABOVE,
         steering.SLOWLY_ABOVE,
         steering.SLOWLY_BELOW,
-        FAST_TAIL,
+        steering.FAST_TAIL,
+        steering.SLOWLY_ABOVE.replace(step="1e-12"),
+        CROWDED,
         "4",
         "generic",
         "off-span",

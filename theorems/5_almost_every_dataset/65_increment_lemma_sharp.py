@@ -31,6 +31,7 @@ claim = Claim(
         steering.JUST_AHEAD,
         steering.SLOW_SLACK,
         steering.FAR_START,
+        steering.FAST_TAIL,
         Problem("1", loss="exp", step="8/3", init="1"),
         "generic",
         "non-unique",

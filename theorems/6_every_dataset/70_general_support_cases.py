@@ -44,6 +44,7 @@ claim = Claim(
         steering.JUST_AHEAD,
         steering.JUST_BEHIND,
         SLOW_TAIL,
+        steering.LONG_CORRECTION,
     ],
     search=steering.SLOW_ANY_DEPTH,
 )

@@ -136,11 +136,11 @@ def iterates(case: Case) -> list[State]:
 
 
 def constructed(case: Case) -> list[State]:
-    """States r = s·ŵ, which have z_n = s on every support, for nine values of s.
+    """States r = s·ŵ, which have z_n = s on every support, for twelve values of s.
 
-    The lemmas bound Δr·r as a function of t and r, so they must hold at these too. Four sizes come
-    with each sign. The ninth is log ψ + (log γ)/2 of the last support, where the tail factor makes
-    its term greatest. A true iterate passes through such places only briefly.
+    The lemmas bound Δr·r as a function of t and r, so they must hold at these too. Five sizes come
+    with each sign. At log ψ + (log γ)/2 of the last support, the tail factor makes its term
+    greatest, and at half of that ψ does. A true iterate passes through such places only briefly.
     """
     return case.shared(_constructed)
 
@@ -166,8 +166,10 @@ def _constructed(case: Case) -> list[State]:
     for moment in (moment for moment in path.moments if moment.t in CONSTRUCTED_AT):
         with precision(moment.digits):
             t, log_t = moment.clock.logs[:2]
-            sizes = (1 / (4 * t), 1 / (4 * log_t), ball(JUST_OVER / 10), ball(JUST_OVER))
-            for s in (*sizes, *(-size for size in sizes), _worst_residual(moment)):
+            small = (1 / (4 * x) for x in (t, t.sqrt(), log_t))
+            sizes = (*small, ball(JUST_OVER / 10), ball(JUST_OVER))
+            worst = _worst_residual(moment)
+            for s in (*sizes, *(-size for size in sizes), worst / 2, worst):
                 states.append(State(moment, path.w_hat[1] * s, constructed=True))
     return states
 

@@ -33,6 +33,10 @@ SLOWLY_BELOW = Problem("1", loss="log(1+exp(-u))-0.5*log(1+exp(-1.1*u))")
 """1 − γ is about exp(−u/10)/2, so the terms in μ₋ are the largest."""
 HEAVY_SLACK = Problem("1; 1.01", loss=SLOWLY_ABOVE.loss, step="3/2")
 """The slack row has z near 1 while its γ is above 3/2, which is where its term is greatest."""
+FAST_TAIL = Problem(
+    "1", loss="(1+log(1+exp(-10*u)))*exp(-log(1+exp(10*u))/10) + sin(u)/cosh(10*u)/1000"
+)
+"""Both μ are 9/2, so the drift is the largest term."""
 LONG_CORRECTION = Problem("1,0; 1,0.1")
 """Depth 2, with ‖w̌‖ = 100 against ‖ŵ₁‖ + ‖ŵ₂‖ = 11."""
 
