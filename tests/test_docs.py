@@ -5,7 +5,7 @@ Each page's examples run in order, in a folder that holds only a copy of ``examp
 - In a ``console`` block, the lines under a command are all that it prints on stdout, if there are
   any. ``...`` stands for any text. A command that ends in ``# exit N`` must have that status.
 - A ``pycon`` block is a doctest.
-- A ``python`` block runs, and may print nothing. One that opens with ``# NAME.py`` is saved instead.
+- A ``python`` block runs, and may print nothing. If it opens with ``# NAME.py``, it is only saved.
 """
 
 import copy
