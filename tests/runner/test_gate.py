@@ -11,6 +11,7 @@ import verify.commands.conjecture
 from verify import Optimizer, Problem
 from verify.claims import Case, Claim, Evidence, exactly, inconclusive, proved, supported
 from verify.cli import run
+from verify.commands.conjecture import Conjecture
 from verify.problems import record_of
 from verify.records.verdicts import Basis
 from verify.report.overview import overview
@@ -315,10 +316,8 @@ def test_an_edit_stops_a_running_campaign(claim_file, tmp_path):
 )
 def test_a_counterexample_pasted_back_is_the_same_problem(problem, capsys, monkeypatch):
     seen = []
-    answer = verify.commands.conjecture.Conjecture("", verify.Verdict.SUPPORTED, "")
-    monkeypatch.setattr(
-        "verify.commands.conjecture.conjecture", lambda _, p, **__: seen.append(p) or answer
-    )
+    answer = Conjecture("", verify.Verdict.SUPPORTED, "")
+    monkeypatch.setattr(verify, "conjecture", lambda problem, **_: seen.append(problem) or answer)
     assert run(["conjecture", "loss -> 0", "--json", *shlex.split(str(record_of(problem)))]) == 0
     assert (seen, json.loads(capsys.readouterr().out)["undecided"]) == ([problem], [])
 
