@@ -69,7 +69,8 @@ def test_no_imported_name_has_two_meanings_in_claim_files():
     for path in claim_files(*OWN_PACKAGE):
         for module, name, called in imported(path.read_text()):
             value = getattr(importlib.import_module(module), name, None) if name else None
-            meanings[called][id(value or importlib.import_module(f"{module}.{name}"))] = module
+            value = importlib.import_module(f"{module}.{name}") if value is None else value
+            meanings[called][id(value)] = module
     assert {name: [*homes.values()] for name, homes in meanings.items() if len(homes) > 1} == {}
 
 

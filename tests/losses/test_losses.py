@@ -134,7 +134,7 @@ def test_the_logistic_loss_where_floats_fail(margin, value):
         (logistic**3, "yynyy"),
         (logistic * (1 + 1 / sqrt(100 + u**2)), "yyynn"),
         (2**-u, "????y"),
-        (logistic / log(2), "yyy?y"),
+        (logistic / log(2), "yyyyy"),
         ("1/(3*u-1)^2", "?????"),
     ],
     ids=str,
