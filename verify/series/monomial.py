@@ -40,7 +40,7 @@ class Irrational:
 
     def __add__(self, other: "Exponent") -> "Exponent":
         if not isinstance(other, Irrational):
-            return Irrational(self.offset + other, self.weights)
+            return Irrational(self.offset + other, self.weights) if other else self
         merged = dict(self.weights)
         for atom, weight in other.weights:
             merged[atom] = merged.get(atom, 0) + weight
@@ -63,8 +63,7 @@ class Irrational:
             return False
         if self.weights == other.weights:
             return self.offset == other.offset
-        close = abs(self.midpoint - other.midpoint) <= self.radius + other.radius
-        return close and self + -other == 0
+        return _difference(self.weights, other.weights) == other.offset - self.offset
 
     def __lt__(self, other: "Exponent") -> bool:
         return self.midpoint < approximation(other)
@@ -84,18 +83,30 @@ class Irrational:
     @cached_property
     def midpoint(self) -> Fraction:
         """A rational in its ball. Sums of exponents have the sums of their midpoints."""
-        return self.offset + sum(w * rational(x.value.mid().fmpq()) for x, w in self.weights)
+        parts = (to_fmpq(w) * x.value.mid().fmpq() for x, w in self.weights)
+        return rational(sum(parts, to_fmpq(self.offset)))
 
     @cached_property
     def radius(self) -> Fraction:
         """How far it can be from its midpoint."""
-        return sum((abs(w) * rational(x.value.rad().fmpq()) for x, w in self.weights), Fraction(0))
+        return rational(sum(abs(to_fmpq(w)) * x.value.rad().fmpq() for x, w in self.weights))
+
+    @cached_property
+    def ends(self) -> tuple[float, float]:
+        """The ends of its ball, roughly."""
+        return _rough(self.midpoint - self.radius), _rough(self.midpoint + self.radius)
 
     __radd__ = __add__
     __rmul__ = __mul__
 
 
 Exponent: TypeAlias = int | Fraction | Irrational
+
+
+@lru_cache(maxsize=256)
+def _difference(*weights: frozenset[tuple[Formula, Fraction]]) -> Exponent:
+    left, right = (Irrational(Fraction(0), one) for one in weights)
+    return left + -right
 
 
 def as_exponent(x: Coefficient) -> Exponent:
@@ -258,7 +269,14 @@ ONE = Monomial()
 
 def _rough(x: int | Fraction) -> float:
     """A float that never reverses the order. It spares most comparisons of long fractions."""
-    return float(max(-_HUGE, min(x, _HUGE)))
+    top, bottom = x.numerator, x.denominator
+    return top / bottom if abs(top) < _HUGE * bottom else float(_HUGE if top > 0 else -_HUGE)
+
+
+def _plainly_apart(a: Exponent, b: Exponent) -> bool:
+    """Whether floats show that their balls do not meet. They can, since ``_rough`` keeps order."""
+    lower, upper = sorted(x.ends if isinstance(x, Irrational) else (_rough(x),) for x in (a, b))
+    return lower[-1] < upper[0]
 
 
 def _short(x: Exponent) -> str:
@@ -288,8 +306,10 @@ def envelope(left: Monomial, right: Monomial) -> Monomial | None:
         return None
     for k in range(max(len(left.exponents), len(right.exponents))):
         a, b = left[k], right[k]
-        if a == b and hash(a) == hash(b):
+        if a is b or (hash(a) == hash(b) and a == b):
             continue
+        if _plainly_apart(a, b):
+            return None
         gap = a + -b
         slack = sum(e.radius for e in (a, b) if isinstance(e, Irrational))
         apart = abs(gap.midpoint) > gap.radius if isinstance(gap, Irrational) else gap != 0
