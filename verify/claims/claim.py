@@ -5,6 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, TypeVar, get_args, overload
 
@@ -39,7 +40,7 @@ class Check:
         """The function's name, which states the fact that it establishes."""
         return self.function.__name__
 
-    @property
+    @cached_property
     def takes_case(self) -> bool:
         """Whether the function looks at a problem."""
         return bool(inspect.signature(self.function).parameters)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import cache
+from functools import cache, lru_cache
 
 from lark import Lark, Token, Tree, UnexpectedInput, UnexpectedToken
 
@@ -90,6 +90,11 @@ def _parser() -> Lark:
     )
 
 
+@lru_cache(maxsize=256)
+def _parsed(text: str, start: str) -> "Tree[Token]":
+    return _parser().parse(text, start=start)
+
+
 def _position(node: "Tree[Token] | Token") -> int:
     return (node.start_pos if isinstance(node, Token) else node.meta.start_pos) or 0
 
@@ -121,7 +126,7 @@ class _Reader:
                     f"past the limit of {self._words.operations} operations.", position
                 )
         try:
-            return _parser().parse(self._text, start=start)
+            return _parsed(self._text, start)
         except UnexpectedInput as error:
             raise self._unexpected(error, start) from None
 

@@ -4,9 +4,9 @@ import math
 import numbers
 import re
 from dataclasses import dataclass
-from functools import total_ordering
+from functools import lru_cache, total_ordering
 
-from flint import arb
+from flint import arb, ctx
 
 from verify.errors import InputError
 from verify.numbers import MAX_DIGITS, Ball, abbreviated, rational, rational_text
@@ -104,12 +104,7 @@ class Horizon:
 
     def log(self, times: int = 1) -> Ball:
         """The iterated logarithm L_times(t) at the current precision; L_0 is t itself."""
-        if times == 0:
-            return self.mantissa * arb(10) ** self.exponent
-        value = arb(self.mantissa).log() + self.exponent * arb(10).log()
-        for _ in range(times - 1):
-            value = value.log()
-        return value
+        return _log(self, times, ctx.prec) if times else self.mantissa * arb(10) ** self.exponent
 
     def __lt__(self, other: "Horizon") -> bool:
         if not (self.mantissa and other.mantissa):
@@ -136,3 +131,10 @@ class Horizon:
         power = Horizon(self.exponent)
         tower = f"10^10^{power.exponent}" if power.mantissa == 1 else f"10^({power.stored})"
         return tower if self.mantissa == 1 else f"{rational_text(self.mantissa)}*{tower}"
+
+
+@lru_cache(maxsize=1 << 12)
+def _log(t: Horizon, times: int, _bits: int) -> Ball:
+    if times > 1:
+        return t.log(times - 1).log()
+    return arb(t.mantissa).log() + t.exponent * arb(10).log()

@@ -209,8 +209,11 @@ class Monomial:
         return self.key < other.key
 
     def __mul__(self, other: "Monomial") -> "Monomial":
-        # An irrational exponent belongs to one problem and precision, so it is not remembered.
-        return (_product if self.rational and other.rational else _product.__wrapped__)(self, other)
+        if self.rational and other.rational:
+            return _product(self, other)
+        # An irrational exponent belongs to one problem and precision, so its atoms are in the key.
+        atoms = [e.weights for e in self.exponents + other.exponents if isinstance(e, Irrational)]
+        return _recent_product(self, other, *atoms)
 
     def __truediv__(self, other: "Monomial") -> "Monomial":
         return self * other**-1
@@ -335,6 +338,9 @@ def past_doubt(monomials: Iterable[Monomial], remainder: Monomial | None) -> Mon
 
 
 @lru_cache(maxsize=1 << 14)
-def _product(left: Monomial, right: Monomial) -> Monomial:
+def _product(left: Monomial, right: Monomial, *_atoms: object) -> Monomial:
     pairs = zip_longest(left.exponents, right.exponents, fillvalue=0)
     return Monomial(*(a + b for a, b in pairs))
+
+
+_recent_product = lru_cache(maxsize=1 << 10)(_product.__wrapped__)
