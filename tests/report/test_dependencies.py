@@ -1,6 +1,7 @@
 """The weakest verdict beneath a claim, and the drawing of the graph."""
 
 import itertools
+import re
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -8,7 +9,6 @@ from hypothesis import strategies as st
 from verify.records.results import DefinitionRecord, Results
 from verify.report import layout, render
 from verify.report.dependencies import Dependencies
-from verify.report.layers import layered
 
 
 def test_the_weakest_verdict_is_found_at_any_distance_and_through_definitions(claim):
@@ -55,10 +55,18 @@ def test_arrows_point_right_and_boxes_keep_apart(arrows):
 
 
 @settings(max_examples=40)
-@given(
-    st.sets(st.sampled_from(list(itertools.combinations(range(30), 2))), min_size=1, max_size=50)
-)
-def test_every_wire_joins_neighbouring_columns_so_none_runs_through_a_box(arrows):
-    columns, wires = layered(sorted(arrows))
-    column = {node: k for k, nodes in enumerate(columns) for node in nodes}
-    assert {column[target] - column[source] for source, target in wires} == {1}
+@given(st.sets(st.sampled_from(list(itertools.combinations("abcdefghij", 2))), min_size=1))
+def test_every_arrow_runs_from_one_box_to_the_other_and_through_none(arrows):
+    wide, high, drawn = layout.NODE_WIDTH, layout.NODE_HEIGHT, set()
+    for part in layout.layouts(sorted(arrows)):
+
+        def boxes_at(x, y, reach, part=part):
+            inside = (n for n in part.nodes if n.y < y < n.y + high)
+            return [n.name for n in inside if n.x - reach < x < n.x + wide + reach]
+
+        for path in part.arrows:
+            numbers = list(map(float, re.findall(r"-?[\d.]+", path.partition("m")[0])))
+            joints = list(zip(numbers[::6], numbers[1::6], strict=True))
+            drawn.add((*boxes_at(*joints[0], 2), *boxes_at(*joints[-1], 2)))
+            assert not any(boxes_at(*joint, -2) for joint in joints)
+    assert drawn == arrows

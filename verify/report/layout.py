@@ -1,15 +1,16 @@
-"""Placing a dependency graph on the page: lemmas on the left, what they prove on the right."""
+"""Placing a dependency graph on the page: lemmas on the left, what they prove on the right.
+
+Graphviz places the boxes and routes the arrows. It sees only numbers, never a user's text.
+"""
 
 import itertools
 import textwrap
-from collections import defaultdict
 from dataclasses import dataclass
-from statistics import fmean
 
-from verify.report.layers import layered
+from pygraphviz import AGraph
 
 NODE_WIDTH, NODE_HEIGHT = 132, 46
-_COLUMN, _ROW, _WIRE, _PAD = NODE_WIDTH + 30, NODE_HEIGHT + 8, 8, 4
+_PAD, _INCH = 4, 72
 
 
 @dataclass(frozen=True)
@@ -49,52 +50,26 @@ def layouts(arrows: list[tuple[str, str]]) -> list[Layout]:
 
 
 def _place(arrows: list[tuple[str, str]]) -> Layout:
-    names = list(dict.fromkeys(itertools.chain.from_iterable(arrows)))
-    columns, wires = layered([(names.index(used), names.index(user)) for used, user in arrows])
-    room = {node: _ROW if node < len(names) else _WIRE for column in columns for node in column}
-    height = max(sum(room[node] for node in column) for column in columns)
-    middle = _settle(columns, room, wires, height)
-    left = {node: _PAD + k * _COLUMN for k, column in enumerate(columns) for node in column}
-    paths, traced = [], dict.fromkeys(room, "")
-    before, after = {b: a for a, b in wires}, dict(wires)
-    for source, target in sorted(wires):
-        start, end = left[source] + NODE_WIDTH, left[target]
-        bend, y0, y1 = (start + end) / 2, round(middle[source], 1), round(middle[target], 1)
-        path = f"M{start} {y0}C{bend} {y0} {bend} {y1} {end} {y1}"
-        paths.append(path + ("m-5 -3l5 3l-5 3" if target < len(names) else f"h{NODE_WIDTH}"))
-        # A long arrow is a chain of wires, through nodes that have no name.
-        for node, onward in ((source, before), (target, after)):
-            while node >= len(names):
-                node = onward[node]
-            traced[node] += paths[-1]
-    nodes = [
-        Node(names[node], left[node], round(middle[node] - NODE_HEIGHT / 2, 1), traced[node])
-        for column in columns
-        for node in column
-        if node < len(names)
-    ]
-    return Layout(nodes, paths, max(left.values()) + NODE_WIDTH + _PAD, height)
+    number = {name: k for k, name in enumerate(dict.fromkeys(itertools.chain(*arrows)))}
+    graph = AGraph(directed=True, rankdir="LR", ranksep=30 / _INCH, nodesep=8 / _INCH)
+    size = {"width": NODE_WIDTH / _INCH, "height": NODE_HEIGHT / _INCH}
+    graph.node_attr.update(size, shape="box", label="", fixedsize=True)
+    graph.edge_attr.update(tailport="e", headport="w", dir="none")
+    graph.add_edges_from((number[used], number[user]) for used, user in arrows)
+    graph.layout("dot")
+    left, top, right, bottom = map(float, graph.graph_attr["bb"].split(","))
 
+    def point(text: str, back: float = 0, up: float = 0) -> tuple[float, float]:
+        x, y = map(float, text.split(","))
+        return round(x - left + _PAD - back, 1), round(y - top + _PAD - up, 1)
 
-def _settle(
-    columns: list[list[int]], room: dict[int, int], wires: list[tuple[int, int]], height: float
-) -> dict[int, float]:
-    """Move each node towards its neighbours' mean height, keeping the order and the spacing."""
-    neighbours = defaultdict(list)
-    for source, target in wires:
-        neighbours[source].append(target)
-        neighbours[target].append(source)
-    middle = dict.fromkeys(room, height / 2)
-    for column in [*columns, *columns[::-1]] * 8:
-        ends = list(itertools.accumulate(room[node] for node in column))
-        packed = [end - room[node] / 2 for node, end in zip(column, ends, strict=True)]
-        # The shifts from the packed column must not decrease, so pool neighbours that would.
-        pools: list[list[float]] = []
-        for node, place in zip(column, packed, strict=True):
-            near = [middle[other] for other in neighbours[node]]
-            pools.append([fmean(near) - place])
-            while len(pools) > 1 and fmean(pools[-2]) > fmean(pools[-1]):
-                pools[-2:] = [pools[-2] + pools[-1]]
-        shifts = [min(max(fmean(pool), 0), height - ends[-1]) for pool in pools for _ in pool]
-        middle |= {n: place + s for n, place, s in zip(column, packed, shifts, strict=True)}
-    return middle
+    paths, nodes = {}, []
+    for arrow in arrows:
+        spline = graph.get_edge(*map(number.get, arrow)).attr["pos"].split()
+        start, *curve = (f"{x} {y}" for x, y in map(point, spline))
+        paths[arrow] = f"M{start}C{' '.join(curve)}m-5 -3l5 3l-5 3"
+    for name, k in number.items():
+        corner = point(graph.get_node(k).attr["pos"], NODE_WIDTH / 2, NODE_HEIGHT / 2)
+        nodes.append(Node(name, *corner, "".join(paths[a] for a in arrows if name in a)))
+    nodes.sort(key=lambda node: (node.x, node.y))
+    return Layout(nodes, [*paths.values()], right - left + 2 * _PAD, bottom - top + 2 * _PAD)
