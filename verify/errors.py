@@ -1,5 +1,8 @@
 """The errors that the workbench raises, each with the exit status that it stands for."""
 
+import os
+import traceback
+
 
 class VerifyError(Exception):
     """Any error with a message written for the user."""
@@ -35,3 +38,10 @@ class Inapplicable(VerifyError):
 
 class InternalFault(VerifyError):
     """The workbench caught itself in a mistake. This is never evidence about the paper."""
+
+
+def fault_text(error: BaseException) -> str:
+    """Words for an exception that nothing expected. With VERIFY_DEBUG, also show its traceback."""
+    if os.environ.get("VERIFY_DEBUG"):
+        traceback.print_exception(error)
+    return f"a fault in the workbench ({type(error).__name__}: {error})"

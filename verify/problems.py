@@ -62,13 +62,9 @@ def record_of(problem: Problem, folder: Path = Path()) -> ProblemRecord:
 def problem_of(record: ProblemRecord, folder: Path = Path()) -> Problem:
     """The problem that ``record_of`` stored. If it has a user's rule, this runs that file."""
     data = Dataset(Dataset.from_rows(record.rows).rows, group_size=record.group_size)
-    rule = (
-        load_rule(os.path.join(folder, record.rule), record.settings)
-        if record.rule
-        else Optimizer(
-            record.optimizer, rational(record.momentum), rational(record.epsilon), record.seed
-        )
-    )
+    settings = rational(record.momentum), rational(record.epsilon), record.seed
+    own = record.rule and load_rule(os.path.join(folder, record.rule), record.settings)
+    rule = own or Optimizer(record.optimizer, *settings)
     return Problem(data, record.loss, record.step, record.init, rule)
 
 

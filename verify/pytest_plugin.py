@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 import pytest
 
 from verify.errors import VerifyError
+from verify.user_code import load_module
 
 if TYPE_CHECKING:
     from verify.claims import Claim
@@ -65,8 +66,6 @@ class ClaimFile(pytest.Module):
     """A file's claims, and any ordinary tests beside them."""
 
     def _getobj(self) -> ModuleType:
-        from verify.user_code import load_module
-
         try:
             return load_module(self.path)
         except VerifyError as error:

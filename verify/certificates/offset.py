@@ -7,9 +7,10 @@ from flint import arb, arb_mat, fmpq_mat
 
 from verify.checker import reading
 from verify.checker.monomials import Logs
-from verify.geometry import Geometry, constants
+from verify.geometry import Geometry, constants, linear
+from verify.linalg import column
 from verify.model import Horizon, Problem
-from verify.numbers import Ball, ball, balls, norm, precision, to_fmpq
+from verify.numbers import Ball, ball, norm, precision, to_fmpq
 
 
 def propose_offset(
@@ -17,18 +18,13 @@ def propose_offset(
 ) -> list[Ball]:
     """The centre that makes the bound about least, given the iterate ``w`` at the start."""
     w_tilde = constants(geometry, problem.step, digits).w_tilde
-    width = problem.data.dimension
-    if geometry.support_rank == width:
+    if geometry.support_rank == problem.data.dimension:
         return list(w_tilde)
-    off_span = fmpq_mat([[int(i == j) for j in range(width)] for i in range(width)])
-    for m in range(1, geometry.depth + 1):
-        off_span -= geometry.projector(m)
-    size = max(
-        abs(x).bit_length() for x in map(int, (*w, *(x.mid().floor().fmpz() for x in w_tilde)))
-    )
+    off_span = linear.complement(geometry.support_projector)
+    size = max(int(x).bit_length() for x in (*w, *(x.mid().floor().fmpz() for x in w_tilde)))
     with precision(digits + 30 + size // 3):
         projector = arb_mat(off_span)
-        offset = arb_mat(width, 1, w_tilde) + projector * arb_mat(width, 1, balls(w))
+        offset = column(w_tilde) + projector * column(w)
         if not geometry.supports_span_data:
             offset += projector * _head_start(problem, geometry, start, offset, off_span)
         return list(offset.entries())

@@ -1,20 +1,18 @@
 """One problem with its witnesses, each computed once and shared by every claim."""
 
 from collections.abc import Callable
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar, cast
+from functools import cached_property, wraps
+from typing import Any, TypeVar, cast
 
 from verify import geometry as exact
+from verify.certificates import Certificate, certify
+from verify.dynamics import Run, Trajectory, follow
 from verify.errors import Inapplicable, Inconclusive
 from verify.model import Dataset, Horizon, Problem
 from verify.numbers import Ball
+from verify.prediction.path import PredictedPath
+from verify.prediction.prediction import Prediction
 from verify.quantities import Quantity, evaluate, parse_expression, working_digits
-
-if TYPE_CHECKING:
-    from verify.certificates import Certificate
-    from verify.dynamics import Run
-    from verify.prediction.path import PredictedPath
-    from verify.prediction.prediction import Prediction
 
 Value = TypeVar("Value")
 
@@ -36,19 +34,19 @@ class Case:
         return self.problem.data
 
     @cached_property
-    def solution(self) -> "exact.Geometry | exact.NotSeparable":
+    def solution(self) -> exact.Geometry | exact.NotSeparable:
         """The exact max-margin geometry, or the proof that there is none."""
         return exact.solve(self.data)
 
     @property
-    def geometry(self) -> "exact.Geometry":
+    def geometry(self) -> exact.Geometry:
         """The exact SVM and its levels. A check that asks for it needs separable data."""
         if not isinstance(self.solution, exact.Geometry):
             raise Inapplicable("the data is not separable")
         return self.solution
 
     @cached_property
-    def constants(self) -> "exact.Constants":
+    def constants(self) -> exact.Constants:
         """The paper's w̃ and w̌ for this run. For a tail c·exp(−a·u) they describe a·w.
 
         Where the paper predicts no limit, they are those of plain descent with the same step.
@@ -58,33 +56,37 @@ class Case:
         return exact.constants(self.geometry, self.problem.step, self.digits + 20)
 
     @cached_property
-    def path(self) -> "PredictedPath":
+    def path(self) -> PredictedPath:
         """The path that the paper predicts."""
-        from verify.prediction.path import PredictedPath
-
         return PredictedPath.of(self.problem, self.geometry, self.digits + 20)
 
     @cached_property
-    def prediction(self) -> "Prediction":
+    def prediction(self) -> Prediction:
         """The symbolic side: expansions of quantities along the predicted path."""
-        from verify.prediction.prediction import Prediction
-
         return Prediction(self.problem, self.geometry, self.digits)
 
     @cached_property
-    def trajectory(self) -> "Run":
+    def trajectory(self) -> Run:
         """The numeric side, which never sees the geometry."""
-        from verify import dynamics
-
-        return dynamics.follow(self.problem, self.digits)
+        return follow(self.problem, self.digits)
 
     @property
-    def certificate(self) -> "Certificate":
+    def certificate(self) -> Certificate:
         """The rigorous side: a proved bound for every late t. Raises if none can be made."""
-        made = self.shared(_certify)
-        if isinstance(made, Exception):
-            raise made
-        return made
+        if isinstance(self._certified, Exception):
+            raise self._certified
+        return self._certified
+
+    @cached_property
+    def _certified(self) -> Certificate | Inconclusive | Inapplicable:
+        """A failure is returned, so that it too is worked out only once."""
+        if self.data.size * self.data.dimension > CERTIFIED_ENTRIES:
+            return Inconclusive("this much data is certified only on request, by `verify certify`")
+        try:
+            run = self.trajectory
+            return certify(self.problem, None, run if isinstance(run, Trajectory) else None)
+        except (Inconclusive, Inapplicable) as error:
+            return error
 
     def w(self, t: Horizon | int | str) -> tuple[Ball, ...]:
         """The iterate w(t), each coordinate widened by the engine's error estimate."""
@@ -93,7 +95,7 @@ class Case:
     def value(self, expression: str | Quantity, t: Horizon | int | str) -> Ball:
         """An expression of the statement language, such as ``"margin_gap"``, at w(t)."""
         parsed, t = parse_expression(expression), Horizon.parse(t)
-        digits = self.shared(_working_digits)
+        digits = _working_digits(self)
         return evaluate(parsed, self.problem, lambda: self.geometry, self.w(t), t, digits)
 
     def variant(self, *, digits: int | None = None, **changes: Any) -> "Case":
@@ -117,19 +119,9 @@ class Case:
         return f"Case({self.problem})"
 
 
-def _working_digits(case: Case) -> int:
-    return working_digits(case.data, case.digits)
+def once(compute: Callable[[Case], Value]) -> Callable[[Case], Value]:
+    """Make a function of a case go through ``Case.shared``."""
+    return wraps(compute)(lambda case: case.shared(compute))
 
 
-def _certify(case: Case) -> "Certificate | Inconclusive | Inapplicable":
-    """A failure is returned, so that it too is worked out only once."""
-    from verify.certificates import certify
-    from verify.dynamics import Trajectory
-
-    if case.data.size * case.data.dimension > CERTIFIED_ENTRIES:
-        return Inconclusive("this much data is certified only on request, by `verify certify`")
-    try:
-        run = case.trajectory
-        return certify(case.problem, None, run if isinstance(run, Trajectory) else None)
-    except (Inconclusive, Inapplicable) as error:
-        return error
+_working_digits = once(lambda case: working_digits(case.data, case.digits))

@@ -1,24 +1,16 @@
 """The symbolic and the rigorous witness of a predicted path. ``settling`` is the numeric one."""
 
-from verify.claims.case import Case
-from verify.claims.evidence import (
-    Evidence,
-    certified,
-    contradicted,
-    earned,
-    inconclusive,
-    refuted,
-    supported,
-)
+from verify.claims.case import Case, once
+from verify.claims.evidence import Evidence, contradicted, inconclusive, supported
 from verify.numbers import rounded_up
 from verify.prediction.path import PredictedPath
-from verify.records.verdicts import Basis
+from verify.records.verdicts import Basis, Verdict
 
 
 def solves_the_recurrence(case: Case, path: PredictedPath | None = None) -> Evidence:
     """Substitute a path, by default the paper's, into the recurrence: is the defect summable?"""
     if path is None:
-        return case.shared(_the_paper_solves_it)
+        return _the_paper_solves_it(case)
     prediction, q = path.series(case.prediction)
     defect = prediction.defect(q)
     order = max((x.size for x in defect if x.size is not None), default=None)
@@ -27,40 +19,30 @@ def solves_the_recurrence(case: Case, path: PredictedPath | None = None) -> Evid
     return contradicted(f"the path misses the recurrence by order {order}, which is not summable")
 
 
-def _the_paper_solves_it(case: Case) -> Evidence:
-    return solves_the_recurrence(case, case.path)
+_the_paper_solves_it = once(lambda case: solves_the_recurrence(case, case.path))
+
+
+def _checked(case: Case, verdict: Verdict, fact: str) -> Evidence:
+    """A fact that the checker accepted as part of the case's certificate."""
+    span = f"every t ≥ {case.certificate.start}"
+    return Evidence(verdict, f"{fact} for {span}", span, basis=Basis.CHECKER)
 
 
 def proved_bound(case: Case) -> Evidence:
     """The certificate's bound on the distance from Σ ŵ_m·L_m + centre."""
-    made = case.certificate
-    bound = f"‖w − Σ ŵ_m·L_m − centre‖ ≤ {rounded_up(made.bound)}"
-    return earned(
-        certified(f"{bound} for every t ≥ {made.start}", span=f"every t ≥ {made.start}"),
-        Basis.CHECKER,
-    )
+    bound = f"‖w − Σ ŵ_m·L_m − centre‖ ≤ {rounded_up(case.certificate.bound)}"
+    return _checked(case, Verdict.CERTIFIED, bound)
 
 
 def proved_rate(case: Case, name: str) -> Evidence:
     """One of the certificate's rates, with its explicit constant."""
-    made = case.certificate
-    if (rate := made.rates().get(name)) is None:
-        return inconclusive(f"t = {made.start} is too early for an explicit constant")
-    return earned(
-        certified(f"{rate} for every t ≥ {made.start}", span=f"every t ≥ {made.start}"),
-        Basis.CHECKER,
-    )
+    if (rate := case.certificate.rates().get(name)) is None:
+        return inconclusive(f"t = {case.certificate.start} is too early for an explicit constant")
+    return _checked(case, Verdict.CERTIFIED, str(rate))
 
 
 def proved_bounded(case: Case) -> Evidence:
     """Decide rigorously whether w − ŵ·log t stays bounded."""
-    made = case.certificate
-    if (growth := made.unbounded()) is None:
+    if (growth := case.certificate.unbounded()) is None:
         return proved_rate(case, "residual")
-    return earned(
-        refuted(
-            f"the residual is unbounded: {growth} for every t ≥ {made.start}",
-            span=f"every t ≥ {made.start}",
-        ),
-        Basis.CHECKER,
-    )
+    return _checked(case, Verdict.REFUTED, f"the residual is unbounded: {growth}")

@@ -19,7 +19,7 @@ from dataclasses import dataclass, replace
 
 from flint import arb, arb_mat, fmpq_mat
 
-from verify.claims.case import Case
+from verify.claims.case import Case, once
 from verify.claims.evidence import Evidence, all_of, contradicted, inconclusive, supported
 from verify.geometry import linear
 from verify.linalg import column
@@ -39,7 +39,7 @@ SPAN = f"t = {HORIZONS[0]} to {HORIZONS[-1]}"
 def settles(case: Case, path: PredictedPath | None = None) -> Evidence:
     """Whether the iterates settle on a path, by default the paper's, and rest off its span."""
     if path is None:
-        return case.shared(_on_the_papers_path)
+        return _on_the_papers_path(case)
     with precision(2 * case.digits + 40 + HORIZONS[-1].extra_digits):
         setting = _Setting(case, path)
         states = [setting.state(t) for t in HORIZONS]
@@ -59,8 +59,7 @@ def settles(case: Case, path: PredictedPath | None = None) -> Evidence:
     return replace(found, summary=summary, span=SPAN)
 
 
-def _on_the_papers_path(case: Case) -> Evidence:
-    return settles(case, case.path)
+_on_the_papers_path = once(lambda case: settles(case, case.path))
 
 
 @dataclass(frozen=True)
@@ -100,10 +99,7 @@ class _Setting:
         doubt = norm(
             [*(rate * x.rad() for x in iterate), *(ball(x).rad() for x in self.path.w_tilde)]
         )
-        w, scale = (
-            column(iterate).mid(),
-            rate * ball(problem.mean_step),
-        )
+        w, scale = (column(iterate).mid(), rate * ball(problem.mean_step))
         pulls = [scale * problem.loss.weight(u) for u in self.margins(w)]
         return _State(logs, w * rate, pulls, 2 * doubt * arb(0, 1))
 
@@ -215,7 +211,7 @@ def _level_settles(setting: _Setting, states: list[_State], m: int) -> Evidence 
 
 def _rests_off_span(setting: _Setting, states: list[_State]) -> Evidence:
     """Off the supports' span only slack rows move w, and each fades in its own level's clock."""
-    off = _off_span(setting.case)
+    off = linear.complement(setting.case.geometry.support_projector)
     lengths, late = setting.lengths(off), states[-2:]
     moved = norm((arb_mat(off) * (late[1].w - late[0].w)).entries())
     moved += late[0].error + late[1].error
@@ -250,9 +246,5 @@ def residual_limit(case: Case) -> list[Ball]:
     path, t = case.path, Horizon(1, 10**45)
     with precision(case.digits + 20 + t.extra_digits):
         start = case.problem.init if case.geometry.supports_span_data else case.w(t)
-        off = arb_mat(_off_span(case)) * column(start) * ball(path.rate)
-        return list((off + column(path.w_tilde)).entries())
-
-
-def _off_span(case: Case) -> fmpq_mat:
-    return linear.identity(case.data.dimension) - case.geometry.support_projector
+        off = arb_mat(linear.complement(case.geometry.support_projector)) * column(start)
+        return list((off * ball(path.rate) + column(path.w_tilde)).entries())

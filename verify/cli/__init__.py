@@ -2,13 +2,12 @@
 
 import os
 import sys
-import traceback
 
 import click
 
 from verify.cli import on_claims, on_data, on_files
 from verify.cli.output import print_json
-from verify.errors import VerifyError
+from verify.errors import VerifyError, fault_text
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -46,13 +45,7 @@ def run(arguments: list[str]) -> int:
     except VerifyError as error:
         return _failed(arguments, str(error), error.exit_status)
     except Exception as error:
-        if os.environ.get("VERIFY_DEBUG"):
-            traceback.print_exc()
-        message = (
-            f"a fault in the workbench ({type(error).__name__}: {error}). "
-            "Set VERIFY_DEBUG=1 to see where."
-        )
-        return _failed(arguments, message, 4)
+        return _failed(arguments, f"{fault_text(error)}. Set VERIFY_DEBUG=1 to see where.", 4)
     return status if isinstance(status, int) else 0
 
 

@@ -8,14 +8,18 @@ import click
 
 import verify
 from verify.cli.options import define_option, problem_options, typed_problem
-from verify.cli.output import (
-    FOLDER,
-    out_option,
-    progress,
-    seed_option,
-    show,
-    wants_json,
-    where_option,
+from verify.cli.output import FOLDER, progress, show, wants_json
+
+_OUT = "Where to write results.json, the pages and any counterexamples."
+out_option = click.option("--out", type=FOLDER, default="reports", help=_OUT)
+seed_option = click.option(
+    "--seed", type=click.IntRange(0), default=0, help="Fixes the generated problems."
+)
+where_option = click.option(
+    "--where",
+    type=click.Choice(["all", "generic", "degenerate"]),
+    default="all",
+    help="Generic data has depth 1 and independent support vectors; degenerate is the rest.",
 )
 
 
@@ -45,8 +49,7 @@ def check_command(out: Path, jobs: int | None, **options: Any) -> int:
 
 # A statement may begin with a minus sign, which must not be taken for an option.
 @click.command(
-    short_help="Is my statement true?",
-    context_settings={"ignore_unknown_options": True},
+    short_help="Is my statement true?", context_settings={"ignore_unknown_options": True}
 )
 @click.argument("statement")
 @problem_options(positional=False, required=False)

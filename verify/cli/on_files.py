@@ -45,9 +45,7 @@ def report_command(results: Path, out: Path | None) -> None:
 @click.command
 def claims_command() -> None:
     """List the built-in claims."""
-    from verify.runner import discovery
-
-    claims = discovery.built_in_claims()
+    claims = verify.built_in_claims()
     listed = [
         {
             "id": claim.id,

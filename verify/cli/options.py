@@ -3,17 +3,17 @@
 import functools
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import click
 
+import verify
 from verify.cli.output import FILE
 from verify.errors import InputError
-
-if TYPE_CHECKING:
-    from verify.model import Dataset, Problem
+from verify.user_code import load_module
 
 Command = Callable[..., Any]
+Given = dict[str, Any]
 _T = TypeVar("_T")
 
 # Each key is an option's name and an argument of ``verify.datasets.load``, but for group_size.
@@ -57,12 +57,9 @@ _OPTIMIZER_SETTINGS = {"momentum": "momentum", "epsilon": "epsilon", "optimizer_
 
 
 def _defined_in(context: click.Context, option: click.Parameter, files: list[Path]) -> list[Any]:
-    from verify.quantities import Quantity
-    from verify.user_code import load_module
-
     found = []
     for file in files:
-        own = [x for x in vars(load_module(file)).values() if isinstance(x, Quantity)]
+        own = [x for x in vars(load_module(file)).values() if isinstance(x, verify.Quantity)]
         if not own:
             raise InputError(f"{file} has no Quantity at its top level.")
         found += own
@@ -96,8 +93,7 @@ def problem_options(
         def command(*args: Any, data: str | None, rows: str | None, **others: Any) -> Any:
             reading, running = _take(others, _READING), _take(others, _RUNNING)
             if data is not None or rows is not None:
-                dataset = _dataset(data, rows, reading, where)
-                problem = _problem(dataset, running, every_optimizer)
+                problem = _problem(_data(data, rows, reading, where), running, every_optimizer)
                 return function(*args, problem=problem, **others)
             remedy = f'Give {where}, a file or a built-in name, or --rows such as "1,0;1,1".'
             if required:
@@ -133,14 +129,11 @@ def _take(arguments: dict[str, Any], options: dict[str, dict[str, Any]]) -> dict
     return {name: value for name, value in values.items() if source(name) is not default}
 
 
-def _dataset(data: str | None, rows: str | None, reading: dict[str, Any], where: str) -> "Dataset":
-    from verify.datasets import load
-    from verify.model import Dataset
-
+def _data(data: str | None, rows: str | None, reading: Given, where: str) -> "verify.Dataset":
     if rows is None and "group_size" in reading:
         raise InputError("--group-size goes with --rows. For labelled data use --multiclass.")
     if rows is None:
-        dataset = load(data, **reading)
+        dataset = verify.load(data, **reading)
         for notice in dataset.notices:
             click.echo(f"verify: note: {notice}", err=True)
         return dataset
@@ -151,16 +144,14 @@ def _dataset(data: str | None, rows: str | None, reading: dict[str, Any], where:
             f"{_flag(name)} does not apply to --rows, which are already y·x. "
             "Leave it out, or put labelled data in a file."
         )
-    return Dataset(
-        _naming("--rows", Dataset.from_rows, rows).rows, group_size=reading.get("group_size", 1)
-    )
+    typed = _naming("--rows", verify.Dataset.from_rows, rows)
+    return verify.Dataset(typed.rows, group_size=reading.get("group_size", 1))
 
 
-def _problem(data: "Dataset", running: dict[str, Any], every_optimizer: bool) -> "Problem":
+def _problem(data: "verify.Dataset", running: Given, every_optimizer: bool) -> "verify.Problem":
     from verify.losses import as_loss
     from verify.model import Optimizer, Problem
     from verify.numbers import rational, vector
-    from verify.optimisers.rule import load_rule
 
     readers: dict[str, Command] = {"loss": as_loss, "init": vector}
     readers |= dict.fromkeys(("step", "momentum", "epsilon"), rational)
@@ -174,7 +165,7 @@ def _problem(data: "Dataset", running: dict[str, Any], every_optimizer: bool) ->
         if "optimizer" in given:
             raise InputError("give either --optimizer or --rule, not both.")
         settings |= dict(pair.partition("=")[::2] for pair in given.pop("setting", ()))
-        return Problem(data, optimizer=load_rule(given.pop("rule"), settings), **given)
+        return Problem(data, optimizer=verify.load_rule(given.pop("rule"), settings), **given)
     if "setting" in given:
         raise InputError("--setting goes with --rule.")
     optimizer = Optimizer(given.pop("optimizer", "gd"), **settings)

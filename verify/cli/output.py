@@ -1,5 +1,6 @@
 """The options that commands share, and how they answer: on stdout, with progress on stderr."""
 
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -8,11 +9,6 @@ import click
 import msgspec
 
 from verify.answers import Answer
-
-digits_option = click.option(
-    "--digits", type=click.IntRange(1, 1000), default=30, help="Digits wanted."
-)
-
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -44,38 +40,26 @@ def progress(title: str) -> Iterator[Callable[[int, int | None, str], None]]:
 
     A terminal gets a live bar. A pipe or a log gets a plain line at most every ten seconds.
     """
-    import time
-
     from rich.console import Console
     from rich.markup import escape
     from rich.progress import Progress, TimeElapsedColumn
 
     console = Console(stderr=True)
     columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
-    last_line = time.monotonic()
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
+    last_line, piped = time.monotonic(), not console.is_terminal
+    with Progress(*columns, console=console, transient=True, disable=piped) as bar:
         task = bar.add_task(title, total=None)
 
         def update(done: int, total: int | None, note: str) -> None:
             nonlocal last_line
             bar.update(task, completed=done, total=total, description=escape(f"{title} {note}"))
-            if not console.is_terminal and time.monotonic() - last_line > 10:
+            if piped and time.monotonic() - last_line > 10:
                 last_line = time.monotonic()
                 click.echo(f"{title}: {done}{f' of {total}' if total else ''} {note}", err=True)
 
         yield update
 
 
-_OUT = "Where to write results.json, the pages and any counterexamples."
-out_option = click.option("--out", type=FOLDER, default="reports", help=_OUT)
-seed_option = click.option(
-    "--seed", type=click.IntRange(0), default=0, help="Fixes the generated problems."
-)
-where_option = click.option(
-    "--where",
-    type=click.Choice(["all", "generic", "degenerate"]),
-    default="all",
-    help="Generic data has depth 1 and independent support vectors; degenerate is the rest.",
+digits_option = click.option(
+    "--digits", type=click.IntRange(1, 1000), default=30, help="Digits wanted."
 )

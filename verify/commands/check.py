@@ -62,9 +62,8 @@ def check(
         for done, (subject, words) in enumerate(described):
             if progress is not None:
                 progress(done, len(described), "dataset pages")
-            datasets.append(
-                started[done].result() if started else profile(run.case(subject), words)
-            )
+            page = started[done].result() if started else profile(run.case(subject), words)
+            datasets.append(page)
     if out is not None:
         _save_counterexamples(chosen, found, Path(out))
     results = replace(results_of(found, glossary, seed), datasets=datasets)

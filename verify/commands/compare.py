@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any
 
 import msgspec
-from flint import arb
 
 from verify.answers import Answer, table
 from verify.dynamics import Iterate, Trajectory
@@ -102,19 +101,17 @@ class Comparison(Answer):
             ]
             return Plot(label, "t", label, curves, x_scale="log")
 
-        def pair(key: str) -> tuple[Plot, Plot]:
+        def pair(key: str, name: str) -> tuple[Plot, Plot]:
             return (
-                plot(f"degrees from the {NORMS[key]} direction", lambda s: s.angles[key]),
-                plot(f"share of the {NORMS[key]} margin (≥ 0)", lambda s: _plus(s, key)),
+                plot(f"degrees from the {name} direction", lambda s: s.angles[key]),
+                plot(f"share of the {name} margin (≥ 0)", lambda s: s.shares[key].mid().max(0)),
             )
 
-        return [one for row in zip(*map(pair, NORMS), strict=True) for one in row]
+        return [one for row in zip(*map(pair, NORMS, NORMS.values()), strict=True) for one in row]
 
     def svg(self) -> str:
         """The six plots as one SVG document."""
-        return sheet(
-            self.plots(), columns=3, title=f"{self.problem.data}, {self.problem.loss_name} loss"
-        )
+        return sheet(self.plots(), 3, f"{self.problem.data}, {self.problem.loss_name} loss")
 
     @property
     def exit_status(self) -> int:
@@ -191,11 +188,6 @@ class Comparison(Answer):
         return "\n".join([head, "", *table(self._table()), "", *self._notes()])
 
 
-def _plus(standing: Standing, key: str) -> Ball:
-    share = standing.shares[key].mid()
-    return arb(0) if share < 0 else share
-
-
 def _figure(value: Ball, most: int) -> str | None:
     """The value to as many decimal places as its radius leaves right, or None if there are none."""
     places = trusted_places(value.rad(), most)
@@ -238,10 +230,7 @@ def compare(
     runs = [_run_of(problem, one, own_steps) for one in _chosen(problem, optimizers)]
     stepped = [run for run in runs if not run.rule.recurrence]
     limits = list(map(step_limit, stepped))
-    end, beyond = (
-        Horizon.parse(min([DEFAULT_STEPS, *limits]) if at is None else at),
-        Horizon.parse(far),
-    )
+    end, beyond = map(Horizon.parse, (min([DEFAULT_STEPS, *limits]) if at is None else at, far))
     if not 0 <= end.log10 <= 300:
         raise InputError("compare plots from t = 1 to at most 1e300. Use --far for a later t.")
     for run in stepped:
@@ -292,10 +281,7 @@ def _run_of(problem: Problem, choice: Choice, own_steps: bool) -> Problem:
 
 
 def _entry(
-    problem: Problem,
-    times: Sequence[Horizon],
-    far: Horizon,
-    maximisers: dict[str, Target],
+    problem: Problem, times: Sequence[Horizon], far: Horizon, maximisers: dict[str, Target]
 ) -> Entry:
     def standing(found: Iterate) -> Standing:
         with precision(40):

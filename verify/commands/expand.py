@@ -80,12 +80,10 @@ class Expanded(Answer):
             return [exponent_text(e, self.digits) for e in monomial.exponents]
 
     def _term_json(self, index: int) -> dict[str, Any]:
-        term = self.terms[index]
+        known = self.terms[index].coefficient
         return {
-            "exponents": self._exponents(term.monomial),
-            "coefficient": None
-            if term.coefficient is None
-            else short(term.coefficient, self.digits),
+            "exponents": self._exponents(self.terms[index].monomial),
+            "coefficient": None if known is None else short(known, self.digits),
             "measured": self._measured(index),
         }
 
@@ -125,15 +123,8 @@ class Expanded(Answer):
 
     def _constant_lines(self) -> list[str]:
         found, text = self.confirmation, str(self.expansion.series)
-        values = (
-            {
-                name: significant(x, _MEASURED_DIGITS)
-                for name, x in found.measured.items()
-                if x.is_finite()
-            }
-            if found
-            else {}
-        )
+        measured = found.measured.items() if found else ()
+        values = {name: significant(x, _MEASURED_DIGITS) for name, x in measured if x.is_finite()}
         meanings = dict(self.constants)
         named = {f"K{k + 1}": k for k in range(len(self.terms)) if _mentions(text, f"K{k + 1}")}
         for name, k in named.items():
@@ -162,11 +153,8 @@ _KEYS = ("t", "value", "error", "next_terms", "tolerance")
 
 
 def _cells(sample: Sample) -> tuple[str, ...]:
-    numbers = (
-        significant(sample.value, 10),
-        *(significant(x, 4) for x in (sample.error, sample.next_terms)),
-    )
-    return (str(sample.t), *numbers, rounded_up(sample.tolerance, 2))
+    sizes = (significant(x, 4) for x in (sample.error, sample.next_terms))
+    return str(sample.t), significant(sample.value, 10), *sizes, rounded_up(sample.tolerance, 2)
 
 
 def _mentions(text: str, name: str) -> bool:

@@ -11,17 +11,9 @@ from verify.answers import Answer
 from verify.dynamics import Iterate, Trajectory
 from verify.dynamics.stepped.run import float_run
 from verify.errors import InputError
+from verify.linalg import distance
 from verify.model import Horizon, Problem
-from verify.numbers import (
-    ball,
-    fixed,
-    norm,
-    precision,
-    rational,
-    rounded_up,
-    significant,
-    trusted_places,
-)
+from verify.numbers import ball, fixed, precision, rational, rounded_up, significant, trusted_places
 from verify.optimisers.rule import Rule, as_rule
 from verify.problems import json_of
 
@@ -62,9 +54,7 @@ class Iterates(Answer):
             else:
                 texts = [fixed(x, places) for x in found.w]
         with precision(20 + max(map(len, texts))):
-            rounding = norm(
-                ball(x) - ball(rational(t)) for x, t in zip(found.w, texts, strict=True)
-            )
+            rounding = distance(found.w, map(rational, texts))
             return texts, rounded_up(rounding + ball(found.error), 2)
 
     def _json(self) -> dict[str, Any]:
@@ -119,9 +109,8 @@ def _float_notices(rule: Rule, found: Iterable[Iterate]) -> tuple[str, ...]:
 
 
 def _notices(problem: Problem) -> tuple[str, ...]:
-    notices = (
-        [f"{doubt}, so the run is outside the theorem."] if (doubt := problem.step_doubt) else []
-    )
+    doubt = problem.step_doubt
+    notices = [f"{doubt}, so the run is outside the theorem."] if doubt else []
     notices += filter(None, [problem.rule.remark])
     if problem.loss.tail is None:
         notices.append("the loss has no exponential tail, so digits are counted relative to ‖w‖.")

@@ -197,11 +197,8 @@ def _tagged_data(
         found = solve(pair[1])
         if not isinstance(found, Geometry):
             return where == "all"
-        is_generic = found.depth == 1 and found.dual_unique
-        return found.depth <= max_depth and where in (
-            "all",
-            "generic" if is_generic else "degenerate",
-        )
+        kind = "generic" if found.depth == 1 and found.dual_unique else "degenerate"
+        return found.depth <= max_depth and where in ("all", kind)
 
     if data is not None:
         return data.map(lambda drawn: ("given", drawn)).filter(fits)

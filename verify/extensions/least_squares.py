@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 
-from flint import arb_mat, fmpq_mat
+from flint import arb_mat
 
 from verify.errors import InputError
 from verify.geometry import linear
@@ -44,17 +44,13 @@ class LeastSquares:
 
     def least_norm(self) -> Vector:
         """The shortest minimiser, exactly. It solves the system if anything does."""
-        basis = self._basis()
-        if basis.nrows() == 0:
-            return (Fraction(0),) * self.data.dimension
+        basis = linear.spanning(self.data.integers)
         images = basis * self.data.matrix.transpose()
         return linear.as_vector(linear.coordinates(images, linear.as_row(self.targets)) * basis)
 
     def off_rows(self, w: Vector) -> Vector:
         """The part of w that is orthogonal to every row."""
-        basis, point = self._basis(), linear.as_row(w)
-        if basis.nrows() == 0:
-            return w
+        basis, point = linear.spanning(self.data.integers), linear.as_row(w)
         return linear.as_vector(point - linear.coordinates(basis, point) * basis)
 
     def iterate(self, start: Vector, doublings: int, digits: int = 30) -> tuple[Ball, ...]:
@@ -69,7 +65,3 @@ class LeastSquares:
             for _ in range(doublings):
                 matrix, shift = matrix * matrix, shift * matrix + shift
             return tuple((arb_mat(linear.as_row(start)) * matrix + shift).entries())
-
-    def _basis(self) -> fmpq_mat:
-        rows = self.data.integers
-        return rows.take(linear.independent(rows)).matrix()

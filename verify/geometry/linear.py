@@ -54,12 +54,22 @@ def identity(size: int) -> fmpq_mat:
     return fmpq_mat(size, size, [int(i == j) for i in range(size) for j in range(size)])
 
 
+def complement(projection: fmpq_mat) -> fmpq_mat:
+    """The projector on what another leaves out."""
+    return identity(projection.nrows()) - projection
+
+
+def spanning(rows: IntegerRows) -> fmpq_mat:
+    """Independent rows with the same span."""
+    return rows.take(independent(rows)).matrix()
+
+
 def project_off(basis: fmpq_mat, rows: IntegerRows) -> IntegerRows:
     """Remove from each row its part in the span of the independent rows ``basis``."""
     if not basis.nrows() or not len(rows):
         return rows
     if len(rows) > rows.width:
-        return rows.times(identity(rows.width) - projector(basis))
+        return rows.times(complement(projector(basis)))
     matrix = rows.matrix()
     return IntegerRows.of_matrix(matrix - coordinates(basis, matrix) * basis)
 

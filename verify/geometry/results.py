@@ -72,8 +72,7 @@ class _Hierarchy:
         """The part of w that is orthogonal to every row. Descent never changes it."""
         if not any(w) or self.data_rank == self.data.dimension:
             return (Fraction(0),) * len(w)
-        rows, point = self.data.integers, linear.as_row(w)
-        basis = rows.take(linear.independent(rows)).matrix()
+        basis, point = linear.spanning(self.data.integers), linear.as_row(w)
         return linear.as_vector(point - linear.coordinates(basis, point) * basis)
 
     def _level(self, m: int) -> Level:

@@ -20,10 +20,9 @@ def ansatz(solver: Solver) -> tuple[Series, ...]:
     vectors[ONE] = solver.offsets.w_tilde
     for (k, m), check in solver.offsets.w_check.items():
         vectors[Monomial.slope(m) / Monomial.slope(k)] = check
+    share = 1 / solver.recurrence.rate
     return tuple(
-        Series.combination(
-            (1 / solver.recurrence.rate, Series.of(v[i], m)) for m, v in vectors.items()
-        )
+        Series.combination((share, Series.of(v[i], m)) for m, v in vectors.items())
         for i in range(solver.problem.data.dimension)
     )
 

@@ -8,16 +8,10 @@ from flint import fmpq
 
 from verify.series import coefficients as c
 from verify.series import matrices
+from verify.series import monomial as monomials
 from verify.series.formula import Coefficient, Formula
 from verify.series.matrices import Matrix, Row
-from verify.series.monomial import (
-    Exponent,
-    Monomial,
-    approximation,
-    as_coefficient,
-    largest,
-    past_doubt,
-)
+from verify.series.monomial import Exponent, Monomial
 from verify.series.series import Series, Term
 
 
@@ -65,20 +59,20 @@ class Block:
     def solve(self, forcing: Sequence[Series], limit: int) -> list[Series]:
         """The general solution when F is a sum of exp(−p·s) times polynomials in s."""
         k = self.level - 1
-        remainder = largest(f.remainder for f in forcing)
+        remainder = monomials.largest(f.remainder for f in forcing)
         sizes = {m for f in forcing for m, _ in f.terms} | {Monomial.log(k, -p) for p in self.rates}
         ordered = sorted(sizes, key=lambda m: m.key, reverse=True)
         near = [
             m for m in ordered if m[k] != 0 and -m[k] not in self.rates and self._near_rate(-m[k])
         ]
-        remainder = largest([remainder, *near[:1], *ordered[limit + 1 : limit + 2]])
+        remainder = monomials.largest([remainder, *near[:1], *ordered[limit + 1 : limit + 2]])
         if remainder is not None and self._near_rate(-remainder[k]):
             remainder *= Monomial.log(self.level)
-        remainder = past_doubt(ordered, remainder)
+        remainder = monomials.past_doubt(ordered, remainder)
         terms: list[list[Term]] = [[] for _ in forcing]
         kept = [m for m in ordered if remainder is None or m > remainder]
         for p in dict.fromkeys(-m[k] for m in kept):
-            degree = max(int(approximation(m[k + 1])) for m in kept if -m[k] == p)
+            degree = max(int(monomials.approximation(m[k + 1])) for m in kept if -m[k] == p)
             powers = [Monomial(*[0] * k, -p, j) for j in range(degree + 2)]
             solution = self._polynomial(p, [[f[m] for f in forcing] for m in powers[:-1]])
             for monomial, vector in reversed(list(zip(powers, solution, strict=True))):
@@ -88,7 +82,7 @@ class Block:
         return [Series(tuple(found), remainder, limit) for found in terms]
 
     def _near_rate(self, p: Exponent) -> bool:
-        gaps = (as_coefficient(p + -rate) for rate in self.rates)
+        gaps = (monomials.as_coefficient(p + -rate) for rate in self.rates)
         return any(c.is_zero(gap) or c.in_doubt(gap) for gap in gaps)
 
     def _polynomial(self, p: Exponent, forcing: list[Row]) -> list[Row]:
@@ -118,7 +112,7 @@ class Block:
         if p not in self.modes:
             vectors: list[Row] = []
             for v in matrices.kernel(
-                matrices.shifted(self.hessian, as_coefficient(p)), self.rates[p]
+                matrices.shifted(self.hessian, monomials.as_coefficient(p)), self.rates[p]
             ):
                 for u in vectors:
                     share = c.over(self._inner(u, v), self._inner(u, u))
@@ -134,11 +128,8 @@ class Block:
     def _projector(self, p: Exponent) -> Matrix:
         vectors = [list(mode.vector.values()) for mode in self._modes(p)]
         duals = [
-            [
-                c.over(c.times(d, x), self._inner(v, v))
-                for d, x in zip(self._squares, v, strict=True)
-            ]
-            for v in vectors
+            [c.over(c.times(d, x), size) for d, x in zip(self._squares, v, strict=True)]
+            for v, size in ((v, self._inner(v, v)) for v in vectors)
         ]
         span = range(len(self.axes))
         return [
@@ -149,7 +140,7 @@ class Block:
     def _inverse(self, p: Exponent) -> Matrix:
         """(A − p)⁻¹, off the eigenspace of p."""
         if p not in self._inverses:
-            matrix = matrices.shifted(self.hessian, as_coefficient(p))
+            matrix = matrices.shifted(self.hessian, monomials.as_coefficient(p))
             if p != 0 and p in self.rates:
                 rows = zip(matrix, self._projector(p), strict=True)
                 matrix = [[c.total(pair) for pair in zip(x, y, strict=True)] for x, y in rows]

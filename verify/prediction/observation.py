@@ -47,14 +47,9 @@ class Observer:
             dual = {i: enclosure(x) * self._frame.squares[i] for i, x in mode.vector.items()}
             scale = dot(list(dual.values()), list(map(enclosure, mode.vector.values())))
             readers[mode.symbol] = {i: x / (scale * mode.monomial.at(t)) for i, x in dual.items()}
-        values = {
-            mode.symbol: sum(
-                (x * observed[i] for i, x in readers[mode.symbol].items()), arb(0)
-            ).mid()
-            if mode.monomial == ONE
-            else arb(0)
-            for mode in modes
-        }
+        values = dict.fromkeys(readers, arb(0))
+        for symbol in (mode.symbol for mode in modes if mode.monomial == ONE):
+            values[symbol] = total(x * observed[i] for i, x in readers[symbol].items()).mid()
         radii = {}
         for _ in range(_MOST_ROUNDS):
             numbers = iter(evaluated([x for i in axes for _, x in path[i].terms], values))

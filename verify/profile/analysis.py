@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from fractions import Fraction
+from functools import reduce
 from typing import Any
 
 import msgspec
@@ -103,10 +104,7 @@ class Analysis(Answer):
             shares = [self.duals[n] for n in level.positive]
             if all(isinstance(share, Fraction) for share in shares):
                 return min(map(rational, shares)) / sum(level.alpha)
-            least = ball(shares[0])
-            for share in shares:
-                least = least.min(ball(share))
-            return least / ball(sum(level.alpha))
+            return reduce(Ball.min, map(ball, shares)) / ball(sum(level.alpha))
 
     def _json(self) -> dict[str, Any]:
         """Rationals are exact strings, and reals have ``digits`` significant digits."""
@@ -185,13 +183,8 @@ class Analysis(Answer):
             folded(f"{label:{width}}{value}".rstrip(), width + 1, ",") if value else label
             for label, value in lines
         ]
-        return "\n".join(
-            [
-                *text,
-                *([str(self.onset)] if self.onset else []),
-                *(folded(f"Note: {note}") for note in self.notes),
-            ]
-        )
+        text += [str(self.onset)] if self.onset else []
+        return "\n".join([*text, *(folded(f"Note: {note}") for note in self.notes)])
 
     def __repr__(self) -> str:
         return str(self)
@@ -216,10 +209,8 @@ class Analysis(Answer):
     def _separable_lines(self, geometry: Geometry) -> Iterator[tuple[str, str]]:
         yield "separable", f"yes, with margin {self._short(self.margin)}"
         growth = "is bounded" if self.depth == 1 else "grows like log log t"
-        yield (
-            "depth",
-            f"{self.depth}" + (f", so w(t) − {self._path(1)} {growth}" if self.on_span else ""),
-        )
+        so = f", so w(t) − {self._path(1)} {growth}" if self.on_span else ""
+        yield "depth", f"{self.depth}{so}"
         yield from self._level_lines(geometry.levels)
         if self.on_span is None:
             return
@@ -228,11 +219,8 @@ class Analysis(Answer):
             yield from self._vector_lines("  everywhere", self.limit)
         else:
             yield from self._vector_lines("  on the supports", self.on_span)
-            free = geometry.data_rank - geometry.support_rank
-            yield (
-                "  off them",
-                f"the path decides {free} of the data's {geometry.data_rank} directions",
-            )
+            rank, fixed = geometry.data_rank, geometry.support_rank
+            yield "  off them", f"the path decides {rank - fixed} of the data's {rank} directions"
         for (k, m), w_check in self.w_check.items():
             yield from self._vector_lines(f"w̌({k},{m})", w_check)
         if self.kappa is not None:

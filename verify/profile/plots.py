@@ -139,14 +139,10 @@ def _next_term(
 
 def figure_one(path: SampledPath, expansions: dict[str, Expansion]) -> list[Plot]:
     """The norm, loss, angle and margin: over the first steps, and up to the last horizon."""
+    titles = {"norm": "Norm", "loss": "Loss", "angle_gap": "Angle", "margin_gap": "Margin"}
     return [
         plot
-        for name, title in (
-            ("norm", "Norm"),
-            ("loss", "Loss"),
-            ("angle_gap", "Angle"),
-            ("margin_gap", "Margin"),
-        )
+        for name, title in titles.items()
         for plot in _near_and_far(path, name, title, path.quantity(name), expansions.get(name))
     ]
 

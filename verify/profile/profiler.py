@@ -1,8 +1,6 @@
 """One problem's profile: the analysis, the trajectory beside it, and a certificate."""
 
-import os
 import shlex
-import traceback
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property, partial
@@ -11,7 +9,7 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from verify.claims import Case
-from verify.errors import VerifyError
+from verify.errors import VerifyError, fault_text
 from verify.geometry import Geometry, Level, NotSeparable
 from verify.model import Horizon, Problem
 from verify.numbers import ball, precision, rational_text, rounded_up, significant, trimmed
@@ -66,9 +64,7 @@ class Profiler:
         except VerifyError as error:
             self.missing[part] = str(error)
         except Exception as error:
-            if os.environ.get("VERIFY_DEBUG"):
-                traceback.print_exc()
-            self.missing[part] = f"a fault in the workbench ({type(error).__name__}: {error})"
+            self.missing[part] = fault_text(error)
         return None
 
     @cached_property
@@ -120,8 +116,7 @@ class Profiler:
         plots = {}
         if path is not None:
             times = (m.log10_t for m in (onset.milestones if onset else ()) if m.name == SETTLED)
-            settled = next(times, None)
-            settled = 1e100 if settled is None else settled
+            settled = next((time for time in times if time is not None), 1e100)
             drawings = {
                 "residual": lambda: profile_plots.residual_plots(path, settled),
                 "rates": lambda: profile_plots.rate_plots(path, expansions, settled),
@@ -198,9 +193,7 @@ class Profiler:
                 )
             if (share := self.analysis.least_dual(level)) is not None:
                 yield Fact(
-                    f"{where}least dual",
-                    significant(share, 4),
-                    _LEAST_DUAL if m == 1 else "",
+                    f"{where}least dual", significant(share, 4), _LEAST_DUAL if m == 1 else ""
                 )
 
     def _certificate(self) -> records.CertificateRecord:

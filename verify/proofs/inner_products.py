@@ -4,6 +4,8 @@ A statement about the products ⟨u, v⟩ that holds when they are independent u
 dimension. A counterexample needs actual vectors, so it is sought in the plane.
 """
 
+import itertools
+
 import sympy as sp
 
 from verify.errors import InputError
@@ -24,13 +26,8 @@ def inner(left: Term, right: Term) -> Term:
     >>> inner(u + v, u - v)
     inner(u, u) - inner(v, v)
     """
-    return sp.Add(
-        *(
-            a * b * Product(*map(sp.Symbol, sorted((u, v))))
-            for a, u in _components(left)
-            for b, v in _components(right)
-        )
-    )
+    pairs = itertools.product(_components(left), _components(right))
+    return sp.Add(*(a * b * Product(*map(sp.Symbol, sorted((u, v)))) for (a, u), (b, v) in pairs))
 
 
 def in_the_plane(statement: Statement) -> Statement:

@@ -27,14 +27,7 @@ Point: TypeAlias = Mapping[sp.Symbol, Term]
 DIGITS = 80
 """The precision at which a sign is decided. One that stays in doubt is left undecided."""
 
-SIGNS = {
-    "==": (0,),
-    "!=": (-1, 1),
-    "<": (-1,),
-    "<=": (-1, 0),
-    ">": (1,),
-    ">=": (0, 1),
-}
+SIGNS = {"==": (0,), "!=": (-1, 1), "<": (-1,), "<=": (-1, 0), ">": (1,), ">=": (0, 1)}
 """The signs of left − right that make each comparison true."""
 
 CONNECTIVES = (sp.And, sp.Or, sp.Not, sp.Implies)

@@ -83,11 +83,8 @@ class Point:
                 return abs(x) if name == "abs" else getattr(x, name)()
             case "^", [x, y]:
                 exponent = expression.operands[1]
-                return (
-                    ball_power(x, to_fmpq(exponent.value))
-                    if exponent.operator == "number"
-                    else x**y
-                )
+                exact = exponent.operator == "number"
+                return ball_power(x, to_fmpq(exponent.value)) if exact else x**y
             case "/", [x, y]:
                 return x / y
             case "*", [x, y]:

@@ -69,13 +69,9 @@ class Onset(Struct, frozen=True):
 
     def __str__(self) -> str:
         width = max((len(found.event) for found in self.milestones), default=0)
-        return "\n".join(
-            [
-                f"onset (true from then on at {self.samples} horizons up to {self.until}; "
-                "measured, not proved):",
-                *(f"  {found.event:{width}}  {found.steps}" for found in self.milestones),
-            ]
-        )
+        reach = f"true from then on at {self.samples} horizons up to {self.until}"
+        lines = (f"  {found.event:{width}}  {found.steps}" for found in self.milestones)
+        return "\n".join([f"onset ({reach}; measured, not proved):", *lines])
 
 
 class ExpansionRecord(Struct, frozen=True):

@@ -84,11 +84,8 @@ def _of_the_paper(claim: ClaimResult) -> bool:
 
 def _by_the_kernel(results: Results) -> list[str]:
     """Which of the paper's statements Coq proved in this run. The first sentence stands alone."""
-    proved = [
-        claim
-        for claim in results.claims
-        if _of_the_paper(claim) and (claim.verdict, claim.basis) == (Verdict.PROVED, Basis.KERNEL)
-    ]
+    own = filter(_of_the_paper, results.claims)
+    proved = [c for c in own if (c.verdict, c.basis) == (Verdict.PROVED, Basis.KERNEL)]
     if not proved:
         return []
     ids = [claim.id for claim in proved]
@@ -121,12 +118,9 @@ def _where(results: Results) -> str:
 
 
 def _failure(results: Results, failing: list[ClaimResult]) -> str:
-    one = len(failing) == 1
-    subject = (
-        f"The claim {failing[0].id} is {_standing(failing[0])}"
-        if one
-        else f"{len(failing)} of {len(results.claims)} claims fail"
-    )
+    subject = f"{len(failing)} of {len(results.claims)} claims fail"
+    if len(failing) == 1:
+        subject = f"The claim {failing[0].id} is {_standing(failing[0])}"
     if all(claim.dropped for claim in failing):
         names = list(dict.fromkeys(name for claim in failing for name in claim.dropped))
         return f"{subject} without the assumption{'s' * (len(names) > 1)} {listed(names)}."
@@ -251,7 +245,7 @@ def _strength(results: Results, holding: list[ClaimResult]) -> list[str]:
         (Verdict.SUPPORTED, "supported by computation, which is not proof"),
     ):
         if count := counts.get(verdict):
-            parts.append(f"{count} {'is' if count == 1 else 'are'} {phrase}")
+            parts.append(f"{counted(count, 'is', 'are')} {phrase}")
     if asserted:
         parts.append(f"{asserted} {'is' if asserted == 1 else 'are'} only asserted by a claim file")
     sentences = [f"Of {counted(total, 'claim')}, {listed(parts)}."] if parts else []
@@ -266,9 +260,7 @@ def _strength(results: Results, holding: list[ClaimResult]) -> list[str]:
     marks = Counter(claim.mark for claim in results.claims)
     origins = []
     if ours := marks["extension"]:
-        origins.append(
-            f"{ours} {'is our own extension' if ours == 1 else 'are our own extensions'}"
-        )
+        origins.append(counted(ours, "is our own extension", "are our own extensions"))
     if rebuilt := marks["partial"] + marks["re-derived"]:
         origins.append(
             f"{rebuilt} {'is' if rebuilt == 1 else 'are'} re-derived, wholly or in part, "

@@ -54,23 +54,15 @@ class _Site:
         if not results.claims and len(results.datasets) == 1:
             self.dataset_pages = ["index.html"]
         for data, page in zip(results.datasets, self.dataset_pages, strict=True):
-            groups = {
-                group: self.figures(
-                    plots, f"{page.removesuffix('.html')}-{group}", group == "picture"
-                )
-                for group, plots in data.plots.items()
-            }
+            stem, plots = page.removesuffix(".html"), data.plots.items()
+            groups = {k: self.figures(group, f"{stem}-{k}", k == "picture") for k, group in plots}
             self.page(page, "dataset.html", data=data, groups=groups)
         if "index.html" in self.files:
             return self.files
         for claim, page in zip(results.claims, self.claim_pages, strict=True):
-            self.page(
-                page,
-                "claim.html",
-                claim=claim,
-                figures=self.figures(claim.plots, page.removesuffix(".html")),
-                parts=layout.layouts(self.graph.neighbourhood(claim.id)),
-            )
+            figures = self.figures(claim.plots, page.removesuffix(".html"))
+            parts = layout.layouts(self.graph.neighbourhood(claim.id))
+            self.page(page, "claim.html", claim=claim, figures=figures, parts=parts)
         self.page("errata.html", "errata.html")
         self.page("glossary.html", "glossary.html", anchors=self.anchors)
         if results.coverage is not None:
@@ -80,13 +72,9 @@ class _Site:
         sections: dict[str, list[ClaimResult]] = defaultdict(list)
         for claim in results.claims:
             sections[claim.section].append(claim)
-        self.page(
-            "index.html",
-            "index.html",
-            overview=overview(results),
-            sections=sections,
-            parts=layout.layouts(self.graph.skeleton(claim.id for claim in results.claims)),
-        )
+        parts = layout.layouts(self.graph.skeleton(claim.id for claim in results.claims))
+        first = overview(results)
+        self.page("index.html", "index.html", overview=first, sections=sections, parts=parts)
         return self.files
 
     def page(self, name: str, template: str, **context: Any) -> None:
@@ -164,13 +152,8 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {
-        "counted": words.counted,
-        "listed": words.listed,
-        "readable": words.readable,
-        "powers": notation.powers,
-        "signed": notation.signed,
-    }
+    filters = words.counted, words.listed, words.readable, notation.powers, notation.signed
+    environment.filters |= {function.__name__: function for function in filters}
     environment.globals |= {
         "predicted_path": notation.predicted_path,
         "path_columns": notation.path_columns,

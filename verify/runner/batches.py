@@ -49,16 +49,12 @@ class Source:
     def strategy(self, settings: Settings) -> SearchStrategy[tuple[str, Problem]]:
         """Pairs of a family's name and a problem."""
         if self.family:
-            posed = strategies.problems(
-                data=strategies.FAMILIES[self.family], formulas=self.formulas
-            )
+            data = strategies.FAMILIES[self.family]
+            posed = strategies.problems(data=data, formulas=self.formulas)
             return posed.map(lambda problem: (self.family, problem))
         if self.path is None:
-            return strategies.tagged_problems(
-                cast(strategies.Where, settings.where),
-                max_rows=settings.max_rows,
-                formulas=self.formulas,
-            )
+            where, most = cast(strategies.Where, settings.where), settings.max_rows
+            return strategies.tagged_problems(where, max_rows=most, formulas=self.formulas)
         own = discovery.find(self.path, self.claim_id).search
         assert not isinstance(own, bool)
         return own.map(lambda example: (self.claim_id, as_problem(example)))
@@ -82,13 +78,8 @@ def batch(sources: Sequence[Source], settings: Settings, number: int) -> list[Dr
         _walk(source, settings, number, drawn.append, ())
         if source.path is None and (settings.where, settings.max_rows) == ("all", None):
             for family in strategies.FAMILIES:
-                _walk(
-                    replace(source, draws=FAMILY_DRAWS, family=family),
-                    settings,
-                    number,
-                    drawn.append,
-                    (),
-                )
+                one = replace(source, draws=FAMILY_DRAWS, family=family)
+                _walk(one, settings, number, drawn.append, ())
     random.Random(_seed(settings, number)).shuffle(drawn)
     return drawn
 
@@ -150,9 +141,8 @@ def _walk(
 
 
 def _seed(settings: Settings, number: int, source: Source | None = None) -> int:
-    return (((settings.seed << 32) + number) << 32) + zlib.crc32(
-        (source.family if source else "").encode()
-    )
+    family = zlib.crc32((source.family if source else "").encode())
+    return (((settings.seed << 32) + number) << 32) + family
 
 
 def _hardness(problem: Problem, solved: geometry.Geometry) -> dict[str, float]:

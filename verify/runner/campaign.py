@@ -169,16 +169,12 @@ class Campaign:
         try:
             return {c.id: trial for c, trial in zip(claims, self._result(future), strict=True)}
         except (CutOff, WorkerDied) as error:
-            lost = (
-                inconclusive(str(error))
-                if isinstance(error, CutOff)
-                else trials.Crash(str(error), 4)
-            )
+            why = str(error)
+            lost = inconclusive(why) if isinstance(error, CutOff) else trials.Crash(why, 4)
+            checks = {claim.id: trials.checks_for(claim, "search") for claim in claims}
             return {
-                claim.id: trials.Trial(
-                    "search", findings={c.name: lost for c in trials.checks_for(claim, "search")}
-                )
-                for claim in claims
+                name: trials.Trial("search", findings={check.name: lost for check in own})
+                for name, own in checks.items()
             }
 
     def _result(self, future: "Future[Value]") -> Value:

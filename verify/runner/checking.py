@@ -9,6 +9,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -17,7 +18,7 @@ from verify.formal.kernel import Kernel
 from verify.formal.kernel import Progress as Progress
 from verify.model import Problem
 from verify.papers import PAPER
-from verify.problems import Example, as_problem
+from verify.problems import as_problem
 from verify.records.results import ClaimResult, DefinitionRecord, Origin, Results
 from verify.runner import discovery, proving, trials
 from verify.runner.fingerprint import versions
@@ -119,11 +120,8 @@ class Run:
         return self._cases.setdefault(problem, Case(problem))
 
     def _plan(self, claim: Claim) -> Iterator[tuple[Problem | None, _Task]]:
-        def task(
-            action: Literal["checks", "control", "plot"], origin: Origin, index: int = 0
-        ) -> _Task:
-            return _Task(claim.path, claim.id, action, origin, index)
-
+        task = partial(_Task, claim.path, claim.id)
+        first = claim.examples[0] if claim.examples else "generic"
         on_data = bool(trials.checks_for(claim, "example"))
         if self.problem is not None:
             if not on_data:
@@ -143,15 +141,11 @@ class Run:
             if check.kind == "control" and not check.takes_case:
                 yield None, task("control", "none", index)
             elif check.kind == "control":
-                for example in check.on or [self._first_example(claim)]:
+                for example in check.on or [first]:
                     yield as_problem(example), task("control", "example", index)
         for index, (_, on) in enumerate(claim.plots if self.plots else ()):
-            problem = self.problem or as_problem(on or self._first_example(claim))
+            problem = self.problem or as_problem(on or first)
             yield problem, task("plot", "example", index)
-
-    @staticmethod
-    def _first_example(claim: Claim) -> Example:
-        return claim.examples[0] if claim.examples else "generic"
 
     def _sample(self, claim: Claim) -> list[Problem]:
         search = claim.search

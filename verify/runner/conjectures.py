@@ -3,7 +3,6 @@
 import random
 from collections.abc import Iterator
 from dataclasses import replace
-from fractions import Fraction
 
 from verify.claims import Assumption, Case, Claim, Evidence, holds, separable
 from verify.claims.assumptions import exponential_tail, small_step, smooth_decreasing_loss
@@ -57,10 +56,7 @@ def perturbed(problem: Problem, seed: int) -> Iterator[Problem]:
     for k in range(PERTURBATIONS):
         unit = largest / 10 ** (6 + k % 4)
         rows = [
-            [
-                x + unit * Fraction(generator.choice((-1, 1)) * generator.randint(1, 999))
-                for x in row
-            ]
+            [x + unit * generator.choice((-1, 1)) * generator.randint(1, 999) for x in row]
             for row in problem.data.rows
         ]
         nearby = problem.replace(data=Dataset(Dataset.from_rows(rows).rows, group_size=group))

@@ -83,12 +83,7 @@ def from_every_family(count: int, seed: int) -> list[Problem]:
     miss most families.
     """
     families = list(strategies.FAMILIES.values())
-    drawn = (
-        sample(
-            strategies.problems(data=data, formulas=True),
-            len(range(k, count, len(families))),
-            seed * 100 + k,
-        )
-        for k, data in enumerate(families)
-    )
+    posed = [strategies.problems(data=data, formulas=True) for data in families]
+    shares = [len(range(k, count, len(posed))) for k in range(len(posed))]
+    drawn = (sample(one, shares[k], seed * 100 + k) for k, one in enumerate(posed))
     return list(dict.fromkeys(problem for some in drawn for problem in some))

@@ -8,17 +8,9 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
-from verify.claims import (
-    Assumption,
-    Case,
-    Claim,
-    Evidence,
-    Plot,
-    all_of,
-    inapplicable,
-    inconclusive,
-)
+from verify.claims import Assumption, Case, Claim, Plot
 from verify.claims.claim import Check
+from verify.claims.evidence import Evidence, all_of, inapplicable, inconclusive
 from verify.errors import Diverged, Inapplicable, Inconclusive, OutOfReach, VerifyError
 from verify.numbers import precision
 from verify.records.results import Origin
@@ -109,11 +101,8 @@ def _finding(claim: Claim, check: Check, case: Case | None) -> Evidence | Crash:
         return gate.admitted(replace(found, digits=digits), on_case=case is not None)
     if isinstance(found, Crash):
         return found
-    return Crash(
-        f"{check.name} returned {type(found).__name__}, not Evidence. "
-        "Return supported(...), at_most(...) or the like.",
-        status=2,
-    )
+    advice = "Return supported(...), at_most(...) or the like."
+    return Crash(f"{check.name} returned {type(found).__name__}, not Evidence. {advice}", 2)
 
 
 def _guarded(

@@ -233,11 +233,8 @@ class Monomial:
 
     def at(self, t: Horizon) -> Ball:
         """Its value, at the current precision."""
-        powers = (
-            enclosure(as_coefficient(e)) * t.log(k + 1)
-            for k, e in enumerate(self.exponents)
-            if e != 0
-        )
+        used = ((k, e) for k, e in enumerate(self.exponents) if e != 0)
+        powers = (enclosure(as_coefficient(e)) * t.log(k + 1) for k, e in used)
         return sum(powers, arb(0)).exp()
 
     def size_at(self, t: Horizon) -> Ball:

@@ -5,17 +5,10 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 from verify.numbers import significant
+from verify.series import monomial as monomials
 from verify.series.formula import Coefficient, Formula, Kind, in_order, is_symbolic
 from verify.series.identity import as_rational
-from verify.series.monomial import (
-    ONE,
-    Exponent,
-    Monomial,
-    approximation,
-    as_coefficient,
-    quotient_text,
-    short_exponent_text,
-)
+from verify.series.monomial import ONE, Exponent, Monomial, quotient_text, short_exponent_text
 
 SHOWN_DIGITS = 10
 _LONGEST_RATIONAL = 32
@@ -56,12 +49,7 @@ def _to_sympy(x: Coefficient, digits: int | None) -> Any:
         return known[y] if type(y) is Formula and y in known else number(y)
 
     known: dict[Formula, Any] = {}
-    functions = {
-        Kind.PRODUCT: sympy.Mul,
-        Kind.LOG: sympy.log,
-        Kind.EXP: sympy.exp,
-        Kind.SIGN: sympy.sign,
-    }
+    functions = {Kind.LOG: sympy.log, Kind.EXP: sympy.exp, Kind.SIGN: sympy.sign}
     for y in in_order([x], only_symbolic=digits is not None):
         parts = list(map(part, y.parts))
         match y.kind:
@@ -72,6 +60,8 @@ def _to_sympy(x: Coefficient, digits: int | None) -> Any:
                 known[y] = sympy.Add(number(y.data[0]), *weighted)
             case Kind.POWER:
                 known[y] = parts[0] ** number(y.data)
+            case Kind.PRODUCT:
+                known[y] = sympy.Mul(*parts)
             case kind:
                 known[y] = functions[kind](*parts)
     return part(x)
@@ -115,10 +105,8 @@ def _monomial_to_sympy(monomial: Monomial) -> Any:
 
     result, factor = sympy.Integer(1), sympy.Symbol("t", positive=True)
     for exponent in monomial.exponents:
-        result, factor = (
-            result * factor ** _closed_form(as_coefficient(exponent)),
-            sympy.log(factor),
-        )
+        result *= factor ** _closed_form(monomials.as_coefficient(exponent))
+        factor = sympy.log(factor)
     return result
 
 
@@ -201,7 +189,7 @@ def monomial_latex(monomial: Monomial) -> str:
         power = re.sub(r"e\+?(-?[0-9]+)", r" \\cdot 10^{\1}", short_exponent_text(exponent))
         return f"({name})^{{{power}}}" if times else f"t^{{{power}}}"
 
-    signed = [(k, e, approximation(e)) for k, e in enumerate(monomial.exponents)]
+    signed = [(k, e, monomials.approximation(e)) for k, e in enumerate(monomial.exponents)]
     above = r" \, ".join(factor(k, e) for k, e, size in signed if size > 0) or "1"
     below = r" \, ".join(factor(k, -e) for k, e, size in signed if size < 0)
     return rf"\frac{{{above}}}{{{below}}}" if below else above

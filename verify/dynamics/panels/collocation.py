@@ -8,17 +8,12 @@ from flint import arb, arb_mat
 from numpy.typing import NDArray
 
 from verify.dynamics.arrays import Floats, Indices, entries, floats, matrix
+from verify.dynamics.panels import gaps
 from verify.dynamics.panels.arc import Arc
 from verify.dynamics.panels.budget import Budget
 from verify.dynamics.panels.chebyshev import chebyshev_values, grid
 from verify.dynamics.panels.clock import Moment
 from verify.dynamics.panels.frame import Frame
-from verify.dynamics.panels.gaps import (
-    crossed,
-    near_rows,
-    require_known_curvature,
-    require_no_hidden_features,
-)
 from verify.dynamics.panels.newton import Equations, Rejected
 from verify.dynamics.panels.plan import ROUNDING, plan_residual
 from verify.dynamics.panels.polish import Residual, polish, propose
@@ -86,8 +81,8 @@ def solve_panel(frame: Frame, end: Moment, length: float, degree: int, budget: B
     _screen((rough + equations.log_units).max(axis=1), noise, 1.5)
 
     plan = plan_residual(equations, near, influence, costs, ceiling)
-    require_no_hidden_features(equations, reaches, plan.digits + 2)
-    require_known_curvature(equations, reaches)
+    gaps.require_no_hidden_features(equations, reaches, plan.digits + 2)
+    gaps.require_known_curvature(equations, reaches)
     with precision(frame.digits_over(float(equations.spans[-1, 0]))):
         true_length = frame.length_to(end)
     frame.basis.refine(plan.digits)
@@ -164,13 +159,13 @@ def _solve_in_floats(
     if custom := not frame.system.built_in:
         lowest = np.minimum(frame.weights.margins[0], weights.margins.min(axis=0))
         # This is only a guess at the margins, so it takes in the rows that come close.
-        near = near_rows(frame, 0.9 * lowest - 2)
+        near = gaps.near_rows(frame, 0.9 * lowest - 2)
     moving = _pushed(coarse, logs, near, 15)
     fine = Equations(frame, length, degree)
     if not len(moving):
         weights, logs = fine.weigh(np.zeros(1))
         # With no P the margins are monotone, so they are least at one end.
-        near = near_rows(frame, weights.margins[-1]) if custom else near
+        near = gaps.near_rows(frame, weights.margins[-1]) if custom else near
         if len(_pushed(fine, logs, near, 7)):
             raise Rejected
         return None
@@ -180,7 +175,7 @@ def _solve_in_floats(
     fine.restrict(moving)
     series = chebyshev_values(2 * fine.grid.positions - 1, coarse.grid.degree)
     fine.solve(series @ (coarse.grid.to_coefficients @ coarse.values), 1e-7)
-    near = near_rows(frame, crossed(fine)[0].min(axis=0)) if custom else near
+    near = gaps.near_rows(frame, gaps.crossed(fine)[0].min(axis=0)) if custom else near
     if np.setdiff1d(_pushed(fine, fine.logs, near, 7), moving).size:
         raise Rejected(0.5)
     if custom and not frame.stays_frozen(fine.logs - fine.log_kappa - fine.spans, slack=15):

@@ -154,11 +154,8 @@ class FormulaLoss(Loss):
             return Finding(False, leading if c > 0 else "ℓ′ > 0 as u → +∞")
         tilt = apply("exp", constant(rate) * U)
         # An irrational c is only proposed. It is right if the excess then vanishes.
-        exact = (
-            (self._weight.right.formula * tilt).guess_at_infinity()
-            if isinstance(c, arb)
-            else constant(rational(c))
-        )
+        tilted = self._weight.right.formula * tilt
+        exact = tilted.guess_at_infinity() if isinstance(c, arb) else constant(rational(c))
         with precision(SCALE_DIGITS):
             size = exact.rational or Curve.of(exact)(arb(0))
         if not ball(size) > 0:

@@ -102,13 +102,8 @@ class Scale:
 
     def __str__(self) -> str:
         def power(base: str, p: Fraction) -> str:
-            return (
-                base
-                if p == 1
-                else f"{base}^{p}"
-                if p.denominator == 1 and p > 0
-                else f"{base}^({p})"
-            )
+            power = f"^{p}" if p.denominator == 1 and p > 0 else f"^({p})"
+            return base if p == 1 else base + power
 
         exponent = "".join(
             f"{'-' if a < 0 else '+'}{'' if abs(a) == 1 else f'{abs(a)}·'}{power('u', nu)}"

@@ -11,17 +11,8 @@ from typing import Literal, get_args
 
 import sympy as sp
 
-from verify.claims import (
-    Assumption,
-    Case,
-    Evidence,
-    Plot,
-    all_of,
-    at_most,
-    contradicted,
-    plot_along,
-    supported,
-)
+from verify import claims
+from verify.claims import Assumption, Case, Evidence, Plot
 from verify.claims.sampling import OfTime
 from verify.errors import Inconclusive, InputError
 from verify.model import Horizon, Problem
@@ -152,7 +143,7 @@ class ClosedForm:
             identity(self.time.subs(p, 0), 0, "the clock starts at 0"),
             follows(compared(speed, ">=", 1), "the clock runs through every t ≥ 0"),
         ]
-        solves = all_of(
+        solves = claims.all_of(
             identities(self.w.subs(p, 0), self.start, "the path starts at w(0)"),
             identities(velocity, speed * force, "the path solves the flow's equation"),
         )
@@ -182,15 +173,12 @@ class ClosedForm:
         if expansion.verdict is not Verdict.PROVED:
             raise Inconclusive(f"the {rate.quantity} is not of order {rate.power} in the tilt")
         found = sp.root(coefficient * self.limit(rate.scale * tilt) ** order, root)
-        margins = [row.dot(self.w) for row in self.rows]
+        least, *margins = (row.dot(self.w) for row in self.rows)
         steps = [
             expansion,
             follows(compared(self.limit(self.w[0] / L1), ">", 0), "w₁ is positive for large t"),
             identity(self.limit(tilt), 0, "the tilt tends to 0"),
-            *(
-                follows(compared(margins[0], "<=", u), "row 0 has the least margin")
-                for u in margins[1:]
-            ),
+            *(follows(compared(least, "<=", u), "row 0 has the least margin") for u in margins),
         ]
         same = identity(found, rate.limit, str(rate))
         return reduction(str(rate), steps, same, trusts=[TAYLOR, GROWTH])
@@ -217,9 +205,9 @@ class ClosedForm:
                 widest = widest.max(norm(gaps).upper())
             if not all(gap.contains(0) for gap in gaps):
                 summary = f"the run is about {rounded_up(widest)} away from the closed form"
-                return contradicted(summary, span=f"t = {horizon}")
+                return claims.contradicted(summary, span=f"t = {horizon}")
         summary = f"the run is within {rounded_up(widest)} of the closed form"
-        return supported(summary, span=f"t = {HORIZONS[0]} to {HORIZONS[-1]}")
+        return claims.supported(summary, span=f"t = {HORIZONS[0]} to {HORIZONS[-1]}")
 
     def shows(self, case: Case, rates: Sequence[Rate]) -> Evidence:
         """Compare the rates with the case's run.
@@ -239,8 +227,8 @@ class ClosedForm:
                     gap = abs(self._scaled(rate, case.w(horizon), horizon) / target - 1)
                     statement = f"{rate}, with a relative error below 1/√(log t) at t = {horizon}"
                     span = f"t = {FAR_HORIZONS[0]} to {FAR_HORIZONS[-1]}"
-                    found.append(at_most(gap, horizon.log().rsqrt(), statement, span=span))
-        return all_of(*reversed(found))
+                    found.append(claims.at_most(gap, horizon.log().rsqrt(), statement, span=span))
+        return claims.all_of(*reversed(found))
 
     def plot(self, case: Case, rate: Rate) -> Plot:
         """The scaled quantity on the case's run and on the closed form, beside its limit."""
@@ -250,7 +238,7 @@ class ClosedForm:
             run: lambda h: self._scaled(rate, case.w(h), h),
             "limit": enclose(rate.limit, self._start(case)),
         }
-        return plot_along(
+        return claims.plot_along(
             f"The {rate.quantity} at its rate",
             f"scaled {rate.quantity}",
             curves,

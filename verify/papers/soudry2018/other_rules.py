@@ -5,23 +5,9 @@ from dataclasses import replace
 from fractions import Fraction
 from typing import Any, TypeAlias, Unpack
 
-from verify.claims import (
-    Case,
-    Evidence,
-    Plot,
-    agree,
-    all_of,
-    contradicted,
-    inapplicable,
-    inconclusive,
-    limit,
-    plot_along,
-    separable,
-    small_step,
-    smooth_decreasing_loss,
-    supported,
-    unit_tail,
-)
+from verify import claims
+from verify.claims import Case, Evidence, Plot
+from verify.claims.assumptions import separable, small_step, smooth_decreasing_loss, unit_tail
 from verify.claims.evidence import Reach
 from verify.claims.sampling import LATE, LATE_SPAN, OfTime
 from verify.geometry.directions import angle, direction_gap
@@ -59,11 +45,12 @@ def dies_out(
         early, late = map(gap, times)
         reach: Reach = {"span": f"t = {times[0]} to {times[1]}", **run}
         if 1000 * late < 1 and not 2 * late > early:
-            return supported(f"{name} falls to at most {rounded_up(late, 2)}", **reach)
+            return claims.supported(f"{name} falls to at most {rounded_up(late, 2)}", **reach)
         figure = significant(late, 6)
         if 10**6 * abs(late - early) < late and 10**6 * late > 1:
-            return contradicted(f"{name} stays at {figure}", **reach)
-        return inconclusive(f"{name} is {figure}, and the horizon is too short to tell", **reach)
+            return claims.contradicted(f"{name} stays at {figure}", **reach)
+        early_yet = f"{name} is {figure}, and the horizon is too short to tell"
+        return claims.inconclusive(early_yet, **reach)
 
 
 def points_along(path: Run, direction: Sequence[Any], name: str, **run: Unpack[Reach]) -> Evidence:
@@ -75,13 +62,13 @@ def points_along(path: Run, direction: Sequence[Any], name: str, **run: Unpack[R
 def settles_as_descent(case: Case, run: Case, step: Fraction) -> Evidence:
     """Whether x·(w(t) − ŵ log t) ends, on each support vector, where descent with ``step`` does."""
     if case.geometry.depth > 1:
-        return inapplicable("the residual of this data does not converge")
+        return claims.inapplicable("the residual of this data does not converge")
     w_tilde = balls(case.variant(step=step, optimizer="gd").constants.w_tilde)
 
     def finding(row: int) -> Evidence:
         x = case.data.rows[row]
-        return agree(
-            limit(lambda t: dot(balls(x), run.w(t)) - t.log()),
+        return claims.agree(
+            claims.limit(lambda t: dot(balls(x), run.w(t)) - t.log()),
             dot(balls(x), w_tilde),
             f"the support vectors' margins end where those of descent with step {step} do",
             span=LATE_SPAN,
@@ -89,7 +76,7 @@ def settles_as_descent(case: Case, run: Case, step: Fraction) -> Evidence:
             dynamics=str(run.problem.optimizer),
         )
 
-    return all_of(*map(finding, case.geometry.levels[0].basis_rows))
+    return claims.all_of(*map(finding, case.geometry.levels[0].basis_rows))
 
 
 def plot_paths(
@@ -105,7 +92,7 @@ def plot_paths(
         return lambda t: value(t, run(t))
 
     curves = {name: along(run) for name, run in paths.items()}
-    return plot_along(title, label, curves, caption, dashed=list(paths)[1::2], log=True)
+    return claims.plot_along(title, label, curves, caption, dashed=list(paths)[1::2], log=True)
 
 
 def plot_angles(

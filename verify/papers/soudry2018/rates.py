@@ -6,16 +6,8 @@ term by itself, and the trajectory measures it: three ways to one number.
 
 from collections.abc import Sequence
 
-from verify.claims import (
-    LATE_SPAN,
-    Case,
-    Evidence,
-    agree,
-    all_of,
-    leading_term_is,
-    limit,
-    residual_limit,
-)
+from verify import claims
+from verify.claims import LATE_SPAN, Case, Evidence
 from verify.geometry import linear
 from verify.linalg import distance, times
 from verify.model import Horizon
@@ -27,7 +19,7 @@ def direction_constant(case: Case) -> Ball:
     geometry = case.geometry
     if geometry.depth > 1:
         return norm(geometry.levels[1].w_hat) / norm(geometry.w_hat)
-    rho, w_hat = residual_limit(case), balls(geometry.w_hat)
+    rho, w_hat = claims.residual_limit(case), balls(geometry.w_hat)
     along = dot(rho, w_hat) / dot(w_hat, w_hat)
     return norm(x - along * y for x, y in zip(rho, w_hat, strict=True)) / norm(w_hat)
 
@@ -42,16 +34,16 @@ def has_constant(case: Case, quantity: str, exponents: tuple[int, ...], constant
     findings = []
     measured = quantity.startswith(("direction", "angle")) and case.geometry.depth == 1
     if not (ball(constant).contains(0) or (measured and not case.geometry.supports_span_data)):
-        findings.append(leading_term_is(case, quantity, exponents, constant))
+        findings.append(claims.leading_term_is(case, quantity, exponents, constant))
     if len(exponents) <= 2:
         powers = zip(("t", "log(t)"), exponents, strict=False)
         ratio = quantity + "".join(
             f"*{clock}" + (f"^{-power}" if power != -1 else "") for clock, power in powers if power
         )
-        found = limit(lambda t: case.value(ratio, t))
+        found = claims.limit(lambda t: case.value(ratio, t))
         statement = f"{ratio} tends to the predicted constant"
-        findings.append(agree(found, constant, statement, span=LATE_SPAN))
-    return all_of(*findings)
+        findings.append(claims.agree(found, constant, statement, span=LATE_SPAN))
+    return claims.all_of(*findings)
 
 
 def grows_along(case: Case, direction: Sequence[Real], name: str) -> Evidence:
@@ -63,7 +55,7 @@ def grows_along(case: Case, direction: Sequence[Real], name: str) -> Evidence:
         scale = ball(rate) / t.log()
         return distance([x * scale for x in case.w(t)], direction) / norm(direction).max(1)
 
-    return agree(limit(gap), 0, f"w(t)/log t tends to {name}", span=LATE_SPAN)
+    return claims.agree(claims.limit(gap), 0, f"w(t)/log t tends to {name}", span=LATE_SPAN)
 
 
 def rests_at(case: Case, basis: Sequence[Vector], point: Sequence[Real], name: str) -> Evidence:
@@ -73,4 +65,4 @@ def rests_at(case: Case, basis: Sequence[Vector], point: Sequence[Real], name: s
     def gap(t: Horizon) -> Ball:
         return distance(times(onto, case.w(t)), point) / norm(point).max(1)
 
-    return agree(limit(gap), 0, f"w(t) tends to {name}", span=LATE_SPAN)
+    return claims.agree(claims.limit(gap), 0, f"w(t) tends to {name}", span=LATE_SPAN)

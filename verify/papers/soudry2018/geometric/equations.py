@@ -29,16 +29,10 @@ def one_solution(points: fmpq_mat, w_hat: Vector) -> Evidence:
     found = solve(Dataset(linear.as_vectors(points)))
     if not isinstance(found, Geometry) or found.w_hat != w_hat:
         return earned(refuted("ŵ is not the SVM of these rows"), Basis.EXACT)
-    if found.depth > 1 and min(pulls := margins_of(points, found.levels[1].w_hat)) >= 0 < max(
-        pulls
-    ):
-        return earned(
-            refuted(
-                "there is no solution: along the next level's direction ŵ is 0, "
-                "while no row is negative and one is positive"
-            ),
-            Basis.EXACT,
-        )
+    pulls = margins_of(points, found.levels[1].w_hat) if found.depth > 1 else []
+    if pulls and min(pulls) >= 0 < max(pulls):
+        why = "there is no solution: along the next level's direction ŵ is 0, while no row is"
+        return earned(refuted(f"{why} negative and one is positive"), Basis.EXACT)
     shape = linear.coordinates(basis := spanning(points), points)
     target = linear.coordinates(basis, linear.as_row(w_hat)).transpose()
     rng = random.Random(points.nrows())

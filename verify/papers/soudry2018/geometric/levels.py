@@ -28,8 +28,7 @@ def rows_of(data: Dataset, indices: Iterable[int]) -> fmpq_mat:
 
 def spanning(rows: fmpq_mat) -> fmpq_mat:
     """Independent rows with the same span."""
-    integers = IntegerRows.of_matrix(rows)
-    return integers.take(linear.independent(integers)).matrix()
+    return linear.spanning(IntegerRows.of_matrix(rows))
 
 
 def onto(basis: fmpq_mat, rows: fmpq_mat) -> fmpq_mat:

@@ -79,11 +79,8 @@ def defect_length(path: LemmaPath) -> Majorant:
     """
     terms = []
     for row in path.supports if path.depth > 1 else ():
-        size, lower, upper = (
-            path.a[row.index] * row_length(path, row),
-            row.lower_reach,
-            row.upper_reach,
-        )
+        size = path.a[row.index] * row_length(path, row)
+        lower, upper = row.lower_reach, row.upper_reach
         if row.level > 1:
             terms.append((correction_scale(row.level), size * lower * (1 + 2 * lower)))
         if row.level < path.depth:

@@ -12,7 +12,8 @@ from typing import TypeAlias
 
 from flint import arb_mat
 
-from verify.claims import Case, PredictedPath
+from verify.claims import PredictedPath
+from verify.claims.case import Case, once
 from verify.linalg import column
 from verify.losses.loss import Tail
 from verify.model import Horizon
@@ -60,11 +61,8 @@ class LemmaPath:
     """A predicted path as columns of balls, with the constants that the lemmas' bounds use."""
 
     def __init__(self, predicted: PredictedPath) -> None:
-        self.predicted, self.problem, self.geometry = (
-            predicted,
-            predicted.problem,
-            predicted.geometry,
-        )
+        self.predicted = predicted
+        self.problem, self.geometry = predicted.problem, predicted.geometry
         self.tail, self.eta = self.problem.loss.tail or Tail(), predicted.step
         self.digits = predicted.digits
         """The digits that survive a subtraction of log t."""
@@ -164,12 +162,9 @@ class LemmaPath:
         return found
 
 
+@once
 def path_of(case: Case) -> LemmaPath:
     """The path that all claims on this case share. It is descent's if the rule predicts none."""
-    return case.shared(_lemma_path)
-
-
-def _lemma_path(case: Case) -> LemmaPath:
     known = case.problem.effective_step is not None
     return LemmaPath((case if known else case.variant(optimizer="gd")).path)
 

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 
-from verify.claims import Case
+from verify.claims.case import Case, once
 from verify.dynamics import gradient, total_loss
 from verify.errors import Inconclusive
 from verify.linalg import column
@@ -130,11 +130,22 @@ def iterates_at(case: Case, moments: Iterable[Moment]) -> list[State]:
     return states
 
 
+@once
 def iterates(case: Case) -> list[State]:
     """The true iterates at the usual horizons, evaluated once for all claims."""
-    return case.shared(_iterates)
+    return iterates_at(case, path_of(case).moments)
 
 
+@once
+def consecutive(case: Case) -> list[State]:
+    """A run of ``RUN`` true iterates, one step apart, from the first horizon that has them."""
+    path = path_of(case)
+    first = path.moments[0].t.steps if path.moments else None
+    steps = () if first is None else range(first, first + RUN)
+    return iterates_at(case, (Moment(path, Horizon(t)) for t in steps))
+
+
+@once
 def constructed(case: Case) -> list[State]:
     """States r = s·ŵ, which have z_n = s on every support, for twelve values of s.
 
@@ -142,26 +153,6 @@ def constructed(case: Case) -> list[State]:
     with each sign. At log ψ + (log γ)/2 of the last support, the tail factor makes its term
     greatest, and at half of that ψ does. A true iterate passes through such places only briefly.
     """
-    return case.shared(_constructed)
-
-
-def consecutive(case: Case) -> list[State]:
-    """A run of ``RUN`` true iterates, one step apart, from the first horizon that has them."""
-    return case.shared(_consecutive)
-
-
-def _consecutive(case: Case) -> list[State]:
-    path = path_of(case)
-    first = path.moments[0].t.steps if path.moments else None
-    steps = () if first is None else range(first, first + RUN)
-    return iterates_at(case, (Moment(path, Horizon(t)) for t in steps))
-
-
-def _iterates(case: Case) -> list[State]:
-    return iterates_at(case, path_of(case).moments)
-
-
-def _constructed(case: Case) -> list[State]:
     path, states = path_of(case), []
     for moment in (moment for moment in path.moments if moment.t in CONSTRUCTED_AT):
         with precision(moment.digits):
