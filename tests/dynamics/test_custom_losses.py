@@ -12,7 +12,7 @@ from flint import acb, arb
 
 from verify import Horizon, Inconclusive, Problem, iterate
 from verify.dynamics import Trajectory
-from verify.dynamics.panels import collocation
+from verify.dynamics.panels import gaps
 from verify.losses import as_loss
 from verify.losses.formulas.boxes import Boxed
 from verify.numbers import precision
@@ -76,7 +76,7 @@ def bump_trial(centre, decades, power, optimizer):
 )
 def test_a_far_bump_that_leaves_no_trace_at_the_nodes(trial, monkeypatch):
     assert generated.outcome(trial) == ("right", True)
-    monkeypatch.setattr(collocation, "require_no_hidden_features", lambda *_: None)
+    monkeypatch.setattr(gaps, "require_no_hidden_features", lambda *_: None)
     assert generated.outcome(trial) == ("wrong", True)
 
 
