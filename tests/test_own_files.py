@@ -4,6 +4,7 @@ import json
 import shutil
 import subprocess
 import sys
+from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 
@@ -117,3 +118,104 @@ def test_a_rule_that_divides_by_an_underflowed_norm_is_not_told_to_shrink_its_st
 def test_a_rescaled_tail_is_still_exponential(loss):
     found = verify.check("residual-converges", Problem(verify.load("generic"), loss))
     assert found.claims[0].verdict is Verdict.SUPPORTED
+
+
+def frozen_after_1000(self, state, objective):
+    return objective.gradient(state.w) * -objective.step * (state.t < 1000)
+
+
+@pytest.mark.parametrize(
+    ("base", "members"),
+    [
+        *((kind, {}) for kind in RULES.values()),
+        (verify.Rule, {"recurrence": Optimizer("gd").rule.recurrence}),
+        (verify.Rule, {"mean_gain": lambda self, examples: Fraction(1)}),
+    ],
+)
+def test_a_users_rule_cannot_borrow_the_path_of_a_built_in_one(base, members):
+    with pytest.raises(verify.InputError, match="subclass Rule itself"):
+        type("Stop", (base,), {"update": frozen_after_1000, **members})
+
+
+@pytest.mark.parametrize("name", RULES)
+def test_a_built_in_rule_is_the_same_problem_however_it_is_given(name):
+    problem = Problem("1,0;0,2", optimizer=Optimizer(name).rule)
+    assert problem_of(record_of(problem)) == problem == Problem("1,0;0,2", optimizer=name)
+
+
+@dataclass(frozen=True)
+class Climb(verify.Rule):
+    step: float = 0
+
+    def update(self, state, objective):
+        return (self.step or objective.step) * (state.w < 1)
+
+
+@pytest.mark.parametrize("rule", [Climb(), Climb(0.1)])
+def test_the_error_covers_a_tie_on_the_step_or_on_a_setting(rule):
+    (found,) = verify.iterate(Problem("1,0;0,2", step="1/10", optimizer=rule), 20)
+    assert all(x.contains(1) for x in found.balls())
+
+
+def test_a_setting_has_its_annotated_type_and_never_hides_the_problems_keys():
+    answer = verify.iterate(Problem("1", step=3, optimizer=Climb("1/2")), 1).to_json()
+    assert (answer["step"], answer["settings"]) == ("3", {"step": "1/2"})
+    with pytest.raises(verify.InputError, match="at most 1e300"):
+        Climb("1e999")
+
+
+def test_a_rule_that_is_named_like_a_built_in_one_keeps_its_own_row():
+    own = type("Gd", (verify.Rule,), {"update": frozen_after_1000})
+    compared = verify.compare(Problem("1,3"), ["gd", own], at=10)
+    assert [entry.name for entry in compared.entries] == ["gd", "your gd"]
+
+
+@pytest.mark.parametrize("formula", [None, 3, abs])
+def test_a_formula_that_is_not_text_is_refused(formula):
+    with pytest.raises(verify.InputError, match="as text"):
+        verify.Quantity("x", formula)
+
+
+def checked(tmp_path, source):
+    (file := tmp_path / "own.py").write_text(
+        f"import verify\nfrom verify.claims import *\n{source}"
+    )
+    return {claim.id: claim for claim in verify.check(str(file), out=tmp_path).claims}
+
+
+def test_a_rule_with_no_file_still_gets_its_verdict(tmp_path):
+    source = """
+def scaled(k):
+    def rule(w, objective):
+        while True:
+            yield (w := w - k * objective.gradient(w))
+    return rule
+slow = verify.Problem("1", optimizer=scaled(0.001))
+claim = Claim("far", assumes=[], examples=[slow], search=False)
+claim.check(lambda case: at_most(3, case.w(100)[0], "w is large", span="t = 100"))
+"""
+    assert checked(tmp_path, source)["far"].verdict is Verdict.CONTRADICTED
+
+
+@pytest.mark.parametrize(("first", "last"), [("proved", "proved"), ("refuted", "inconclusive")])
+def test_a_long_ladder_of_claims_passes_its_first_verdict_up(tmp_path, first, last):
+    source = f"""
+for k in reversed(range(250)):
+    c = globals()[f"k{{k}}"] = Claim(f"c{{k}}", uses=[f"c{{j}}" for j in range(k)[-2:]])
+    c.check(lambda: {first}("so")) if k == 0 else c.check(lambda: proved("so"))
+del c
+"""
+    assert checked(tmp_path, source)["c249"].verdict == last
+
+
+@pytest.mark.parametrize(
+    ("name", "verdict"), [("ineq-log", "inconclusive"), ("paper:ineq-log", "proved")]
+)
+def test_the_papers_prefix_passes_over_a_users_claim_of_that_id(tmp_path, name, verdict):
+    source = f"""
+shadow = Claim("ineq-log")
+shadow.check(lambda: refuted("no"))
+top = Claim("top", uses=["{name}"])
+top.check(lambda: proved("so", trusts=["{name}"]))
+"""
+    assert checked(tmp_path, source)["top"].verdict == verdict

@@ -76,9 +76,15 @@ def options_of(problem: Problem) -> list[str]:
     return record_of(problem).options() if data.size * data.dimension <= _MOST_TYPED_ENTRIES else []
 
 
+def settings_json(problem: Problem) -> dict[str, Any]:
+    """A rule's settings. Those of a user's have a key of their own, since any name may occur."""
+    settings = problem.rule.settings()
+    return settings if problem.rule.built_in else {"settings": settings}
+
+
 def json_of(problem: Problem) -> dict[str, Any]:
     """All but the data, as a command's JSON gives it."""
-    return problem.rule.settings() | {
+    return settings_json(problem) | {
         "loss": problem.loss.name,
         "step": rational_text(problem.step),
         "step_inside_bound": problem.step_inside_bound,

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypedDict, Unpack
 
-from verify.claims.collection import qualified
 from verify.errors import InputError
 from verify.numbers import Order, Real, compare, significant
 from verify.records.verdicts import Basis, Verdict, weakest, weakest_basis
@@ -64,7 +63,7 @@ def lemma_names(trusts: object) -> tuple[str, ...]:
         raise InputError(
             f"uses and trusts list claims, their ids, or lemmas in words, not {trusts!r}."
         )
-    return tuple(qualified(str(name)) for name in names)
+    return tuple(map(str, names))
 
 
 def proved(summary: str, **reach: Unpack[Reach]) -> Evidence:

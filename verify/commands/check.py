@@ -11,6 +11,7 @@ from verify.files import require_writable
 from verify.geometry import NotSeparable
 from verify.model import Problem
 from verify.numbers import rational_text
+from verify.optimisers.rule import NO_FILE
 from verify.papers import PAPER
 from verify.problems import as_problem, options_of, problem_of
 from verify.profile.profiler import profile
@@ -93,6 +94,6 @@ def _as_data_option(words: Sequence[str]) -> str:
 
 def _save_counterexamples(claims: list[Claim], results: list[ClaimResult], out: Path) -> None:
     for claim, result in zip(claims, results, strict=True):
-        if result.counterexample is not None and result.verdict and result.verdict.fails:
-            problem = problem_of(result.counterexample)
-            save_counterexample(out, claim, problem, result.verdict, result.summary)
+        found, verdict = result.counterexample, result.verdict
+        if found and NO_FILE not in found.rule and verdict and verdict.fails:
+            save_counterexample(out, claim, problem_of(found), verdict, result.summary)

@@ -18,6 +18,7 @@ from verify.model.risk import least_margin
 from verify.numbers import Ball, fixed, precision, rational_text, significant, trusted_places
 from verify.optimisers import RULES, far_reaching
 from verify.optimisers.rule import Rule
+from verify.problems import settings_json
 from verify.records.plots import Curve, Plot
 from verify.report.sheet import sheet
 
@@ -64,8 +65,9 @@ class Entry:
 
     @property
     def name(self) -> str:
-        """The name of its rule."""
-        return self.problem.rule.name
+        """The name of its rule. A user's never passes for a built-in one."""
+        rule = self.problem.rule
+        return f"your {rule.name}" if rule.name in RULES and not rule.built_in else rule.name
 
     @property
     def standings(self) -> tuple[Standing, ...]:
@@ -135,7 +137,7 @@ class Comparison(Answer):
                 {
                     "name": entry.name,
                     "step": rational_text(entry.problem.step),
-                    **entry.problem.rule.settings(),
+                    **settings_json(entry.problem),
                     "float_run": entry.problem.rule.recurrence is None,
                     "failure": entry.failure or None,
                     "iterates": list(map(_standing_json, entry.standings)),

@@ -100,6 +100,8 @@ def _float_notices(rule: Rule, found: Iterable[Iterate]) -> tuple[str, ...]:
     if rule.built_in:
         used = "".join(f", {key} {value}" for key, value in rule.settings().items())
         notices.append(f"{rule.name}{used}: {rule.__doc__}")
+    else:
+        notices.append("the error leaves out the rounding of your rule's own constants and state.")
     if any(200 * one.error > 1 for one in found):
         notices.append(
             "the error reaches the digits shown: a tie or a sensitive stretch lets rounding "

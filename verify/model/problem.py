@@ -68,7 +68,8 @@ class Problem:
         if eta <= 0:
             raise InputError(f"the step must be positive, not {abbreviated(rational_text(eta))}.")
         rule = Optimizer(optimizer) if isinstance(optimizer, str) else optimizer
-        rule = rule if isinstance(rule, Optimizer) else as_rule(rule)
+        if not isinstance(rule, Optimizer) and (rule := as_rule(rule)).built_in:
+            rule = Optimizer(rule.name, **vars(rule))
         self.__dict__.update(data=data, loss=loss, step=eta, init=start, optimizer=rule)
 
     def replace(self, **changes: Any) -> "Problem":

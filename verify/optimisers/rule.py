@@ -18,14 +18,15 @@ from verify.optimisers.protocols import Array, FloatOracle, Oracle, Recurrence, 
 from verify.user_code import load_module
 
 NO_FILE = "(no file)"
+_KINDS: dict[object, type] = {int: int, "int": int, float: float, "float": float}
 
 
 @dataclass(frozen=True)
 class Rule:
     """An update rule. Subclass it as a frozen dataclass whose fields are its numeric settings.
 
-    ``update`` is enough for every finite t. A ``recurrence`` adds huge t and expansions, and the
-    engine's path is then audited against ``update``, which it never calls.
+    ``update`` is enough for every finite t. A built-in rule may add a ``recurrence``, for huge t
+    and expansions. A user's may not: an audit of a few steps cannot show that the two agree.
     """
 
     built_in: ClassVar[bool] = False
@@ -36,13 +37,19 @@ class Rule:
 
     def __init_subclass__(cls) -> None:
         cls._home = sys._getframe(1).f_globals
+        derived = cls.built_in
         cls.built_in = cls.__module__.startswith(f"{__package__}.") and cls.__module__ != __name__
+        declares = any(getattr(cls, x) is not getattr(Rule, x) for x in ("recurrence", "mean_gain"))
+        if not cls.built_in and (derived or declares):
+            raise InputError(f"{cls.__name__} must subclass Rule itself, with no recurrence.")
 
     def __post_init__(self) -> None:
         for setting in fields(self):
-            value, kind = rational(getattr(self, setting.name)), type(setting.default)
-            if kind is int and value.denominator > 1:
-                raise InputError(f"the {setting.name} of {self.name} must be a whole number.")
+            value = rational(getattr(self, setting.name))
+            kind = _KINDS.get(setting.type, type(setting.default))
+            if (kind is int and value.denominator > 1) or (kind is float and abs(value) > 1e300):
+                need = "a whole number" if kind is int else "at most 1e300 in size"
+                raise InputError(f"the {setting.name} of {self.name} must be {need}.")
             object.__setattr__(self, setting.name, kind(value) if kind in (int, float) else value)
 
     @property

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from verify.claims.collection import qualified
 from verify.records.results import ClaimResult, DefinitionRecord, Results
 from verify.records.verdicts import Verdict
 from verify.report.words import DEFINITION, ERROR, UNCHECKED
@@ -27,10 +28,12 @@ class Dependencies:
         # A user's claim that borrows one of the paper's ids is not what the paper's claims use.
         borrowed = {c.id: f"{c.id} (the paper's)" for c in results.claims if c.mark == "user"}
         entries: list[DefinitionRecord | ClaimResult] = [*results.glossary, *results.claims]
-        self.uses = {
-            entry.id: [u if entry.mark == "user" else borrowed.get(u, u) for u in entry.uses]
-            for entry in entries
-        }
+
+        def meant(name: str, by_user: bool) -> str:
+            bare = qualified(name)
+            return bare if by_user and bare == name else borrowed.get(bare, bare)
+
+        self.uses = {e.id: [meant(name, e.mark == "user") for name in e.uses] for e in entries}
         self._standing = {entry.id: DEFINITION for entry in results.glossary}
         self._standing |= {claim.id: str(claim.verdict or ERROR) for claim in results.claims}
         self._beneath: dict[str, list[str]] = {}

@@ -101,7 +101,7 @@ def validate_uses(known: dict[str, Definition], chosen: Iterable[Definition]) ->
     """Raise if a dependency is unknown, or if the dependencies go round in a circle."""
     for entry in chosen:
         for used in entry.uses:
-            if used not in known:
+            if qualified(used) not in known:
                 raise InputError(f'{entry.id} uses "{used}", which is no claim or definition.')
     try:
         graphlib.TopologicalSorter({e.id: e.uses for e in known.values()}).prepare()

@@ -3,14 +3,22 @@
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import replace
 from functools import cached_property, partial
+from typing import TypeVar
 
 from verify.claims import Claim, Definition, Evidence
+from verify.claims.collection import qualified
 from verify.papers import PAPER
 from verify.records.results import ClaimResult
 from verify.records.verdicts import Basis, Verdict
 from verify.runner import discovery, gate
 from verify.runner.gate import Ruling
-from verify.runner.ledger import Ledger
+from verify.runner.ledger import Ledger, Limit
+
+_T = TypeVar("_T")
+
+
+class _Unruled(Exception):
+    """Holds a lemma whose ruling is needed first."""
 
 
 class Lemmas:
@@ -30,20 +38,34 @@ class Lemmas:
         self._ledgers = {ledger.claim: ledger for ledger in ledgers}
         self._in_general, self._on_data = in_general, on_data
         self._known = [*self._ledgers, *neighbours]
+        self._rulings: dict[Claim, Ruling] = {}
 
-    def result(
-        self, ledger: Ledger, command: str = "", above: tuple[Claim, ...] = ()
-    ) -> ClaimResult:
-        """The claim's result. ``above`` are the claims that are waiting for it."""
-        return ledger.result(partial(self._limited, (*above, ledger.claim)), command)
+    def result(self, ledger: Ledger, command: str = "") -> ClaimResult:
+        """The claim's result."""
+        return self._settled(ledger.claim, lambda limit: ledger.result(limit, command))
 
     def limited(self, claim: Claim, found: Evidence) -> Evidence:
         """One of a claim's findings, as strong as what it trusts allows."""
         ruling = Ruling(found.verdict, found.basis, found.summary)
-        verdict, basis, summary = self._limited((claim,), ruling, found.trusts)
+        verdict, basis, summary = self._settled(claim, lambda limit: limit(ruling, found.trusts))
         return replace(found, verdict=verdict or found.verdict, basis=basis, summary=summary)
 
-    def _limited(self, chain: tuple[Claim, ...], found: Ruling, trusts: Collection[str]) -> Ruling:
+    def _settled(self, claim: Claim, work: Callable[[Limit], _T]) -> _T:
+        """Rule on each lemma that the work asks for, once and without recursion, and try again."""
+        chain = [claim]
+        while True:
+            try:
+                if len(chain) == 1:
+                    return work(partial(self._limited, chain))
+                own = self._ledgers.get(chain[-1])
+                ledger = own if own and (own.fails or not self._on_data) else None
+                ledger = ledger or self._in_general(chain[-1])
+                found = ledger.result(partial(self._limited, chain), "")
+                self._rulings[chain.pop()] = Ruling(found.verdict, found.basis, found.summary)
+            except _Unruled as missing:
+                chain += missing.args
+
+    def _limited(self, chain: list[Claim], found: Ruling, trusts: Collection[str]) -> Ruling:
         claim, lemmas = chain[-1], {}
         for name in trusts:
             lemma = self._meant(name, claim)
@@ -71,14 +93,14 @@ class Lemmas:
     def _meant(self, name: str, by: Claim) -> Definition | None:
         """The entry that ``by`` means by this name, if any. The paper's mean only the paper's."""
         nearest: list[Definition] = []
-        if not discovery.is_built_in(by):
+        if not discovery.is_built_in(by) and name == qualified(name):
             beside = discovery.declared_in(by.path) if discovery.was_loaded(by) else []
             nearest = [by, *beside, *self._known]
-        return next((entry for entry in (*nearest, *self._built_in) if entry.id == name), None)
+        return next((e for e in (*nearest, *self._built_in) if e.id == qualified(name)), None)
 
-    def _ruling(self, lemma: Claim, above: tuple[Claim, ...]) -> Ruling:
+    def _ruling(self, lemma: Claim, above: list[Claim]) -> Ruling:
         if lemma in above:
             return Ruling(Verdict.INCONCLUSIVE, None, "the argument goes round in a circle")
-        here = lemma in self._ledgers and (not self._on_data or self._ledgers[lemma].fails)
-        found = self.result(self._ledgers[lemma] if here else self._in_general(lemma), "", above)
-        return Ruling(found.verdict, found.basis, found.summary)
+        if lemma not in self._rulings:
+            raise _Unruled(lemma)
+        return self._rulings[lemma]

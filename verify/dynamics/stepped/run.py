@@ -9,6 +9,7 @@ import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -25,6 +26,7 @@ from verify.optimisers.rule import GENERATOR, Rule
 from verify.user_code import describe
 
 MAX_STEPS = 10**7
+_T = TypeVar("_T")
 
 _ROUNDING = 2.0**-53
 _NUDGE = 512 * _ROUNDING
@@ -142,8 +144,19 @@ def _paths(problem: Problem) -> Iterator[Floats]:
     if rule.built_in:
         yield from rule.float_steps(starts, replace(objective, rows=rows))
     else:
-        own = [_guarded(rule, starts[k], replace(objective, rows=rows[k])) for k in range(3)]
+        # A user's rule may turn on its step or a setting alone, so these are nudged too.
+        own = [
+            _guarded(_nudged(rule, by), w, _nudged(replace(objective, rows=data), by))
+            for w, data, by in zip(starts, rows, (0, _NUDGE, -_NUDGE), strict=True)
+        ]
         yield from map(np.array, zip(*own, strict=True))
+
+
+def _nudged(holder: _T, by: float) -> _T:
+    """A copy whose floats are all larger by this share."""
+    moved = object.__new__(type(holder))
+    vars(moved).update({k: x + x * by if type(x) is float else x for k, x in vars(holder).items()})
+    return moved
 
 
 def _guarded(rule: Rule, w: Floats, objective: Objective) -> Iterator[Floats]:
