@@ -11,13 +11,26 @@ from verify.files import write_atomically
 from verify.formal import compared
 from verify.formal.compiler import LOAD_PATH, Rejected, run, workspace
 from verify.formal.kernel import Kernel, Request
-from verify.formal.sources import Sources
+from verify.formal.sources import Source, Sources
 
 _folder = click.argument(
     "folder",
     default="theorems/formal",
     type=click.Path(exists=True, file_okay=False, path_type=Path),
 )
+
+
+_HEADING = f"""\
+# Digests of the trusted files, without their comments and layout, as they stood when a model last
+# compared them with the claims' printed statements. After comparing again, run:
+#     {compared.RENEW}
+"""
+
+
+def record(sources: list[Source]) -> str:
+    """The text of the record for these files as they stand."""
+    files = sorted(compared.trusted(sources), key=lambda file: file.name)
+    return _HEADING + "".join(f"{compared.line(file)}\n" for file in files)
 
 
 @click.group()
@@ -30,7 +43,7 @@ def main() -> None:
 def renew(folder: Path) -> None:
     """Record that you compared the trusted files with the claims' printed statements."""
     try:
-        write_atomically(folder / compared.RECORD, compared.record(Sources(folder).all_ours()))
+        write_atomically(folder / compared.RECORD, record(Sources(folder).all_ours()))
     except VerifyError as error:
         raise click.ClickException(str(error)) from None
 

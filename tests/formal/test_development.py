@@ -7,6 +7,7 @@ import pytest
 from verify.formal import compared
 from verify.formal.sources import Sources
 from verify.runner import discovery
+from verify.user_code import load_module
 
 FOLDER = Path(__file__).parents[2] / "theorems" / "formal"
 HEADLINE = """loss-to-zero main-theorem bounded-residual refined-limit kkt-conditions kkt-genericity
@@ -32,7 +33,8 @@ def test_claims_name_only_theorems_whose_statements_were_compared(claims):
 
 
 def test_the_statements_are_those_that_were_compared():
-    assert (FOLDER / compared.RECORD).read_text() == compared.record(Sources(FOLDER).all_ours())
+    record = load_module(FOLDER.parents[1] / "tools" / "formal.py").record
+    assert (FOLDER / compared.RECORD).read_text() == record(Sources(FOLDER).all_ours())
 
 
 def test_statement_files_import_only_definitions():

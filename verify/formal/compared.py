@@ -15,11 +15,6 @@ from verify.formal.sources import Source
 RECORD = "compared.txt"
 RENEW = "python tools/formal.py compared"
 
-_HEADING = f"""\
-# Digests of the trusted files, without their comments and layout, as they stood when a model last
-# compared them with the claims' printed statements. After comparing again, run:
-#     {RENEW}
-"""
 _TRUSTED = re.compile(r"(.*/)?(Definitions|Statements)\.v|Controls\.v|Examples\.v")
 
 
@@ -31,12 +26,6 @@ def trusted(sources: Iterable[Source]) -> list[Source]:
     return found
 
 
-def record(sources: Iterable[Source]) -> str:
-    """The text of the record for these files as they stand."""
-    files = sorted(trusted(sources), key=lambda file: file.name)
-    return _HEADING + "".join(f"{_line(file)}\n" for file in files)
-
-
 def require_compared(source: Source, ours: Path) -> None:
     """Raise if a trusted file beneath this one is not the one that was compared."""
     try:
@@ -44,13 +33,14 @@ def require_compared(source: Source, ours: Path) -> None:
     except OSError:
         lines = []
     for file in trusted(source.closure):
-        if _line(file) not in lines:
+        if line(file) not in lines:
             raise InternalFault(
                 f"{file.name} has changed since it was compared with the printed statements. "
                 f"Restore it, or compare them again and run: {RENEW}"
             )
 
 
-def _line(source: Source) -> str:
+def line(source: Source) -> str:
+    """What the record says of one file."""
     digest = hashlib.sha256(" ".join(source.code.split()).encode()).hexdigest()
     return f"{digest}  {source.name}"

@@ -101,9 +101,8 @@ class Prediction:
             raise InputError(f"ask for 1 to {MAX_TERMS} terms, not {terms}.")
         first = max(_LEAST_LIMIT, terms + _SPARE_TERMS)
         # The terms above a floor are often all there after the cheapest attempt.
-        for limit in sorted(
-            {first if down_to is None else _LEAST_LIMIT, first, first + 4, first + 10}
-        ):
+        cheapest = first if down_to is None else _LEAST_LIMIT
+        for limit in sorted({cheapest, first, first + 4, first + 10}):
             try:
                 found = self._expansion(parsed, terms, down_to, limit)
             except Cancelled as error:
@@ -133,9 +132,8 @@ class Prediction:
         """The leading term, as far as it follows rigorously from w = Σ ŵ_m·L_m + O(1) alone."""
         parsed = self._parsed(expression)
         with precision(self.working_digits):
-            return Expansion.of(
-                parsed, Bounds(self.solver, _LEAST_LIMIT).series(parsed), 1, down_to
-            )
+            series = Bounds(self.solver, _LEAST_LIMIT).series(parsed)
+            return Expansion.of(parsed, series, 1, down_to)
 
     def evaluate(self, expression: str | Expression, w: Sequence[Ball], t: Horizon) -> Ball:
         """Enclose the expression at the point w and the time t. It uses only ŵ, and no series."""

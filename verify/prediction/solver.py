@@ -143,7 +143,8 @@ class Solver:
             for i in axes:
                 delta[i] = Series((), Monomial.log(m + 1, -1) if m + 1 < depth else last, limit)
         slack, others = strongest(self._slack_sizes.items(), 2 * limit)
-        sweep = _Sweep(self, delta, {n: self._slack_term(n) for n in slack}, others, limit)
+        terms = {n: Series.of(self._slack_pull(n), self._slack_sizes[n]) for n in slack}
+        sweep = _Sweep(self, delta, terms, others, limit)
         # A gain on the last level takes further sweeps to reach the earlier ones.
         for _ in range(max(limit + 2, 2 * limit - 3)):
             improved = sweep.improved()
@@ -165,9 +166,6 @@ class Solver:
         for m, (first, *_) in enumerate(self.frame.levels):
             coordinates[first] += Series.log_t(m + 1)
         return coordinates
-
-    def _slack_term(self, n: int) -> Series:
-        return Series.of(self._slack_pull(n), self._slack_sizes[n])
 
 
 class _Sweep:

@@ -14,23 +14,12 @@ import sympy as sp
 from verify.claims import Evidence, inconclusive
 from verify.errors import Inconclusive, InputError
 from verify.numbers import precision, significant
-from verify.proofs import budget
+from verify.proofs import budget, terms
 from verify.proofs.inner_products import Product
 from verify.proofs.limits import GROWTH, leading_limit
 from verify.proofs.questions import Question, admitted, attempt, require_free, several, tool
 from verify.proofs.solver import MONOTONE, implied
-from verify.proofs.terms import (
-    DIGITS,
-    Statement,
-    Term,
-    compared,
-    defined_where,
-    enclose,
-    exact,
-    sign_at,
-    truth_at,
-    value_at,
-)
+from verify.proofs.terms import DIGITS, Statement, Term
 
 DERIVATIVES = 5
 BOXES = 2000
@@ -67,7 +56,7 @@ def _decide(
     pieces = list(itertools.pairwise(ends))
     inside = within(x, domain)
     question = Question(statement, [f], given=inside, hints=[{x: next(_probes(*pieces[0]))}])
-    signs = {end: sign_at(f, {x: end}) for end in ends if end in domain}
+    signs = {end: terms.sign_at(f, {x: end}) for end in ends if end in domain}
     allowed = (1,) if strict else (0, 1)
     trusts = list(_TRUSTS)
 
@@ -77,12 +66,12 @@ def _decide(
         )
 
     def all_at_once() -> bool:
-        needed = [*defined_where(f, smooth=True), compared(f, ">=", 0)]
+        needed = [*terms.defined_where(f, smooth=True), terms.compared(f, ">=", 0)]
         return all(implied(condition, inside) for condition in needed)
 
     def failure() -> Term | None:
         probes = itertools.chain(signs, *(_probes(low, high) for low, high in pieces))
-        return next((p for p in probes if sign_at(f, {x: p}) not in (None, *allowed)), None)
+        return next((p for p in probes if terms.sign_at(f, {x: p}) not in (None, *allowed)), None)
 
     shown = attempt(piece_by_piece)
     if shown:
@@ -91,7 +80,8 @@ def _decide(
     if not strict and attempt(all_at_once):
         return question.proved(trusts=[MONOTONE])
     if (point := attempt(failure)) is not None:
-        slack = "0" if sign_at(f, {x: point}) == 0 else significant(value_at(f, {x: point}), 3)
+        zero = terms.sign_at(f, {x: point}) == 0
+        slack = "0" if zero else significant(terms.value_at(f, {x: point}), 3)
         return question.refuted(f": the slack is {slack} at {x} = {point}")
     limited = " within the budget" if shown is None else ""
     return inconclusive(
@@ -113,7 +103,7 @@ def _variable(f: Term, domain: sp.Interval) -> sp.Symbol:
 
 
 def _ends(domain: sp.Interval, cuts: Sequence[Term]) -> list[Term]:
-    cuts = [exact(cut) for cut in several(cuts, "cuts")]
+    cuts = [terms.exact(cut) for cut in several(cuts, "cuts")]
     ends = [domain.start, domain.end]
     if not all(end.is_Rational or end in (sp.oo, -sp.oo) for end in (*ends, *cuts)):
         raise InputError(f"the ends and cuts of {domain} must be rational or infinite.")
@@ -126,26 +116,26 @@ def within(x: Term, domain: sp.Interval) -> list[Statement]:
         (">" if domain.left_open else ">=", domain.start),
         ("<" if domain.right_open else "<=", domain.end),
     ]
-    return [compared(x, relation, end) for relation, end in sides if end.is_finite]
+    return [terms.compared(x, relation, end) for relation, end in sides if end.is_finite]
 
 
 def _positive_between(f: Term, x: sp.Symbol, low: Term, high: Term, trusts: list[str]) -> bool:
     """Whether f is shown to be defined and positive on the open interval. It adds to ``trusts``."""
     inside = within(x, sp.Interval.open(low, high))
-    conditions = defined_where(f, smooth=True)
+    conditions = terms.defined_where(f, smooth=True)
     compact = low.is_finite and high.is_finite
     if not all(implied(condition, inside) for condition in conditions):
         return bool(compact and _boxes_are_positive(f, x, low, high))
     anchors = [
         (end, direction)
         for end, direction in ((low, 1), (high, -1))
-        if end.is_infinite or all(truth_at(condition, {x: end}) for condition in conditions)
+        if end.is_infinite or all(terms.truth_at(condition, {x: end}) for condition in conditions)
     ]
 
     def shown(g: Term, derivatives: int) -> bool:
         if compact and _boxes_are_positive(g, x, low, high):
             return True
-        if implied(compared(g, ">", 0), inside):
+        if implied(terms.compared(g, ">", 0), inside):
             return True
         for end, direction in sorted(anchors, key=lambda anchor: not anchor[0].is_finite):
             if (
@@ -162,10 +152,10 @@ def _positive_between(f: Term, x: sp.Symbol, low: Term, high: Term, trusts: list
 
 def _sign_at_end(f: Term, x: sp.Symbol, end: Term) -> int | None:
     if end.is_finite:
-        return sign_at(f, {x: end})
+        return terms.sign_at(f, {x: end})
     y = sp.Dummy(positive=True)
     try:
-        return sign_at(leading_limit(f.xreplace({x: y if end > 0 else -y}), y), {})
+        return terms.sign_at(leading_limit(f.xreplace({x: y if end > 0 else -y}), y), {})
     except budget.OutOfBudget:
         raise
     except Inconclusive:
@@ -174,16 +164,17 @@ def _sign_at_end(f: Term, x: sp.Symbol, end: Term) -> int | None:
 
 def _boxes_are_positive(f: Term, x: sp.Symbol, low: Term, high: Term) -> bool:
     """Whether bisection covers the closed interval with balls on which f is positive."""
-    if not sign_at(f, {x: low}) == sign_at(f, {x: high}) == 1:
+    if not terms.sign_at(f, {x: low}) == terms.sign_at(f, {x: high}) == 1:
         return False
     boxes = [(low, high)]
     with precision(DIGITS):
         for _ in range(BOXES):
             budget.spend(budget.SYMPY_OPERATION)
             left, right = boxes.pop()
-            if not enclose(f, {x: enclose(left, {}).union(enclose(right, {}))}) > 0:
+            box = terms.enclose(left, {}).union(terms.enclose(right, {}))
+            if not terms.enclose(f, {x: box}) > 0:
                 middle = (left + right) / 2
-                if sign_at(f, {x: middle}) != 1:
+                if terms.sign_at(f, {x: middle}) != 1:
                     return False
                 boxes += [(left, middle), (middle, right)]
             if not boxes:

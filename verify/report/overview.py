@@ -39,12 +39,8 @@ class Overview:
 
 def slips(results: Results, kind: str) -> list[Slip]:
     """The run's errata, or its notes, in the order of the paper."""
-    return [
-        Slip(claim, control, control.note)
-        for claim in results.claims
-        for control in claim.controls
-        if control.note is not None and control.note.kind == kind
-    ]
+    pairs = ((claim, control) for claim in results.claims for control in claim.controls)
+    return [Slip(claim, c, c.note) for claim, c in pairs if c.note and c.note.kind == kind]
 
 
 def overview(results: Results) -> Overview:

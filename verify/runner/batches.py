@@ -10,7 +10,6 @@ import random
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from pathlib import Path
 from typing import cast
 
@@ -149,7 +148,7 @@ def _hardness(problem: Problem, solved: geometry.Geometry) -> dict[str, float]:
     """Scores that grow as a problem nears the edge of the theorem. They only steer the search."""
     gaps = [level.theta - 1 for level in solved.levels if level.theta is not None]
     gaps += [min(level.alpha) / max(level.alpha) for level in solved.levels]
-    first = solved.levels[0]
+    first, least = solved.levels[0], min(gaps)
     with precision(20):
         weighted = [
             [float(ball(alpha).sqrt() * ball(x)) for x in problem.data.rows[n]]
@@ -159,12 +158,8 @@ def _hardness(problem: Problem, solved: geometry.Geometry) -> dict[str, float]:
         spare = 1.0 if bound is None else float(1 - ball(problem.step) / bound)
     slowest = np.linalg.svd(np.nan_to_num(weighted), compute_uv=False)[first.rank - 1] ** 2
     return {
-        "small gap": -_log10(min(gaps)),
+        "small gap": math.log10(least.denominator) - math.log10(least.numerator),
         "depth": solved.depth,
         "slow mode": -math.log10(max(float(slowest), 1e-30)),
         "step": -math.log10(max(spare, 1e-30)),
     }
-
-
-def _log10(value: Fraction) -> float:
-    return math.log10(value.numerator) - math.log10(value.denominator)

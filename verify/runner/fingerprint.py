@@ -12,20 +12,14 @@ from verify.claims import Claim
 from verify.papers import PAPER
 from verify.runner import discovery
 
-_LIBRARIES = (
-    "implicit-bias-workbench",
-    "python-flint",
-    "mpmath",
-    "sympy",
-    "hypothesis",
-    "z3-solver",
-)
+_LIBRARIES = ("python-flint", "mpmath", "sympy", "hypothesis", "z3-solver")
 _PACKAGE = Path(__file__).resolve().parents[1]
 
 
 def versions() -> dict[str, str]:
     """The versions of Python and of the libraries that results depend on."""
-    found = {name: importlib.metadata.version(name) for name in _LIBRARIES}
+    names = ("implicit-bias-workbench", *_LIBRARIES)
+    found = {name: importlib.metadata.version(name) for name in names}
     return found | {"python": platform.python_version()}
 
 

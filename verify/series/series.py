@@ -20,20 +20,10 @@ from verify.errors import Inapplicable, Inconclusive
 from verify.model import Horizon
 from verify.numbers import Ball, rounded_up
 from verify.series import coefficients as c
+from verify.series import monomial as monomials
 from verify.series.coefficients import Scalar
 from verify.series.formula import Coefficient, Formula, enclosure, evaluated, is_symbolic
-from verify.series.monomial import (
-    ONE,
-    Cancelled,
-    Exponent,
-    Irrational,
-    Monomial,
-    approximation,
-    as_coefficient,
-    as_exponent,
-    largest,
-    past_doubt,
-)
+from verify.series.monomial import ONE, Cancelled, Exponent, Irrational, Monomial
 from verify.series.printing import series_latex, series_text, series_to_sympy
 
 DEFAULT_LIMIT = 8
@@ -101,7 +91,7 @@ class Series:
                 remainders.append(series.remainder)
                 for monomial, x in series.terms:
                     products.setdefault(monomial, []).append((weight, x))
-        return _collected(products, largest(remainders), limit, len(products))
+        return _collected(products, monomials.largest(remainders), limit, len(products))
 
     @classmethod
     def total(cls, parts: Iterable["Series"]) -> "Series":
@@ -167,16 +157,14 @@ class Series:
         return self.product(_series(other))
 
     def __truediv__(self, other: Operand) -> "Series":
-        return self * _series(other)._sharing_limit(self) ** -1
+        divisor = _series(other)
+        return self * divisor.with_limit(max(self.limit, divisor.limit)) ** -1
 
     def __rtruediv__(self, other: Scalar) -> "Series":
         return self**-1 * other
 
     __radd__ = __add__
     __rmul__ = __mul__
-
-    def _sharing_limit(self, other: "Series") -> "Series":
-        return self.with_limit(max(self.limit, other.limit))
 
     def product(self, other: "Series", floor: Monomial | None = None) -> "Series":
         """The product. Terms no larger than ``floor`` go into the remainder."""
@@ -185,7 +173,7 @@ class Series:
         if min(len(self.terms), len(other.terms)) == 1:
             count = max(len(self.terms), len(other.terms))
         dropped = [_times(self.remainder, other.size), _times(other.remainder, self.size)]
-        cut = largest([*dropped, floor])
+        cut = monomials.largest([*dropped, floor])
         products: _Products = {}
         for i, (left, x) in enumerate(self.terms):
             for j, (right, y) in enumerate(other.terms):
@@ -195,7 +183,7 @@ class Series:
                     dropped.append(monomial)
                     break
                 products.setdefault(monomial, []).append((x, y))
-        return _collected(products, largest(dropped), limit, count)
+        return _collected(products, monomials.largest(dropped), limit, count)
 
     def compose(self, taylor: Callable[[int], Coefficient], start: int = 0) -> "Series":
         """Σ taylor(k)·self^k over k ≥ start, for a series that tends to zero."""
@@ -244,16 +232,16 @@ class Series:
             return Series.of(1).with_limit(self.limit)
         whole = not isinstance(power, Irrational) and power.denominator == 1
         if whole and power in (1, 2, 3, 4):
-            return math.prod([self] * (int(approximation(power)) - 1), start=self)
+            return math.prod([self] * (int(monomials.approximation(power)) - 1), start=self)
         if (whole or self.size is None) and self._only_bounds(power):
             return Series((), self.size and self.size**power, self.limit)
         monomial, x, rest = self._factored("" if whole else "a root")
-        p = as_coefficient(power)
+        p = monomials.as_coefficient(power)
         scale = _exponential(c.times(p, c.log(x))) if isinstance(p, Formula) else c.power(x, p)
         return rest.compose(binomials(p)).scaled(scale, monomial**power)
 
     def _only_bounds(self, power: Exponent) -> bool:
-        return not self.has_leading_term and c.sign(as_coefficient(power)) == 1
+        return not self.has_leading_term and c.sign(monomials.as_coefficient(power)) == 1
 
     def power_of_nonnegative(self, power: Exponent) -> "Series":
         """A power of a function that is known not to be negative, so needs no leading term."""
@@ -274,7 +262,10 @@ class Series:
     def log(self) -> "Series":
         """The natural logarithm."""
         monomial, x, rest = self._factored("the logarithm")
-        logs = [(as_coefficient(e), Series.log_t(k + 1)) for k, e in enumerate(monomial.exponents)]
+        logs = [
+            (monomials.as_coefficient(e), Series.log_t(k + 1))
+            for k, e in enumerate(monomial.exponents)
+        ]
         return Series.combination(logs) + c.log(x) + rest.log1p()
 
     def log1p(self) -> "Series":
@@ -292,7 +283,7 @@ class Series:
                 raise Inconclusive(
                     f"exp of a multiple of {monomial} is not a fixed power of t and its logarithms"
                 )
-            growth *= Monomial.log(k - 1, as_exponent(x))
+            growth *= Monomial.log(k - 1, monomials.as_exponent(x))
         small = self.down_from(ONE) - self[ONE]
         return small.exp_tail(0).scaled(_exponential(self[ONE]), growth)
 
@@ -313,7 +304,7 @@ class Series:
             for k, e in enumerate(monomial.exponents):
                 if e != 0:
                     lower = monomial * Monomial.slope(k + 1)
-                    products.setdefault(lower, []).append((as_coefficient(e), x))
+                    products.setdefault(lower, []).append((monomials.as_coefficient(e), x))
         rest = self.remainder
         remainder = None if rest is None else rest * Monomial.slope(rest.scale + 1)
         return _collected(products, remainder, self.limit, len(products))
@@ -327,7 +318,7 @@ class Series:
         result = derivative.scaled(taylor(start))
         for k in range(start + 1, start + count + 1):
             derivative = derivative.truncated(count).derivative()
-            if largest((result.remainder, derivative.size)) == result.remainder:
+            if monomials.largest((result.remainder, derivative.size)) == result.remainder:
                 return result
             result = Series.combination(((c.ONE, result), (taylor(k), derivative)))
             result = result.truncated(max(count, len(result.above(derivative.size or ONE).terms)))
@@ -418,7 +409,7 @@ def _times(left: Monomial | None, right: Monomial | None) -> Monomial | None:
 
 def _collected(products: _Products, remainder: Monomial | None, limit: int, count: int) -> Series:
     terms: list[Term] = []
-    remainder = past_doubt(products, remainder)
+    remainder = monomials.past_doubt(products, remainder)
     for monomial in sorted(products, key=lambda m: m.key, reverse=True):
         if remainder is not None and monomial.key <= remainder.key:
             break
@@ -432,4 +423,4 @@ def _collected(products: _Products, remainder: Monomial | None, limit: int, coun
 def _primitive(monomial: Monomial) -> tuple[Monomial, Coefficient]:
     """p and e such that the derivative of p is e·monomial, up to smaller terms."""
     k = next(k for k in range(len(monomial.exponents) + 1) if monomial[k] != -1)
-    return monomial / Monomial.slope(k + 1), as_coefficient(monomial[k] + 1)
+    return monomial / Monomial.slope(k + 1), monomials.as_coefficient(monomial[k] + 1)

@@ -22,15 +22,8 @@ if TYPE_CHECKING:
 _DELIMITERS = ("\t", ";", "|", ",", " ")
 _DELIMITER_NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 # Among the encodings that give text, the lowest rank wins. UTF-16 without a mark comes last.
-_ENCODINGS = {
-    "utf_8": 0,
-    "utf_16": 0,
-    "utf_32": 0,
-    "cp1252": 1,
-    "latin_1": 2,
-    "utf_16_le": 3,
-    "utf_16_be": 3,
-}
+_RANKS = (("utf_8", "utf_16", "utf_32"), ("cp1252",), ("latin_1",), ("utf_16_le", "utf_16_be"))
+_ENCODINGS = {name: rank for rank, names in enumerate(_RANKS) for name in names}
 _MOST_MESS = 3
 """Tables look messy to the library. Only UTF-16 that is read byte by byte is messier than this."""
 _NOT_TEXT = "is not a text file. Give CSV, xlsx, .npy or LIBSVM data."

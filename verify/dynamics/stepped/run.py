@@ -7,7 +7,7 @@ shadows part from it, and the error estimate grows with the gap.
 
 import math
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import fields, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -26,7 +26,7 @@ from verify.optimisers.rule import GENERATOR, Rule
 from verify.user_code import describe
 
 MAX_STEPS = 10**7
-_T = TypeVar("_T")
+_T = TypeVar("_T", Rule, Objective)
 
 _ROUNDING = 2.0**-53
 _NUDGE = 512 * _ROUNDING
@@ -155,7 +155,8 @@ def _paths(problem: Problem) -> Iterator[Floats]:
 def _nudged(holder: _T, by: float) -> _T:
     """A copy whose floats are all larger by this share."""
     moved = object.__new__(type(holder))
-    vars(moved).update({k: x + x * by if type(x) is float else x for k, x in vars(holder).items()})
+    for name, x in ((field.name, getattr(holder, field.name)) for field in fields(holder)):
+        object.__setattr__(moved, name, x + x * by if type(x) is float else x)
     return moved
 
 

@@ -14,13 +14,7 @@ from verify.geometry.convex import Potential, refined, resolved
 from verify.linalg import column as column
 from verify.model import Dataset
 from verify.numbers import Ball, Vector, ball, balls, dot, norm, precision, rounded_up, to_fmpq
-from verify.papers.soudry2018.geometric.levels import (
-    is_zero,
-    margins_of,
-    projectors,
-    rows_of,
-    spanning,
-)
+from verify.papers.soudry2018.geometric import levels as rebuilt
 from verify.records.verdicts import Basis
 
 
@@ -29,11 +23,11 @@ def one_solution(points: fmpq_mat, w_hat: Vector) -> Evidence:
     found = solve(Dataset(linear.as_vectors(points)))
     if not isinstance(found, Geometry) or found.w_hat != w_hat:
         return earned(refuted("ŵ is not the SVM of these rows"), Basis.EXACT)
-    pulls = margins_of(points, found.levels[1].w_hat) if found.depth > 1 else []
+    pulls = rebuilt.margins_of(points, found.levels[1].w_hat) if found.depth > 1 else []
     if pulls and min(pulls) >= 0 < max(pulls):
         why = "there is no solution: along the next level's direction ŵ is 0, while no row is"
         return earned(refuted(f"{why} negative and one is positive"), Basis.EXACT)
-    shape = linear.coordinates(basis := spanning(points), points)
+    shape = linear.coordinates(basis := rebuilt.spanning(points), points)
     target = linear.coordinates(basis, linear.as_row(w_hat)).transpose()
     rng = random.Random(points.nrows())
     weights = [Fraction(rng.randint(1, 99), rng.randint(1, 99)) for _ in range(points.nrows())]
@@ -63,7 +57,7 @@ class Corrections:
     """H_k and the right sides of the equations for w̌, exactly if every a_n is rational."""
 
     def __init__(self, case: Case) -> None:
-        self._case, self.projectors = case, case.shared(projectors)
+        self._case, self.projectors = case, case.shared(rebuilt.projectors)
         self._a = case.constants.a
         self._exact = all(isinstance(weight, Fraction) for weight in self._a.values())
         self.depth = case.geometry.depth
@@ -76,7 +70,7 @@ class Corrections:
 
     def support(self, m: int) -> fmpq_mat:
         """The rows of S_m."""
-        return rows_of(self._case.data, self._case.geometry.levels[m - 1].positive)
+        return rebuilt.rows_of(self._case.data, self._case.geometry.levels[m - 1].positive)
 
     def weights(self, m: int) -> Any:
         """The a_n of S_m, as one row."""
@@ -113,7 +107,7 @@ class Corrections:
     def same(self, left: Any, right: Any, statement: str) -> Evidence:
         """Compare two rows: exactly, or as balls relative to their size."""
         if self._exact:
-            return exactly(is_zero(left - right), statement)
+            return exactly(rebuilt.is_zero(left - right), statement)
         scale = (norm(left.entries()) + norm(right.entries())).max(1)
         return agree(norm((left - right).entries()) / scale, 0, statement)
 
