@@ -19,6 +19,7 @@ from .model import Dataset as Dataset
 from .model import Horizon as Horizon
 from .model import Optimizer as Optimizer
 from .model import Problem as Problem
+from .optimisers.recurrence import Recurrence as Recurrence
 from .optimisers.rule import Rule as Rule
 from .optimisers.rule import load_rule as load_rule
 from .quantities import Quantity as Quantity

@@ -49,6 +49,11 @@ def record_of(problem: Problem, folder: Path = Path()) -> ProblemRecord:
         init=list(map(rational_text, problem.init)),
         group_size=problem.data.group_size,
         optimizer=chosen.name,
+        schedule=rational_text(problem.schedule),
+        weight_decay=rational_text(problem.weight_decay),
+        weights=list(map(rational_text, problem.data.weights)),
+        shifts=list(map(rational_text, problem.data.shifts)),
+        mean=problem.data.mean,
     )
     if isinstance(chosen, Optimizer):
         momentum, epsilon = map(rational_text, (chosen.momentum, chosen.epsilon))
@@ -62,16 +67,19 @@ def record_of(problem: Problem, folder: Path = Path()) -> ProblemRecord:
 def problem_of(record: ProblemRecord, folder: Path = Path()) -> Problem:
     """The problem that ``record_of`` stored. If it has a user's rule, this runs that file."""
     data = Dataset(Dataset.from_rows(record.rows).rows, group_size=record.group_size)
+    data = data.weighted(record.weights, record.shifts, mean=record.mean)
     settings = rational(record.momentum), rational(record.epsilon), record.seed
     own = record.rule and load_rule(os.path.join(folder, record.rule), record.settings)
     rule = own or Optimizer(record.optimizer, *settings)
-    return Problem(data, record.loss, record.step, record.init, rule)
+    return Problem(
+        data, record.loss, record.step, record.init, rule, record.schedule, record.weight_decay
+    )
 
 
 def options_of(problem: Problem) -> list[str]:
     """Command-line words that state a problem, or none if its data has to come from a file."""
     data = problem.data
-    if data.name in datasets.NAMES and datasets.named(data.name) == data:
+    if data.name in datasets.NAMES and datasets.named(data.name).rows == data.rows:
         return [data.name, *record_of(problem).run_options()]
     return record_of(problem).options() if data.size * data.dimension <= _MOST_TYPED_ENTRIES else []
 
@@ -82,9 +90,21 @@ def settings_json(problem: Problem) -> dict[str, Any]:
     return settings if problem.rule.built_in else {"settings": settings}
 
 
+def extras_json(problem: Problem) -> dict[str, Any]:
+    """The schedule, the weight decay and the form of the loss, each only where there is one."""
+    data = problem.data
+    numbers = {"schedule": problem.schedule, "weight_decay": problem.weight_decay}
+    lists = {"weights": data.weights, "shifts": data.shifts, "temperatures": data.temperatures}
+    found: dict[str, Any] = {name: rational_text(x) for name, x in numbers.items() if x}
+    found |= {name: list(map(rational_text, values)) for name, values in lists.items() if values}
+    return found | ({"mean": True} if data.mean else {})
+
+
 def json_of(problem: Problem) -> dict[str, Any]:
-    """All but the data, as a command's JSON gives it."""
-    return settings_json(problem) | {
+    """All but the rows, as a command's JSON gives it."""
+    return {
+        **settings_json(problem),
+        **extras_json(problem),
         "loss": problem.loss.name,
         "step": rational_text(problem.step),
         "step_inside_bound": problem.step_inside_bound,

@@ -23,6 +23,10 @@ MAX_SCALE = 100
 
 def require_supported(problem: Problem) -> None:
     """Refuse a problem whose recurrence the checker does not know."""
+    if problem.extras:
+        raise Inapplicable(
+            f"proved bounds are for plain gradient descent, not for {problem.extras}."
+        )
     if not problem.is_plain_descent:
         raise Inapplicable(
             f"proved bounds are for gradient descent, not for {problem.rule}. "

@@ -38,15 +38,25 @@ _READING: dict[str, dict[str, Any]] = {
     "file_format": {"metavar": "csv|xlsx|npy|libsvm", "help": "The format, if it is not detected."},
     "binary_floats": {"is_flag": True, "help": "Take stored floats at their exact binary value."},
 }
+# These too, and they are also arguments of ``Dataset.weighted``.
+_WEIGHING: dict[str, dict[str, Any]] = {
+    "weights": {"metavar": "LIST|COLUMN", "help": "Each example's c in Σ c·ℓ(Δ·x·w + ι)."},
+    "shifts": {"metavar": "LIST|COLUMN", "help": "Each example's ι."},
+    "temperatures": {"metavar": "LIST|COLUMN", "help": "Each example's Δ."},
+    "mean": {"is_flag": True, "help": "Divide the loss by the number of examples."},
+}
+_READING |= _WEIGHING
 _RUNNING: dict[str, dict[str, Any]] = {
     "loss": {"metavar": "LOSS", "help": "logistic (default), exp, sigmoid, or a formula in u."},
     "step": {"metavar": "Q", "help": "The step η. Default: a simple fraction inside the bound."},
     "init": {"metavar": "W", "help": 'The start w(0), such as "0,1". Default: 0.'},
     "optimizer": {
         "metavar": "NAME",
-        "help": "gd (default), flow, heavy-ball, cyclic-sgd, sgd, normalized, adam, adagrad, "
-        "coordinate or sign.",
+        "help": "gd (default), flow, heavy-ball, nesterov, cyclic-sgd, sgd, ngd, unit-gradient, "
+        "normalized, adam, adagrad, coordinate or sign.",
     },
+    "schedule": {"metavar": "P", "help": "Update t = 0, 1, … has the step η·(t+1)^P. Default: 0."},
+    "weight_decay": {"metavar": "Q", "help": "Add −(the step)·Q·w to every move. Default: 0."},
     "momentum": {"metavar": "Q", "help": "The momentum β. Default: 0.9."},
     "epsilon": {"metavar": "Q", "help": "The ε of adam and adagrad. Default: 1e-8."},
     "optimizer_seed": {"type": int, "metavar": "N", "help": "The seed of sgd. Default: 0."},
@@ -130,6 +140,8 @@ def _take(arguments: dict[str, Any], options: dict[str, dict[str, Any]]) -> dict
 
 
 def _data(data: str | None, rows: str | None, reading: Given, where: str) -> "verify.Dataset":
+    from verify.numbers import vector
+
     if rows is None and "group_size" in reading:
         raise InputError("--group-size goes with --rows. For labelled data use --multiclass.")
     if rows is None:
@@ -139,13 +151,19 @@ def _data(data: str | None, rows: str | None, reading: Given, where: str) -> "ve
         return dataset
     if data is not None:
         raise InputError(f"give either {where} or --rows, not both.")
-    for name in sorted(reading.keys() - {"signed", "group_size"}):
+    for name in sorted(reading.keys() - {"signed", "group_size", *_WEIGHING}):
         raise InputError(
             f"{_flag(name)} does not apply to --rows, which are already y·x. "
             "Leave it out, or put labelled data in a file."
         )
     typed = _naming("--rows", verify.Dataset.from_rows, rows)
-    return verify.Dataset(typed.rows, group_size=reading.get("group_size", 1))
+    grouped = verify.Dataset(typed.rows, group_size=reading.get("group_size", 1))
+    lists: Given = {
+        name: value if name == "mean" else _naming(_flag(name), vector, value)
+        for name, value in reading.items()
+        if name in _WEIGHING
+    }
+    return grouped.weighted(**lists)
 
 
 def _problem(data: "verify.Dataset", running: Given, every_optimizer: bool) -> "verify.Problem":
@@ -154,7 +172,7 @@ def _problem(data: "verify.Dataset", running: Given, every_optimizer: bool) -> "
     from verify.numbers import rational, vector
 
     readers: dict[str, Command] = {"loss": as_loss, "init": vector}
-    readers |= dict.fromkeys(("step", "momentum", "epsilon"), rational)
+    readers |= dict.fromkeys(("step", "momentum", "epsilon", "schedule", "weight_decay"), rational)
     given = {
         name: _naming(_flag(name), readers[name], value) if name in readers else value
         for name, value in running.items()

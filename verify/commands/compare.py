@@ -16,13 +16,22 @@ from verify.geometry.directions import NORMS, Target, targets
 from verify.model import Horizon, Optimizer, Problem
 from verify.model.risk import least_margin
 from verify.numbers import Ball, fixed, precision, rational_text, significant, trusted_places
-from verify.optimisers import RULES, far_reaching
+from verify.optimisers import RULES
 from verify.optimisers.rule import Rule
 from verify.problems import settings_json
 from verify.records.plots import Curve, Plot
 from verify.report.sheet import sheet
 
-DEFAULT_OPTIMIZERS = ("gd", "heavy-ball", *(name for name in RULES if name not in far_reaching()))
+DEFAULT_OPTIMIZERS = (
+    "gd",
+    "heavy-ball",
+    "sgd",
+    "normalized",
+    "adam",
+    "adagrad",
+    "coordinate",
+    "sign",
+)
 Choice = str | Rule | Callable[..., Any]
 DEFAULT_STEPS = 20_000
 
@@ -138,7 +147,7 @@ class Comparison(Answer):
                     "name": entry.name,
                     "step": rational_text(entry.problem.step),
                     **settings_json(entry.problem),
-                    "float_run": entry.problem.rule.recurrence is None,
+                    "float_run": entry.problem.law is None,
                     "failure": entry.failure or None,
                     "iterates": list(map(_standing_json, entry.standings)),
                 }
@@ -177,7 +186,7 @@ class Comparison(Answer):
                 "A negative share means that the run has not separated the data yet. "
                 "Raise --at, or put the columns on one scale."
             )
-        if floats := [entry.name for entry in self.entries if not entry.problem.rule.recurrence]:
+        if floats := [entry.name for entry in self.entries if not entry.problem.law]:
             notes.append(f"Finite float runs, which show no limit: {', '.join(floats)}.")
         for entry in self.entries:
             if settings := entry.problem.rule.settings():
@@ -230,7 +239,7 @@ def compare(
     if own_steps is None:
         own_steps = problem.step == problem.replace(step=None).step
     runs = [_run_of(problem, one, own_steps) for one in _chosen(problem, optimizers)]
-    stepped = [run for run in runs if not run.rule.recurrence]
+    stepped = [run for run in runs if not run.law]
     limits = list(map(step_limit, stepped))
     end, beyond = map(Horizon.parse, (min([DEFAULT_STEPS, *limits]) if at is None else at, far))
     if not 0 <= end.log10 <= 300:
@@ -295,7 +304,7 @@ def _entry(
 
     entry = Entry(problem)
     try:
-        if not problem.rule.recurrence:
+        if not problem.law:
             return replace(entry, path=tuple(map(standing, float_run(problem, times))))
         trajectory = Trajectory(problem, _DIGITS)
         entry = replace(entry, path=tuple(standing(trajectory.at(t)) for t in times))

@@ -32,7 +32,7 @@ class Iterates(Answer):
     @property
     def in_floats(self) -> bool:
         """Whether every step was taken in floats, so that ``error`` decides the digits."""
-        return self.problem.rule.recurrence is None
+        return self.problem.law is None
 
     def __getitem__(self, index: int) -> Iterate:
         return self.iterates[index]
@@ -144,7 +144,7 @@ def iterate(
     if digits < 1:
         raise InputError("ask for at least one digit.")
     problem = problem if rule is None else problem.replace(optimizer=as_rule(rule))
-    if problem.rule.recurrence is None:
+    if problem.law is None:
         if rigorous:
             raise InputError(f"{problem.rule} runs in floats, so it cannot be rigorous.")
         found = float_run(problem, horizons)

@@ -20,7 +20,7 @@ from verify.datasets.readers.columns import find_column, split_columns
 from verify.datasets.readers.files import FileOptions, read_file, read_labels
 from verify.datasets.readers.table import Column, Table, check_size, quoted
 from verify.errors import InputError
-from verify.model import Dataset
+from verify.model.dataset import Dataset, Numbers
 
 
 @contextmanager
@@ -53,6 +53,10 @@ def load(
     encoding: str | None = None,
     sheet: str | None = None,
     file_format: str | None = None,
+    weights: Numbers | int = None,
+    shifts: Numbers | int = None,
+    temperatures: Numbers | int = None,
+    mean: bool = False,
 ) -> Dataset:
     """Read data exactly, from a path, a built-in name, a list of rows, an array or a data frame.
 
@@ -60,6 +64,8 @@ def load(
     class, target or y, or in the only column of text. With ``signed`` there are none, and the rows
     are already y·x. The class that sorts last is positive, unless ``classes`` gives the order.
     A float counts as its shortest decimal, or with ``binary_floats`` as its exact binary value.
+    ``weights``, ``shifts`` and ``temperatures`` each name a column, or list one number for each
+    example that is kept. With ``mean`` they are those of ``Dataset.weighted``.
 
     What was decided on the way is in the result's ``notices``. What cannot be decided safely
     raises ``InputError``, with the place and the remedy.
@@ -70,6 +76,8 @@ def load(
     ignore = [ignore] if isinstance(ignore, str | int) else list(ignore)
     options = FileOptions(file_format, header, delimiter, encoding, sheet)
     labelling = {"label": label, "labels": labels, "classes": classes, "multiclass": multiclass}
+    lists: dict[str, Any] = {"weights": weights, "shifts": shifts, "temperatures": temperatures}
+    picked = {k: x for k, x in lists.items() if isinstance(x, str | int) and "," not in str(x)}
     if label is not None and labels is not None:
         raise InputError("give either a label column or separate labels, not both.")
     if signed:
@@ -82,7 +90,9 @@ def load(
         options.allow("a built-in dataset")
         unused = {"ignore": ignore or None, "decimal": decimal, "binary_floats": binary_floats}
         _refuse("a built-in dataset", **labelling, **unused)
-        return named(str(source), intercept)
+        for key in picked:
+            raise InputError(f"a built-in dataset has no column of {key}. List them, as in 1,2.")
+        return named(str(source), intercept).weighted(**lists, mean=mean)
     else:
         path = _existing(source)
         heading = label if isinstance(label, str) else None
@@ -93,7 +103,8 @@ def load(
     column = None if label is None else find_column(table, label)
     if labels is not None:
         column = _separate_labels(table, source, labels)
-    features, column = split_columns(table, column, signed, ignore)
+    extras = {key: find_column(table, wanted) for key, wanted in picked.items()}
+    features, column = split_columns(table, column, signed, [*ignore, *picked.values()])
     names, indices = ((), ()) if column is None else classify(table, column, classes, multiclass)
     if multiclass:
         size, count = len(indices), len(names)
@@ -101,7 +112,9 @@ def load(
         check_size(what, size * (count - 1), count * (len(features) + intercept))
 
     # Stored floats have their binary value by now; only numbers in text remain to be rounded.
-    reader = NumberReader(table, features, decimal, binary_floats and table.unit == "line")
+    binary = binary_floats and table.unit == "line"
+    reader = NumberReader(table, [*features, *extras.values()], decimal, binary)
+    lists |= {key: list(map(reader.read(x).get, x.cells)) for key, x in extras.items()}
     if intercept:
         features.append(Column(0, "intercept", ["1"] * len(table.places)))
     titles = tuple(feature.name or f"x{i + 1}" for i, feature in enumerate(features))
@@ -112,7 +125,8 @@ def load(
         titles = tuple(f"{title} ({k})" for k in names for title in titles)
     else:
         data = Dataset(rows, names, name=name, labels=indices)
-    return replace(data, columns=titles if table.has_header else (), notices=tuple(table.notices))
+    data = replace(data, columns=titles if table.has_header else (), notices=tuple(table.notices))
+    return data.weighted(**lists, mean=mean)
 
 
 def _refuse(what: str, **options: object) -> None:

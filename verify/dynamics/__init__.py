@@ -26,4 +26,4 @@ Run = Trajectory | FloatRun
 
 def follow(problem: Problem, digits: int) -> Run:
     """The problem's path: to ``digits`` if its rule has a recurrence, and otherwise in floats."""
-    return Trajectory(problem, digits) if problem.rule.recurrence else FloatRun(problem)
+    return Trajectory(problem, digits) if problem.law else FloatRun(problem)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from fractions import Fraction
+from operator import add, mul
 from typing import Any
 
 from mpmath import exp, fdot, fsum, mpf
@@ -10,7 +11,7 @@ from verify.dynamics.arrays import array
 from verify.errors import InputError
 from verify.losses import EXPONENTIAL, LOGISTIC, Loss
 from verify.model import Problem
-from verify.model.risk import softmax_size, total_loss
+from verify.model.risk import plain_move, softmax_size, total_loss
 from verify.numbers import ball, precision, to_mpf
 from verify.optimisers.protocols import Array, State
 
@@ -21,17 +22,16 @@ def reference_iterate(problem: Problem, t: int, digits: int = 40) -> tuple[Any, 
     >>> print(*reference_iterate(Problem("1,0;1,1", step=1), 1))
     1.0 0.5
     """
-    rule = problem.rule
-    if rule.recurrence is None or rule.recurrence.continuous:
-        raise InputError(f"the plain loop runs gd, heavy-ball and cyclic-sgd, not {rule.name}.")
+    if (law := problem.rule.law) is None or law.continuous:
+        raise InputError(f"the plain loop does not run {problem.rule.name}.")
     with precision(digits):
         oracle = _Oracle(problem)
         w = array(map(oracle.number, problem.init))
-        move = w * 0
-        for step in range(t):
-            move = rule.update(State(w, step, move), oracle)
-            w = w + move
-    return tuple(w)
+        state = State(w, 0, w * 0)
+        for step in range(1, t + 1):
+            move = plain_move(problem, state, oracle)
+            state = State(state.w + move, step, move, state.memory)
+    return tuple(state.w)
 
 
 class _Oracle:
@@ -41,6 +41,8 @@ class _Oracle:
         self.step, self.examples = self.number(problem.step), problem.data.examples
         self._rows = [list(map(self.number, row)) for row in problem.data.rows]
         self._columns = list(zip(*self._rows, strict=True))
+        self._mass = list(map(self.number, problem.data.mass))
+        self._shifts = list(map(self.number, problem.data.row_shifts))
         self._problem, self._pulls = problem, _pulls(problem.loss, softmax_size(problem))
 
     def number(self, value: Fraction | int) -> Any:
@@ -49,7 +51,12 @@ class _Oracle:
     def gradient(self, w: Array, example: int | None = None) -> Array:
         size, point = self._problem.data.group_size, w.tolist()
         part = slice(None) if example is None else slice(example * size, (example + 1) * size)
-        pulls = self._pulls([fdot(row, point) for row in self._rows[part]])
+        margins = [fdot(row, point) for row in self._rows[part]]
+        if self._problem.data.is_weighted:
+            pulls = self._pulls(list(map(add, margins, self._shifts[part])))
+            pulls = list(map(mul, pulls, self._mass[part]))
+        else:
+            pulls = self._pulls(margins)
         return array(-fdot(column[part], pulls) for column in self._columns)
 
     def loss(self, w: Array) -> Any:

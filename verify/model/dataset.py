@@ -1,10 +1,11 @@
 """Exact training data, with the labels folded into the rows."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import TypeVar
+from operator import mul
+from typing import Any, TypeAlias, TypeVar
 
 from flint import fmpq_mat
 
@@ -13,13 +14,16 @@ from verify.model.integers import IntegerRows
 from verify.numbers import Vector, abbreviated, rational_text, vector
 
 T = TypeVar("T")
+Numbers: TypeAlias = str | Iterable[object] | None
+
+MAX_WEIGHT = 10**50
 
 
 @dataclass(frozen=True)
 class Dataset:
     """Rows x_n that already carry their label: a row is classified correctly when x_n·w > 0.
 
-    Two datasets are equal when their rows and groups are; the other fields only describe them.
+    Two datasets are equal when they give the same loss; the other fields only describe them.
 
     >>> Dataset.from_rows("1,0; 1,0.5").rows[1]
     (Fraction(1, 1), Fraction(1, 2))
@@ -39,6 +43,14 @@ class Dataset:
     """What a reader decided on the user's behalf, such as dropping an index column."""
     is_multiclass: bool = field(default=False, compare=False)
     """Whether the rows came from ``multiclass``, so that ``contest`` and ``by_class`` apply."""
+    weights: Vector = ()
+    """Each example's c in the loss Σ c·ℓ(x·w + ι). Empty if all are 1."""
+    shifts: Vector = ()
+    """Each example's ι. Empty if all are 0."""
+    mean: bool = False
+    """Whether that sum is divided by the number of examples."""
+    temperatures: Vector = field(default=(), compare=False)
+    """What each example's rows were multiplied by. ``rows`` holds the products."""
 
     def __post_init__(self) -> None:
         if not self.rows or not self.rows[0]:
@@ -52,6 +64,72 @@ class Dataset:
                 )
         if self.group_size < 1 or len(self.rows) % self.group_size:
             raise InputError(f"{len(self.rows)} rows do not form groups of {self.group_size}.")
+        for name, neutral in (("weights", 1), ("shifts", 0), ("temperatures", 1)):
+            object.__setattr__(self, name, self._per_example(getattr(self, name), name, neutral))
+
+    def _per_example(self, given: Numbers, name: str, neutral: int) -> Vector:
+        values = () if given is None else vector(given)
+        if values and len(values) != self.examples:
+            raise InputError(
+                f"there are {len(values)} {name} for {self.examples} examples. Give one for each."
+            )
+        for index, value in enumerate(values if neutral else ()):
+            if not Fraction(1, MAX_WEIGHT) <= value <= MAX_WEIGHT:
+                raise InputError(
+                    f"{name} must be positive, from 1e-50 to 1e50, but example {index} has "
+                    f"{abbreviated(rational_text(value))}." + " Leave its row out." * (not value)
+                )
+        return () if all(value == neutral for value in values) else values
+
+    def weighted(
+        self,
+        weights: Numbers = None,
+        shifts: Numbers = None,
+        temperatures: Numbers = None,
+        mean: bool = False,
+    ) -> "Dataset":
+        """The data of the loss Σ c·ℓ(Δ·x·w + ι), with a weight c, a shift ι and a temperature Δ.
+
+        Give one of each for every example. What is not given stays as it is.
+
+        >>> print(Dataset.from_rows("1,0;0,1").weighted(weights="1,3", temperatures="1,1/2"))
+        1,0;0,1/2 (weights 1,3)
+        """
+        given = {"weights": weights, "shifts": shifts}
+        changes: dict[str, Any] = {k: vector(v) for k, v in given.items() if v is not None}
+        if factors := self._per_example(temperatures, "temperatures", 1):
+            earlier = self.temperatures or (1,) * self.examples
+            changes["temperatures"] = tuple(map(mul, factors, earlier))
+            pairs = zip(self._per_row(factors), self.rows, strict=True)
+            changes["rows"] = tuple(tuple(k * x for x in row) for k, row in pairs)
+        return replace(self, **changes, mean=mean or self.mean) if changes or mean else self
+
+    def with_rows(self, rows: Iterable[Vector], kept: Iterable[int] | None = None) -> "Dataset":
+        """Other rows under the same kind of loss. They stand for the examples ``kept``, or all."""
+        chosen = range(self.examples) if kept is None else list(kept)
+        weights, shifts = (x and tuple(x[n] for n in chosen) for x in (self.weights, self.shifts))
+        return Dataset(
+            tuple(rows), group_size=self.group_size, weights=weights, shifts=shifts, mean=self.mean
+        )
+
+    def _per_row(self, values: Vector) -> Vector:
+        return tuple(value for value in values for _ in range(self.group_size))
+
+    @property
+    def is_weighted(self) -> bool:
+        """Whether the loss is other than the plain sum Σ ℓ(x·w) over ``rows``."""
+        return bool(self.weights or self.shifts or self.mean)
+
+    @cached_property
+    def mass(self) -> Vector:
+        """The factor of each row's loss: its weight, over the number of examples for a mean."""
+        share = Fraction(1, self.examples if self.mean else 1)
+        return self._per_row(tuple(c * share for c in self.weights)) or (share,) * self.size
+
+    @cached_property
+    def row_shifts(self) -> Vector:
+        """What is added to each row's margin before the loss sees it."""
+        return self._per_row(self.shifts) or (Fraction(0),) * self.size
 
     @classmethod
     def from_rows(cls, rows: str | Iterable[Iterable[object]], name: str = "") -> "Dataset":
@@ -140,6 +218,17 @@ class Dataset:
         return ";".join(",".join(map(rational_text, row)) for row in self.rows)
 
     def __str__(self) -> str:
+        lists = {"weights": self.weights, "shifts": self.shifts}
+        lists["temperatures"] = self.temperatures if self.name else ()
+        parts = [
+            f"{name} {abbreviated(','.join(map(rational_text, values[:12])), 20)}"
+            for name, values in lists.items()
+            if values
+        ]
+        parts += ["mean loss"] * self.mean
+        return self._title() + f" ({'; '.join(parts)})" * bool(parts)
+
+    def _title(self) -> str:
         if self.name:
             return self.name
         if self.size * self.dimension <= 24 and len(text := self.rows_text()) <= 80:

@@ -1,7 +1,7 @@
 """One run of an optimiser: everything that determines w(t)."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, replace
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ from verify.errors import InputError
 from verify.losses import EXPONENTIAL, LOGISTIC, as_loss
 from verify.losses.loss import SCALE_DIGITS, Loss
 from verify.model import steps
-from verify.model.dataset import Dataset
+from verify.model.dataset import Dataset, Numbers
 from verify.numbers import (
     Ball,
     Real,
@@ -25,7 +25,9 @@ from verify.numbers import (
 )
 from verify.optimisers import Optimizer
 from verify.optimisers.gd import Gd
+from verify.optimisers.recurrence import Law
 from verify.optimisers.rule import Rule, as_rule
+from verify.optimisers.schedule import Schedule
 
 
 @dataclass(frozen=True, init=False)
@@ -33,6 +35,8 @@ class Problem:
     """Data, loss, step and start, all exact. The loss is a sum over the rows.
 
     The step defaults to a simple fraction inside the paper's bound, and the start to 0.
+    ``weights``, ``shifts``, ``temperatures`` and ``mean`` become part of the data, as
+    ``Dataset.weighted`` makes them.
 
     >>> print(Problem("1,0;1,1", loss="exp", step="1/4"))
     1,0;1,1, exp loss, step 1/4, from 0
@@ -44,6 +48,10 @@ class Problem:
     init: Vector
     optimizer: Optimizer | Rule
     """As it was chosen: a built-in rule with all its settings, or a user's own."""
+    schedule: Fraction
+    """The power P: update number t = 0, 1, … has the step h = ``step``·(t + 1)^P."""
+    weight_decay: Fraction
+    """The Q in −h·Q·w, which is added to every move."""
 
     def __init__(
         self,
@@ -52,8 +60,16 @@ class Problem:
         step: object = None,
         init: str | Iterable[object] | None = None,
         optimizer: Optimizer | Rule | str | Callable[..., Any] = "gd",
+        schedule: object = 0,
+        weight_decay: object = 0,
+        *,
+        weights: Numbers = None,
+        shifts: Numbers = None,
+        temperatures: Numbers = None,
+        mean: bool = False,
     ) -> None:
         data = data if isinstance(data, Dataset) else Dataset.from_rows(data)
+        data = data.weighted(weights, shifts, temperatures, mean)
         loss = as_loss(loss)
         if data.group_size > 1 and loss not in (LOGISTIC, EXPONENTIAL):
             raise InputError("multiclass data needs the logistic (softmax) or the exp loss.")
@@ -69,11 +85,23 @@ class Problem:
             raise InputError(f"the step must be positive, not {abbreviated(rational_text(eta))}.")
         rule = Optimizer(optimizer) if isinstance(optimizer, str) else optimizer
         if not isinstance(rule, Optimizer) and (rule := as_rule(rule)).built_in:
-            rule = Optimizer(rule.name, **vars(rule))
+            rule = Optimizer(rule.name, **{x.name: getattr(rule, x.name) for x in fields(rule)})
         self.__dict__.update(data=data, loss=loss, step=eta, init=start, optimizer=rule)
+        if step is None and self.rule.own_default:
+            self.__dict__["step"] = self.suited_step
+        power, decay = rational(schedule), rational(weight_decay)
+        if decay < 0:
+            raise InputError("the weight decay must not be negative.")
+        given, own = Schedule.of_power(power), (self.rule.law or Law()).schedule
+        if given and own and given != own:
+            raise InputError(
+                f"{self.rule} has the schedule {own} of its own. Leave out --schedule"
+                + (", or use ngd." if self.rule.built_in else ".")
+            )
+        self.__dict__.update(schedule=Fraction(0) if own else power, weight_decay=decay)
 
     def replace(self, **changes: Any) -> "Problem":
-        """The same problem with another data, loss, step, init or optimizer."""
+        """The same problem with any of its arguments changed."""
         return Problem(**(self.__getstate__() | changes))
 
     def __getstate__(self) -> dict[str, Any]:
@@ -84,10 +112,46 @@ class Problem:
         """The update rule."""
         return self.optimizer.rule if isinstance(self.optimizer, Optimizer) else self.optimizer
 
+    @cached_property
+    def gain(self) -> Schedule:
+        """The step of update t over ``step``: the problem's schedule, or the rule's own."""
+        return Schedule.of_power(self.schedule) or (self.rule.law or Law()).schedule
+
+    @cached_property
+    def law(self) -> Law | None:
+        """The equation of the smooth path, or None if every step must be taken."""
+        return None if self.obstacle else self._law
+
+    @cached_property
+    def _law(self) -> Law | None:
+        own = self.rule.law
+        return own and replace(own, schedule=self.gain, decay=self.weight_decay)
+
+    @property
+    def obstacle(self) -> str:
+        """Why the run cannot be followed to huge t, or nothing if it can."""
+        if self._law is None:
+            return f"{self.rule} takes every step"
+        reason = self._law.obstacle(self.loss in (LOGISTIC, EXPONENTIAL), self.loss.convex)
+        return reason and f"{self.rule} takes every step {reason}"
+
+    @property
+    def extras(self) -> str:
+        """What it has besides a rule, rows and a loss, or nothing. The paper has none of these."""
+        data = self.data
+        found = {
+            "a schedule": self.schedule,
+            "weight decay": self.weight_decay,
+            "weights": data.weights,
+            "shifts": data.shifts,
+            "a mean loss": data.mean,
+        }
+        return " and ".join(name for name, value in found.items() if value)
+
     @property
     def is_plain_descent(self) -> bool:
-        """Whether the rule is gradient descent with a fixed step, as in the paper."""
-        return type(self.rule) is Gd
+        """Whether this is gradient descent with a fixed step on a plain sum, as in the paper."""
+        return type(self.rule) is Gd and not self.extras
 
     @property
     def suited_step(self) -> Fraction:
@@ -98,7 +162,7 @@ class Problem:
     def mean_step(self) -> Fraction | None:
         """The step of plain descent that the rule follows in the long run, if that is known."""
         gain = self.rule.mean_gain(self.data.examples)
-        return None if gain is None else gain * self.step
+        return None if gain is None or self.schedule or self.weight_decay else gain * self.step
 
     @property
     def effective_step(self) -> Real | None:
@@ -126,7 +190,7 @@ class Problem:
     @property
     def step_doubt(self) -> str:
         """Why the theorems do not cover this step, or nothing if they do. A flow takes any."""
-        if ((law := self.rule.recurrence) and law.continuous) or self.step_inside_bound:
+        if ((law := self.rule.law) and law.continuous) or self.step_inside_bound:
             return ""
         if self.step_bound is None:
             return "this loss has no proved bound on the step"
@@ -150,6 +214,8 @@ class Problem:
 
     def __str__(self) -> str:
         start = f"({self.start_text})" if any(self.init) else "0"
-        rule = "" if self.is_plain_descent else f", {self.rule}"
-        step = abbreviated(rational_text(self.step))
+        rule = "" if type(self.rule) is Gd else f", {self.rule}"
+        if self.weight_decay:
+            rule += f", weight decay {abbreviated(rational_text(self.weight_decay))}"
+        step = abbreviated(rational_text(self.step)) + f"·{self.gain}" * bool(self.schedule)
         return f"{self.data}, {self.loss_name} loss, step {step}, from {start}{rule}"

@@ -1,8 +1,10 @@
 """The total loss and its gradient at one point, in balls at the current precision."""
 
+import copy
 from collections.abc import Sequence
 from fractions import Fraction
 from functools import reduce
+from operator import add, mul
 from typing import Any
 
 import numpy as np
@@ -13,8 +15,10 @@ from verify.losses import LOGISTIC
 from verify.losses.loss import Loss
 from verify.model.dataset import Dataset
 from verify.model.problem import Problem
-from verify.numbers import Ball, ball, balls
-from verify.optimisers.protocols import Array
+from verify.numbers import Ball, ball, balls, total
+from verify.optimisers.protocols import Array, Oracle, State
+
+_ALL = slice(None)
 
 
 def softmax_size(problem: Problem) -> int:
@@ -29,9 +33,17 @@ def weights(loss: Loss, margins: Sequence[Ball], group: int) -> list[Ball]:
     pulls = []
     for first in range(0, len(margins), group):
         odds = [(-u).exp() for u in margins[first : first + group]]
-        total = sum(odds, arb(1))
-        pulls += [share / total for share in odds]
+        whole = sum(odds, arb(1))
+        pulls += [share / whole for share in odds]
     return pulls
+
+
+def values(loss: Loss, margins: Sequence[Ball], group: int) -> list[Ball]:
+    """The loss of each margin, or of each ``group`` of them that share a softmax."""
+    if group == 1:
+        return list(map(loss.value, margins))
+    odds = [(-u).exp() for u in margins]
+    return [total(odds[first : first + group]).log1p() for first in range(0, len(odds), group)]
 
 
 def gradient(problem: Problem, w: Sequence[Any]) -> tuple[Ball, ...]:
@@ -45,12 +57,17 @@ def gradient(problem: Problem, w: Sequence[Any]) -> tuple[Ball, ...]:
 
 def total_loss(problem: Problem, w: Sequence[Any]) -> Ball:
     """Enclose 𝓛(w), the sum of the losses of all rows or softmax groups."""
-    margins, group = times(problem.data.matrix, w), softmax_size(problem)
-    if group == 1:
-        return sum(map(problem.loss.value, margins), arb(0))
-    odds = [(-u).exp() for u in margins]
-    totals = (sum(odds[first : first + group], arb(0)) for first in range(0, len(odds), group))
-    return sum((total.log1p() for total in totals), arb(0))
+    data, group = problem.data, softmax_size(problem)
+    margins = _shifted(data, times(data.matrix, w))
+    return total(_massed(data, values(problem.loss, margins, group), slice(None, None, group)))
+
+
+def _shifted(data: Dataset, margins: Sequence[Ball], part: slice = _ALL) -> Sequence[Ball]:
+    return list(map(add, margins, balls(data.row_shifts[part]))) if data.shifts else margins
+
+
+def _massed(data: Dataset, terms: list[Ball], part: slice) -> list[Ball]:
+    return list(map(mul, terms, balls(data.mass[part]))) if data.is_weighted else terms
 
 
 def least_margin(data: Dataset, w: Sequence[Any]) -> Ball:
@@ -72,13 +89,25 @@ class BallOracle:
     def gradient(self, w: Array, example: int | None = None) -> Array:
         """∇𝓛(w), or the gradient of one example's loss."""
         problem, data, size = self._problem, self._problem.data, self._problem.data.group_size
-        if example is None:
-            rows = arb_mat(data.matrix)
-        else:
-            rows = arb_mat(list(map(balls, data.rows[example * size : (example + 1) * size])))
-        pulls = weights(problem.loss, times(rows, w), softmax_size(problem))
+        part = _ALL if example is None else slice(example * size, (example + 1) * size)
+        rows = arb_mat(data.matrix if example is None else list(map(balls, data.rows[part])))
+        margins = _shifted(data, times(rows, w), part)
+        pulls = _massed(data, weights(problem.loss, margins, softmax_size(problem)), part)
         return np.fromiter((arb_mat([pulls]) * self._factor * rows).entries(), dtype=object)
 
     def loss(self, w: Array) -> Ball:
         """𝓛(w)."""
         return total_loss(self._problem, w.tolist())
+
+
+def plain_move(problem: Problem, state: State, oracle: Oracle) -> Array:
+    """w(t + 1) − w(t): the rule's update, under the problem's schedule and weight decay."""
+    if not (problem.schedule or problem.weight_decay):
+        return problem.rule.update(state, oracle)
+    step = oracle.step * problem.gain.at(state.t, oracle.number)
+    if problem.schedule:
+        oracle = copy.copy(oracle)
+        object.__setattr__(oracle, "step", step)
+    move = problem.rule.update(state, oracle)
+    decay = problem.weight_decay
+    return move - state.w * (step * oracle.number(decay)) if decay else move

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from fractions import Fraction
+from operator import add
 
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
@@ -11,7 +12,7 @@ from verify.errors import InputError
 from verify.losses import EXPONENTIAL
 from verify.losses.loss import Loss
 from verify.model.dataset import Dataset
-from verify.numbers import MAX_DIGITS, Ball, Vector, ball, dot, precision, to_fmpq
+from verify.numbers import MAX_DIGITS, Ball, Vector, ball, dot, precision, to_fmpq, total
 
 
 def smoothness(data: Dataset, loss: Loss) -> Fraction | None:
@@ -43,18 +44,34 @@ def largest_eigenvalue(matrix: fmpq_mat | arb_mat) -> Ball:
 
 
 def _top_curvature(data: Dataset) -> Ball:
-    """σ_max(X)². Exact sums over rows with many different denominators would grow very long."""
+    """σ_max(√mass·X)². Exact sums over rows with many denominators would grow very long."""
+    if data.is_weighted:
+        roots = [ball(c).sqrt() for c in data.mass]
+        pairs = zip(roots, data.rows, strict=True)
+        rows = arb_mat([[root * ball(x) for x in row] for root, row in pairs])
+        wide = data.size < data.dimension
+        return largest_eigenvalue(rows * rows.transpose() if wide else rows.transpose() * rows)
     if data.integers.shared or data.size < data.dimension:
         return largest_eigenvalue(data.integers.gram)
     rows = arb_mat(data.matrix)
     return largest_eigenvalue(rows.transpose() * rows)
 
 
-def _margins(data: Dataset, w: Vector) -> list[Fraction | int]:
+def _gram(data: Dataset) -> fmpq_mat:
+    """An exact matrix with the nonzero eigenvalues of Σ mass·x·xᵀ."""
+    if not data.is_weighted:
+        return data.integers.gram
+    pairs = zip(data.mass, data.rows, strict=True)
+    heavy = fmpq_mat([[to_fmpq(c * x) for x in row] for c, row in pairs]).transpose()
+    return data.matrix * heavy if data.size < data.dimension else heavy * data.matrix
+
+
+def shifted_margins(data: Dataset, w: Vector) -> Vector:
+    """What the loss sees of each row at a rational w, exactly."""
     if not any(w):
-        return [0] * data.size
+        return data.row_shifts
     margins = data.integers.times(fmpq_mat([[to_fmpq(entry)] for entry in w]))
-    return list(map(Fraction, margins.entries, margins.denominators))
+    return tuple(map(add, map(Fraction, margins.entries, margins.denominators), data.row_shifts))
 
 
 def step_bound(data: Dataset, loss: Loss, init: Vector) -> Ball | None:
@@ -64,9 +81,10 @@ def step_bound(data: Dataset, loss: Loss, init: Vector) -> Ball | None:
     """
     beta = smoothness(data, loss)
     if loss.is_exponential and loss.tail:
-        rate, margins = loss.tail.rate, Counter(_margins(data, init))
-        with precision(60 + max(abs(int(rate * u)).bit_length() for u in margins) // 3):
-            start = sum((count * loss.value(ball(u)) for u, count in margins.items()), arb(0))
+        rate = loss.tail.rate
+        rows = Counter(zip(shifted_margins(data, init), data.mass, strict=True))
+        with precision(60 + max(abs(int(rate * u)).bit_length() for u, _ in rows) // 3):
+            start = total(ball(count * c) * loss.value(ball(u)) for (u, c), count in rows.items())
             curvature = ball(rate**2 * data.integers.longest_squared) * start
     elif beta is None:
         return None
@@ -85,13 +103,13 @@ def inside_bound(data: Dataset, loss: Loss, init: Vector, step: Fraction, bound:
     beta = smoothness(data, loss)
     if beta is None:
         # The bound is rational only if every margin is 0 (Lindemann–Weierstrass).
-        tail, level = loss.tail, not any(_margins(data, init))
+        tail, level = loss.tail, not any(shifted_margins(data, init))
         if not (level and tail and isinstance(tail.scale, Fraction)):
             return False
-        return step * tail.rate * tail.scale * data.size * data.integers.longest_squared < 2
+        return step * tail.rate * tail.scale * sum(data.mass) * data.integers.longest_squared < 2
     # Every root of the characteristic polynomial is real, so all lie below a point exactly when
     # the polynomial and all its derivatives are positive there.
-    polynomial, point = data.integers.gram.charpoly(), to_fmpq(2 / (step * beta))
+    polynomial, point = _gram(data).charpoly(), to_fmpq(2 / (step * beta))
     while polynomial.degree() > 0 and polynomial(point) > 0:
         polynomial = polynomial.derivative()
     return bool(polynomial.degree() == 0)
@@ -169,6 +187,7 @@ class Sizes:
 
     def _for(self, rows: tuple[Vector, ...]) -> Fraction:
         part = Dataset(rows, group_size=self.data.group_size)
+        part = part.weighted([max(self.data.mass)] * part.examples)
         whole, own = (default_step(x, self.loss, ()) for x in (self.data, part))
         # A start far from 0 shortens the exponential loss's step, which the part knows nothing of.
         return own if self.given >= whole else self.given

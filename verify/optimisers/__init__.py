@@ -13,17 +13,23 @@ from verify.optimisers.cyclic_sgd import CyclicSgd
 from verify.optimisers.flow import Flow
 from verify.optimisers.gd import Gd
 from verify.optimisers.heavy_ball import HeavyBall
+from verify.optimisers.nesterov import Nesterov
+from verify.optimisers.ngd import Ngd
 from verify.optimisers.normalized import Normalized
 from verify.optimisers.rule import Rule
 from verify.optimisers.sgd import Sgd
 from verify.optimisers.sign import Sign
+from verify.optimisers.unit_gradient import UnitGradient
 
 RULES: dict[str, type[Rule]] = {
     "gd": Gd,
     "flow": Flow,
     "heavy-ball": HeavyBall,
+    "nesterov": Nesterov,
     "cyclic-sgd": CyclicSgd,
     "sgd": Sgd,
+    "ngd": Ngd,
+    "unit-gradient": UnitGradient,
     "normalized": Normalized,
     "adam": Adam,
     "adagrad": Adagrad,

@@ -7,6 +7,7 @@ from fractions import Fraction
 import numpy as np
 
 from verify.optimisers.protocols import LOG_ZERO, Array, FloatOracle, Oracle, State, StepSizes
+from verify.optimisers.recurrence import Law
 from verify.optimisers.rule import Rule
 
 
@@ -15,6 +16,10 @@ class Adagrad(Rule):
     """w ← w − η∇𝓛/(√G + ε), where G sums the squares of all gradients so far."""
 
     epsilon: Fraction
+
+    @property
+    def recurrence(self) -> Law:
+        return Law(divisor="root", epsilon=self.epsilon)
 
     def update(self, state: State, objective: Oracle) -> Array:
         slope = objective.gradient(state.w)

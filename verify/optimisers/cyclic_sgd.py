@@ -2,14 +2,15 @@
 
 from fractions import Fraction
 
-from verify.optimisers.protocols import Array, Oracle, Recurrence, State, StepSizes
+from verify.optimisers.protocols import Array, Oracle, State, StepSizes
+from verify.optimisers.recurrence import Law
 from verify.optimisers.rule import Rule
 
 
 class CyclicSgd(Rule):
     """w ← w − η∇ℓ_n, for n = t mod N."""
 
-    recurrence = Recurrence(in_turn=True)
+    recurrence = Law(in_turn=True)
     remark = "t counts updates, each on one example, taken in the order of the data."
 
     def update(self, state: State, objective: Oracle) -> Array:

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from verify.numbers import rational_text
-from verify.optimisers.protocols import Array, Oracle, Recurrence, State
+from verify.optimisers.protocols import Array, Oracle, State
+from verify.optimisers.recurrence import Law
 from verify.optimisers.rule import Rule
 
 
@@ -15,8 +16,8 @@ class HeavyBall(Rule):
     momentum: Fraction
 
     @property
-    def recurrence(self) -> Recurrence:
-        return Recurrence(self.momentum)
+    def recurrence(self) -> Law:
+        return Law(self.momentum)
 
     def __str__(self) -> str:
         return f"heavy ball with momentum {rational_text(self.momentum)}"

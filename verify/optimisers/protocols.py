@@ -1,4 +1,4 @@
-"""What an update rule is given, and what it can declare."""
+"""What an update rule is given."""
 
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -21,17 +21,6 @@ class State:
     """The move before this one, which is 0 at the start."""
     memory: dict[str, Any] = field(default_factory=dict)
     """Whatever else the rule keeps from step to step. It starts empty."""
-
-
-@dataclass(frozen=True)
-class Recurrence:
-    """move(t) = momentum·move(t − 1) − η·∇𝓛(w(t)), which the engine and the expansions read."""
-
-    momentum: Fraction = Fraction(0)
-    in_turn: bool = False
-    """Whether each update sees one example, in the order of the data."""
-    continuous: bool = False
-    """Whether the move is a velocity."""
 
 
 class Oracle(Protocol):

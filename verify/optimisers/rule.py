@@ -7,15 +7,17 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar, cast
 
 import numpy as np
 
-from verify.errors import InputError
+from verify.errors import InputError, VerifyError
 from verify.numbers import abbreviated, rational, rational_text
-from verify.optimisers.protocols import Array, FloatOracle, Oracle, Recurrence, State, StepSizes
-from verify.user_code import load_module
+from verify.optimisers.protocols import Array, FloatOracle, Oracle, State, StepSizes
+from verify.optimisers.recurrence import Law, Recurrence
+from verify.user_code import describe, load_module
 
 NO_FILE = "(no file)"
 _KINDS: dict[object, type] = {int: int, "int": int, float: float, "float": float}
@@ -25,23 +27,32 @@ _KINDS: dict[object, type] = {int: int, "int": int, float: float, "float": float
 class Rule:
     """An update rule. Subclass it as a frozen dataclass whose fields are its numeric settings.
 
-    ``update`` is enough for every finite t. A built-in rule may add a ``recurrence``, for huge t
-    and expansions. A user's may not: an audit of a few steps cannot show that the two agree.
+    ``update`` is enough for every finite t. A ``recurrence`` in its place gives huge t and
+    expansions too. Only a built-in rule has both, since an audit cannot show that the two agree.
     """
 
     built_in: ClassVar[bool] = False
     title: ClassVar[str] = ""
     remark: ClassVar[str] = ""
     """What a reader of a run must be told."""
+    own_default: ClassVar[bool] = False
+    """Whether its default step is ``suited_step``, and not that of descent."""
     _home: ClassVar[dict[str, Any]]
 
     def __init_subclass__(cls) -> None:
         cls._home = sys._getframe(1).f_globals
         derived = cls.built_in
         cls.built_in = cls.__module__.startswith(f"{__package__}.") and cls.__module__ != __name__
-        declares = any(getattr(cls, x) is not getattr(Rule, x) for x in ("recurrence", "mean_gain"))
-        if not cls.built_in and (derived or declares):
-            raise InputError(f"{cls.__name__} must subclass Rule itself, with no recurrence.")
+        if cls.built_in:
+            return
+        names = ("recurrence", "update", "float_steps", "mean_gain")
+        own = {x for x in names if getattr(cls, x) is not getattr(Rule, x)}
+        if derived or "mean_gain" in own:
+            raise InputError(f"{cls.__name__} must subclass Rule itself, with no mean_gain.")
+        if "recurrence" in own and len(own) > 1:
+            raise InputError(
+                f"{cls.__name__} has both a recurrence and an update, which could differ. Keep one."
+            )
 
     def __post_init__(self) -> None:
         for setting in fields(self):
@@ -71,7 +82,11 @@ class Rule:
 
     def update(self, state: State, objective: Oracle) -> Array:
         """The move w(t + 1) − w(t), as a book states it."""
-        raise InputError(f"{self} needs a method update(self, state, objective).")
+        if (law := self.law) is None:
+            raise InputError(f"{self} needs a method update(self, state, objective).")
+        step = objective.step * law.schedule.at(state.t, objective.number)
+        slope = objective.gradient(state.w + state.last * objective.number(law.lookahead))
+        return state.last * objective.number(law.momentum) - slope * step
 
     def float_steps(self, w: Array, objective: FloatOracle) -> Iterator[Array]:
         """w(1), w(2), … in floats. A built-in rule gets a stack of runs, one to a row."""
@@ -83,13 +98,31 @@ class Rule:
             yield state.w
 
     @property
-    def recurrence(self) -> Recurrence | None:
+    def recurrence(self) -> Recurrence | Law | None:
         """The equation of its smooth path, or None if every step must be taken."""
         return None
 
+    @cached_property
+    def law(self) -> Law | None:
+        """That equation in full."""
+        if self.built_in:
+            return cast(Law | None, self.recurrence)
+        try:
+            given = self.recurrence
+        except VerifyError:
+            raise
+        except Exception as error:
+            where = describe(error, self.source[0] or Path())
+            raise InputError(f"the recurrence of {self} raised {where}") from error
+        if given is None:
+            return None
+        if type(given) is not Recurrence:
+            raise InputError(f"the recurrence of {self} must be a Recurrence, or a property.")
+        return Law(given.momentum, given.lookahead, given.schedule)
+
     def mean_gain(self, examples: int) -> Fraction | None:
         """How many steps of plain descent an update is worth in the long run, if that is known."""
-        if (law := self.recurrence) is None:
+        if (law := self.law) is None or law.schedule or law.divisor:
             return None
         return 1 / (1 - law.momentum) / (examples if law.in_turn else 1)
 
@@ -162,7 +195,7 @@ def as_rule(given: object) -> Rule:
         return _with_settings(given, {})
     if not isinstance(given, Rule):
         return Yielding(cast(Callable[..., Any], given))
-    if vars(given).keys() - {setting.name for setting in fields(given)}:
+    if vars(given).keys() - {"law", *(setting.name for setting in fields(given))}:
         raise InputError(f"make {given} a @dataclass(frozen=True), with its settings as fields.")
     return given
 

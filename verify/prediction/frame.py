@@ -89,7 +89,7 @@ def _symmetrised(problem: Problem) -> Sequence[Vector]:
     within each class. The span of those vectors then holds every iterate.
     """
     data = problem.data
-    if (law := problem.rule.recurrence) and law.in_turn:
+    if (law := problem.law) and law.in_turn:
         return data.rows
     group = data.group_size if problem.loss == LOGISTIC else 1
     colours, before = [0] * data.size, 0

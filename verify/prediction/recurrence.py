@@ -34,11 +34,16 @@ class Equation:
             raise Inapplicable(
                 f"the loss {problem.loss} is not known to have a tight exponential tail"
             )
-        if rule.recurrence is None or problem.mean_step is None:
+        if (
+            problem.law is None
+            or problem.mean_step is None
+            or problem.extras
+            or problem.law.lookahead
+        ):
             raise Inapplicable(
                 f"there is no expansion for {rule}; there is for {', '.join(far_reaching())}"
             )
-        self._problem, self._law = problem, rule.recurrence
+        self._problem, self._law = problem, problem.law
         self.group = problem.data.group_size if problem.loss == LOGISTIC else 1
         self.rate, self.scale = tail.rate, c.coefficient(tail.scale)
         self._tail_bound = (

@@ -6,7 +6,7 @@ from verify.errors import Inapplicable, Inconclusive
 from verify.geometry import Geometry, NotSeparable, ray_offset, solve
 from verify.model import Problem
 from verify.numbers import precision, product, whole_digits
-from verify.optimisers.protocols import Recurrence
+from verify.optimisers.recurrence import Law
 from verify.prediction.path import PredictedPath
 from verify.profile.analysis import Analysis
 
@@ -42,8 +42,8 @@ def _with_constants(analysis: Analysis, geometry: Geometry) -> Analysis:
 
 
 def _with_offset(analysis: Analysis, split: NotSeparable) -> Analysis:
-    rule = analysis.problem.rule
-    if rule.recurrence is None or rule.recurrence.in_turn:
+    rule, law = analysis.problem.rule, analysis.problem.law
+    if law is None or law.in_turn or law.divisor or analysis.problem.extras:
         raise Inapplicable(f"the ray's offset is not predicted for {rule}.")
     if len(split.core) * len(split.core_basis) > _MOST_CORE_ENTRIES:
         raise Inconclusive(
@@ -59,7 +59,7 @@ def _caveats(problem: Problem) -> tuple[str, ...]:
         notes.append(f"{doubt}. The prediction holds only if every margin tends to infinity.")
     if doubt := problem.step_doubt:
         notes.append(f"{doubt}. The prediction holds only if the loss still tends to its infimum.")
-    plain = rule.recurrence in (Recurrence(), Recurrence(continuous=True))
+    plain = problem.law in (Law(), Law(continuous=True))
     if not plain and rule.mean_gain(problem.data.examples):
         notes.append(
             f"the paper only observes that {rule} follows gradient descent. "

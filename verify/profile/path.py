@@ -33,7 +33,7 @@ class SampledPath:
     """The iterates of a case at fixed horizons. Use it at a precision of ``DIGITS``."""
 
     def __init__(self, case: Case) -> None:
-        if not case.problem.rule.recurrence:
+        if not case.problem.law:
             raise Inapplicable(f"{case.problem.rule} has no smooth path to follow")
         self.case = case
         self.horizons: list[Horizon] = []

@@ -24,6 +24,12 @@ class ProblemRecord(Struct, frozen=True, omit_defaults=True):
     """A user's own rule, as FILE.py:NAME. ``optimizer`` then only names it."""
     settings: dict[str, str] = {}
     """The settings of that rule."""
+    schedule: str = "0"
+    weight_decay: str = "0"
+    weights: list[str] = []
+    """One for each example, or none. Temperatures are part of the rows."""
+    shifts: list[str] = []
+    mean: bool = False
 
     def __str__(self) -> str:
         return shlex.join(self.options())
@@ -35,9 +41,14 @@ class ProblemRecord(Struct, frozen=True, omit_defaults=True):
         return [f"--rows={rows}", *groups, *self.run_options()]
 
     def run_options(self) -> list[str]:
-        """The options that state everything but the data."""
+        """The options that state everything but the rows."""
         words = ["--loss", self.loss, "--step", self.step]
         words += [f"--init={','.join(self.init)}"] if set(self.init) != {"0"} else []
+        lists = {"weights": self.weights, "shifts": self.shifts}
+        words += [f"--{name}={','.join(values)}" for name, values in lists.items() if values]
+        words += ["--mean"] * self.mean
+        factors = {"schedule": self.schedule, "weight-decay": self.weight_decay}
+        words += [f"--{name}={value}" for name, value in factors.items() if value != "0"]
         if self.rule:
             changes = (f"--setting={name}={value}" for name, value in self.settings.items())
             return [*words, "--rule", self.rule, *changes]

@@ -190,7 +190,7 @@ def _scope(found: Evidence | Crash, problem: Problem | None, origin: Origin) -> 
         scope = replace(scope, span=found.span, digits=found.digits, basis=found.basis)
     if problem is None:
         return scope
-    dynamics = f"{problem.rule}" + ("" if problem.rule.recurrence else ", a finite float run")
+    dynamics = f"{problem.rule}" + ("" if problem.law else ", a finite float run")
     troubled = scope.verdict is None or scope.verdict.rank >= Verdict.INCONCLUSIVE.rank
     return replace(
         scope,

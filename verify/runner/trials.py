@@ -96,7 +96,7 @@ def _finding(claim: Claim, check: Check, case: Case | None) -> Evidence | Crash:
     arguments = (case,) if check.takes_case else ()
     found: object = _guarded(claim, lambda: check.function(*arguments), case)
     if isinstance(found, Evidence):
-        exact = case and case.problem.rule.recurrence  # A float run has no fixed digits.
+        exact = case and case.problem.law  # A float run has no fixed digits.
         digits = found.digits or (case.digits if exact and case and found.span else None)
         return gate.admitted(replace(found, digits=digits), on_case=case is not None)
     if isinstance(found, Crash):

@@ -16,7 +16,8 @@ from verify.errors import InternalFault
 from verify.model import Horizon, Problem
 from verify.model.risk import BallOracle
 from verify.numbers import Ball, balls, norm, precision
-from verify.optimisers.protocols import Recurrence, State
+from verify.optimisers.protocols import State
+from verify.optimisers.recurrence import Law
 
 Reader = Callable[[Horizon, int], Sequence[Ball]]
 """Gives w, widened by its error, at a horizon that is divided by the given power of ten."""
@@ -31,7 +32,7 @@ def audit(problem: Problem, read: Reader, t: Horizon, digits: int, period: int |
     The path is smooth when seen once in each ``period``. With None it may ring in any way, and a
     single step is checked. At t = 0 the start is.
     """
-    law = problem.rule.recurrence or Recurrence()
+    law = problem.law or Law()
     examples = problem.data.examples if law.in_turn else 1
     places = FLOW_PLACES if law.continuous and t.exponent < 1000 else 0
     end = Horizon(t.mantissa, t.exponent + places)

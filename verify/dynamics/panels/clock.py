@@ -53,11 +53,13 @@ class Clock:
     """Converts an optimiser's t to ticks."""
 
     def __init__(self, problem: Problem, period: int) -> None:
-        if (law := problem.rule.recurrence) is None:
+        if (law := problem.law) is None:
             raise InputError(
-                f"{problem.rule} has no smooth path to follow. "
+                f"{problem.obstacle}, and has no smooth path to follow. "
                 f"Use one of {', '.join(far_reaching())}."
             )
+        if problem.extras or law.divisor or law.lookahead or law.schedule:
+            raise InputError(f"the engine does not follow {problem}.")
         self.law = law
         self.period = period
         self.continuous = law.continuous

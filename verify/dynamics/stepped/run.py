@@ -79,7 +79,7 @@ class FloatRun:
     """The path of a rule that takes every step. It goes on from the latest horizon asked for."""
 
     def __init__(self, problem: Problem) -> None:
-        if problem.rule.recurrence:
+        if problem.extras or (problem.law and not problem.law.divisor):
             raise InputError(f"{problem.rule} is not run in floats. Use Trajectory for it.")
         self.problem, self.digits = problem, 15
         self._known: dict[Horizon, Iterate] = {}

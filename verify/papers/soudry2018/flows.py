@@ -17,7 +17,7 @@ from verify.claims.sampling import OfTime
 from verify.errors import Inconclusive, InputError
 from verify.model import Horizon, Problem
 from verify.numbers import Ball, ball, norm, precision, rounded_up
-from verify.optimisers.protocols import Recurrence
+from verify.optimisers.recurrence import Law
 from verify.proofs import budget
 from verify.proofs.arguments import argument, reduction
 from verify.proofs.equalities import identities, identity
@@ -120,7 +120,7 @@ class ClosedForm:
                 case.data.rows == self.problem.data.rows
                 and case.data.group_size == 1
                 and case.problem.loss == self.problem.loss
-                and case.problem.rule.recurrence in (Recurrence(), Recurrence(continuous=True))
+                and case.problem.law in (Law(), Law(continuous=True))
                 and all(
                     s == exact(v) or (s.is_Symbol and (v > 0 or not s.is_positive))
                     for s, v in pairs
