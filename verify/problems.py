@@ -29,7 +29,8 @@ def as_problem(example: Example) -> Problem:
 
 def size_of(problem: Problem) -> tuple[int, ...]:
     """Orders problems, the easiest to read first."""
-    data, settings = problem.data, (problem.step, *problem.init)
+    data = problem.data
+    settings = (problem.step, *problem.init, *data.weights, *data.shifts)
     return (
         data.size,
         data.dimension,

@@ -125,3 +125,29 @@ def test_given_data_is_kept(pair):
 def test_impossible_requests_are_refused(arguments):
     with pytest.raises(InputError):
         strategies.problems(**arguments)
+
+
+@given(
+    strategies.problems(
+        max_rows=4, schedule=st.sampled_from(["-1/2", 1]), weight_decay=3, weighted=True
+    )
+)
+@settings(max_examples=15)
+def test_problems_take_schedules_decay_and_weights(problem):
+    assert problem.schedule in (-0.5, 1)
+    assert problem.data.weights
+    assert problem.step * (3 + 2 / float(problem.step_bound)) < 2
+
+
+@pytest.mark.parametrize("name", ["ngd", "unit-gradient", "nesterov"])
+@given(data=st.data())
+@settings(max_examples=10)
+def test_the_step_keeps_the_rule_stable(name, data):
+    problem = data.draw(strategies.problems(max_rows=4, optimizer=name))
+    least = 2 / float(problem.data.integers.longest_squared)
+    bounds = {
+        "ngd": least,
+        "unit-gradient": least * float(solve(problem.data).margin()),
+        "nesterov": float(problem.step_bound) * 1.9 / 2.8,
+    }
+    assert problem.step < bounds[name]

@@ -23,7 +23,8 @@ from verify.datasets.planting import entries
 from verify.errors import InputError
 from verify.geometry import Geometry, solve
 from verify.model import Dataset, Problem
-from verify.numbers import abbreviated, ball, dot, integer, precision, vector
+from verify.model.steps import simple_step_below
+from verify.numbers import Vector, abbreviated, ball, dot, integer, precision, vector
 
 __all__ = [
     "FAMILIES",
@@ -54,6 +55,8 @@ _FORMULAS = ("log(1+exp(-u))+log(1+exp(-2*u))", "log(1+exp(-u))+exp(-u^2)/4")
 """Losses that meet the paper's assumptions: one has a tail factor above 1, one is not convex."""
 _STEP_SHARES = (None, None, None, *vector("1/10, 3/4, 9/10, 1/100, 99/100, 0.999999"))
 """The step as a share of its bound. None is the default step."""
+_WEIGHTS = vector("1, 2, 1/2, 3, 10, 1/7, 1/1000")
+_SHIFTS = vector("0, 1, -1, 1/2, 3")
 
 
 @st.composite
@@ -151,6 +154,9 @@ def problems(
     max_depth: int = 6,
     formulas: bool = False,
     optimizer: object = "gd",
+    schedule: object = 0,
+    weight_decay: object = 0,
+    weighted: bool = False,
 ) -> st.SearchStrategy[Problem]:
     """Separable data with a loss, some start, and a step up to just inside its bound.
 
@@ -159,12 +165,24 @@ def problems(
     ``generic`` data has depth 1 and independent support vectors, and ``degenerate`` data is the
     rest. With ``data``, a strategy or one dataset, only the loss, start and step are added. The
     other arguments then filter what the strategy draws, and do not apply to one dataset.
-    Multiclass data always gets the softmax loss. ``optimizer`` is that of ``Problem``.
+    Multiclass data always gets the softmax loss.
+
+    ``optimizer``, ``schedule`` and ``weight_decay`` are those of ``Problem``, or strategies for
+    them, and the step is one that keeps the rule stable. With ``weighted``, the examples get
+    weights, and at times shifts or a mean loss.
     """
     tagged = tagged_problems(
-        where, data=data, max_rows=max_rows, max_depth=max_depth, formulas=formulas
+        where,
+        data=data,
+        max_rows=max_rows,
+        max_depth=max_depth,
+        formulas=formulas,
+        optimizer=optimizer,
+        schedule=schedule,
+        weight_decay=weight_decay,
+        weighted=weighted,
     )
-    return tagged.map(lambda pair: pair[1].replace(optimizer=optimizer))
+    return tagged.map(lambda pair: pair[1])
 
 
 def tagged_problems(
@@ -174,10 +192,39 @@ def tagged_problems(
     max_rows: int | None = None,
     max_depth: int = 6,
     formulas: bool = False,
+    optimizer: object = "gd",
+    schedule: object = 0,
+    weight_decay: object = 0,
+    weighted: bool = False,
 ) -> st.SearchStrategy[tuple[str, Problem]]:
     """As ``problems``, each with its key in ``FAMILIES``, or with ``given`` if ``data`` is."""
     losses = _BUILT_IN * 9 + _FORMULAS if formulas else _BUILT_IN
-    return _posed(_tagged_data(where, data, max_rows, max_depth), losses)
+    rule = {"optimizer": optimizer, "schedule": schedule, "weight_decay": weight_decay}
+    return _posed(_tagged_data(where, data, max_rows, max_depth), losses, rule, weighted)
+
+
+def under_rule(problem: Problem, **rule: object) -> Problem:
+    """A problem of plain descent under another ``optimizer``, ``schedule`` or ``weight_decay``.
+
+    The step is changed to one that keeps that rule stable, as the given one does for descent.
+
+    >>> print(under_rule(Problem("1,1;1,-2"), optimizer="unit-gradient").step)
+    1/5
+    """
+    changed = problem.replace(**rule)
+    law, data = changed.rule.law, changed.data
+    if not (law and (law.divisor or law.lookahead)) and not changed.weight_decay:
+        return changed
+    with precision(30):
+        step = ball(changed.suited_step)
+        if law and law.divisor == "length" and isinstance(solved := solve(data), Geometry):
+            # Half the least threshold, since the gradient's length tends to γ·𝓛.
+            step = solved.margin() * arb("1.01") / ball(data.integers.longest_squared)
+        elif law and law.lookahead:
+            # Descent is stable while η·λ < 2, and this while η·λ < 2(1 + β)/(1 + 2·lookahead).
+            step *= ball(min(Fraction(1), (1 + law.momentum) / (1 + 2 * law.lookahead)))
+        step /= 1 + step * ball(changed.weight_decay)
+        return changed.replace(step=simple_step_below(step * arb("1.0000001")))
 
 
 def _tagged_data(
@@ -226,13 +273,19 @@ def _any_family(
 
 @st.composite
 def _posed(
-    draw: st.DrawFn, tagged: st.SearchStrategy[tuple[str, Dataset]], losses: tuple[str, ...]
+    draw: st.DrawFn,
+    tagged: st.SearchStrategy[tuple[str, Dataset]],
+    losses: tuple[str, ...],
+    rule: dict[str, object],
+    weighted: bool,
 ) -> tuple[str, Problem]:
     # These come first, so that they keep their values while the data shrinks.
+    rule = {k: draw(x) if isinstance(x, st.SearchStrategy) else x for k, x in rule.items()}
     loss = draw(st.sampled_from(losses))
     share = draw(st.sampled_from(_STEP_SHARES))
     fill = entries(draw(st.just([]) | families.NOISE))
     family, data = draw(tagged)
+    data = draw(_weighted(data)) if weighted else data
     start = [next(fill) for _ in range(data.dimension)]
     # The exp loss's bound on the step falls like e^(−margin), so keep the margins moderate.
     reach, scale = max(abs(dot(row, start)) for row in data.rows), 1
@@ -240,7 +293,20 @@ def _posed(
         scale *= 10
     loss = "logistic" if data.is_multiclass else loss
     problem = Problem(data, loss, init=[entry / scale for entry in start])
-    return family, problem if share is None else _at_share_of_bound(problem, share)
+    problem = problem if share is None else _at_share_of_bound(problem, share)
+    return family, under_rule(problem, **rule)
+
+
+def _weighted(data: Dataset) -> st.SearchStrategy[Dataset]:
+    def each(values: Vector) -> st.SearchStrategy[list[Fraction]]:
+        return st.lists(st.sampled_from(values), min_size=data.examples, max_size=data.examples)
+
+    def weighed(weights: list[Fraction], shifts: list[Fraction] | None, mean: bool) -> Dataset:
+        return data.weighted(
+            weights if set(weights) != {1} else [2, *weights[1:]], shifts, mean=mean
+        )
+
+    return st.builds(weighed, each(_WEIGHTS), st.none() | each(_SHIFTS), st.booleans())
 
 
 def _at_share_of_bound(problem: Problem, share: Fraction) -> Problem:

@@ -212,10 +212,14 @@ class Problem:
         """The start, cut short if it is long."""
         return abbreviated(",".join(map(rational_text, self.init)), 60) if any(self.init) else "0"
 
+    @property
+    def step_text(self) -> str:
+        """The step with its schedule, cut short if it is long."""
+        return abbreviated(rational_text(self.step)) + f"·{self.gain}" * bool(self.schedule)
+
     def __str__(self) -> str:
         start = f"({self.start_text})" if any(self.init) else "0"
         rule = "" if type(self.rule) is Gd else f", {self.rule}"
         if self.weight_decay:
             rule += f", weight decay {abbreviated(rational_text(self.weight_decay))}"
-        step = abbreviated(rational_text(self.step)) + f"·{self.gain}" * bool(self.schedule)
-        return f"{self.data}, {self.loss_name} loss, step {step}, from {start}{rule}"
+        return f"{self.data}, {self.loss_name} loss, step {self.step_text}, from {start}{rule}"

@@ -8,7 +8,7 @@ from verify.claims import Assumption, Case, Claim, Evidence, holds, separable
 from verify.claims.assumptions import exponential_tail, small_step, smooth_decreasing_loss
 from verify.errors import InputError
 from verify.language.expression import Statement
-from verify.model import Dataset, Problem
+from verify.model import Problem
 
 PERTURBATIONS = 8
 
@@ -51,13 +51,13 @@ def claim_of(statement: Statement, where: str = "all", *, rigorous: bool = False
 
 def perturbed(problem: Problem, seed: int) -> Iterator[Problem]:
     """Nearby problems: every entry moves at random, by 1e-3 to 1e-6 of the largest entry."""
-    generator, group = random.Random(seed), problem.data.group_size
-    largest = problem.data.largest_entry
+    generator, largest = random.Random(seed), problem.data.largest_entry
+    bounded = problem.step_inside_bound and not (problem.law and problem.law.divisor)
     for k in range(PERTURBATIONS):
         unit = largest / 10 ** (6 + k % 4)
         rows = [
-            [x + unit * generator.choice((-1, 1)) * generator.randint(1, 999) for x in row]
+            tuple(x + unit * generator.choice((-1, 1)) * generator.randint(1, 999) for x in row)
             for row in problem.data.rows
         ]
-        nearby = problem.replace(data=Dataset(Dataset.from_rows(rows).rows, group_size=group))
-        yield nearby if nearby.step_inside_bound else nearby.replace(step=None)
+        nearby = problem.replace(data=problem.data.with_rows(rows))
+        yield nearby.replace(step=None) if bounded and not nearby.step_inside_bound else nearby

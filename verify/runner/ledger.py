@@ -190,13 +190,15 @@ def _scope(found: Evidence | Crash, problem: Problem | None, origin: Origin) -> 
         scope = replace(scope, span=found.span, digits=found.digits, basis=found.basis)
     if problem is None:
         return scope
-    dynamics = f"{problem.rule}" + ("" if problem.law else ", a finite float run")
+    decay = abbreviated(rational_text(problem.weight_decay))
+    dynamics = f"{problem.rule}" + f", weight decay {decay}" * bool(problem.weight_decay)
+    dynamics += "" if problem.law else ", a finite float run"
     troubled = scope.verdict is None or scope.verdict.rank >= Verdict.INCONCLUSIVE.rank
     return replace(
         scope,
         dataset=str(problem.data),
         loss=problem.loss_name,
-        step=abbreviated(rational_text(problem.step)),
+        step=problem.step_text,
         init=problem.start_text,
         dynamics=scope.dynamics or (dynamics if scope.span else ""),
         problem=record_of(problem) if troubled and origin == "search" else None,

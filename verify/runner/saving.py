@@ -19,6 +19,7 @@ from verify.problems import record_of
 from verify.quantities import Quantity
 from verify.records import storage
 from verify.records.counterexamples import SCHEMA, Counterexample
+from verify.records.problems import SETTINGS
 from verify.records.verdicts import Verdict
 from verify.runner import discovery
 
@@ -76,13 +77,20 @@ for t in range(1, 10**5 + 1):
 
 _WITH_WORKBENCH = Template("""\
 GROUP_SIZE = $group_size
+WEIGHTS = $weights  # One for each example, or none. An example adds weight*loss(x.w + shift).
+SHIFTS = $shifts
+MEAN = $mean
+SCHEDULE = $schedule
+WEIGHT_DECAY = $weight_decay
 
 from pathlib import Path
 
 import verify  # This problem needs the package implicit-bias-workbench.
 
 data = verify.Dataset(verify.Dataset.from_rows(ROWS).rows, group_size=GROUP_SIZE)
-problem = verify.Problem(data, LOSS, STEP, INIT, $optimizer)
+data = data.weighted(WEIGHTS, SHIFTS, mean=MEAN)
+rule = $optimizer
+problem = verify.Problem(data, LOSS, STEP, INIT, rule, SCHEDULE, WEIGHT_DECAY)
 print("Statement:", BREAKS, "\\nFinding:", FINDING)
 print(verify.iterate(problem, [10, 1000, 10**5]))
 """)
@@ -141,9 +149,10 @@ def _script(record: Counterexample, problem: Problem, title: str) -> str:
         values["w_hat"] = [list(map(rational_text, level.w_hat)) for level in solved.levels]
         values["zero"] = [list(level.zero) for level in solved.levels]
     texts = {name: repr(value) for name, value in values.items()}
+    settings = "".join(f", {name}={texts[name]}" for name in SETTINGS)
     texts["optimizer"] = (
         f"verify.load_rule(str(Path(__file__).parent / {record.rule!r}), {record.settings!r})"
         if record.rule
-        else f"verify.Optimizer{record.optimizer, record.momentum, record.epsilon, record.seed}"
+        else f"verify.Optimizer({record.optimizer!r}{settings})"
     )
     return _HEADER.substitute(texts) + body.substitute(texts)

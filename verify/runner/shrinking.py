@@ -62,20 +62,24 @@ def small_datasets() -> list[Dataset]:
 
 
 def _edits(problem: Problem) -> Iterator[Problem]:
-    """Simpler problems, the boldest first."""
-    rows, init, loss = problem.data.rows, problem.init, problem.loss
+    """Simpler problems, the boldest first. They keep the rule, and each row keeps its weight."""
+    rows, init = problem.data.rows, problem.init
 
-    def edited(rows: tuple[Vector, ...], *starts: Vector | None) -> Iterator[Problem]:
+    def edited(
+        rows: tuple[Vector, ...], *starts: Vector | None, kept: list[int] | None = None
+    ) -> Iterator[Problem]:
         for start, step in itertools.product(dict.fromkeys(starts), (None, problem.step)):
             with contextlib.suppress(InputError):
-                data = Dataset(rows, group_size=problem.data.group_size)
-                yield Problem(data, loss, step, start, problem.optimizer)
+                data = problem.data.with_rows(rows, kept)
+                yield problem.replace(data=data, step=step, init=start)
 
     if problem.data.group_size == 1:
-        for data in small_datasets():
-            yield Problem(data, loss, optimizer=problem.optimizer)
+        for small in small_datasets():
+            data = problem.data.with_rows(small.rows, (n % len(rows) for n in range(small.size)))
+            yield problem.replace(data=data, step=None, init=None)
         for n in range(len(rows)):
-            yield from edited(rows[:n] + rows[n + 1 :], init)
+            others = [k for k in range(len(rows)) if k != n]
+            yield from edited(rows[:n] + rows[n + 1 :], init, kept=others)
         for j in range(len(init)):
             yield from edited(tuple(r[:j] + r[j + 1 :] for r in rows), init[:j] + init[j + 1 :])
         yield from edited(tuple(tuple(Fraction(round(x)) for x in r) for r in rows), init)
