@@ -33,6 +33,8 @@ built_in = st.builds(
     shares | st.just(Fraction(9, 10)),
     shares | st.just(Fraction(1, 10**8)),
     st.integers(0, 3),
+    shares | st.just(Fraction(999, 1000)),
+    st.sampled_from([2, 3, Fraction(3, 2)]),
 )
 own = shares.map(lambda momentum: load_rule(NESTEROV, {"momentum": momentum}))
 softmax = verify.Dataset(verify.Dataset.from_rows("1,-1;2,0").rows, group_size=2)
@@ -128,7 +130,6 @@ def frozen_after_1000(self, state, objective):
     ("base", "members"),
     [
         *((kind, {}) for kind in RULES.values()),
-        (verify.Rule, {"recurrence": Optimizer("gd").rule.recurrence}),
         (verify.Rule, {"mean_gain": lambda self, examples: Fraction(1)}),
     ],
 )

@@ -14,9 +14,10 @@ from verify.dynamics import trajectory
 from verify.dynamics.panels.arc import Arc
 from verify.dynamics.panels.run import Run
 from verify.dynamics.panels.system import System
+from verify.dynamics.stepped.objective import Objective
 from verify.errors import InternalFault
 from verify.numbers import ball, precision, to_mpf
-from verify.optimisers import RULES, adam, far_reaching
+from verify.optimisers import RULES, far_reaching
 from verify.optimisers.sgd import Sgd
 from verify.prediction.prediction import Prediction
 
@@ -134,7 +135,7 @@ def test_a_short_run_is_not_made_longer_for_its_audit(monkeypatch):
     assert dynamics.Trajectory(Problem("1", step=1)).at(1).w == (0.5,)
 
 
-@pytest.mark.parametrize("name", [name for name in RULES if name not in far_reaching()])
+@pytest.mark.parametrize("name", [name for name in RULES if name != "flow"])
 def test_a_float_rule_whose_step_is_off_by_a_millionth(name, monkeypatch):
     problem, real = Problem(ROWS, step="1/20", optimizer=name), RULES[name].float_steps
     dynamics.float_run(problem, [100])
@@ -160,19 +161,13 @@ def test_honest_steps_that_ring_late_pass():
     assert abs(path.at(10**7 + 200).w[0]) < 10
 
 
-def test_an_adam_that_forgets_too_fast(monkeypatch):
-    real = adam.Adam.float_steps
-
-    def forgetful(rule, w, objective):
-        with monkeypatch.context() as briefly:
-            briefly.setattr(adam, "DECAY", Fraction(99, 100))
-            steps = real(rule, w, objective)
-            first = next(steps)
-        return chain([first], steps)
-
-    monkeypatch.setattr(adam.Adam, "float_steps", forgetful)
+def test_an_adam_that_keeps_its_memory_in_stale_units(monkeypatch):
+    real = Objective.in_units
+    problem = Problem("1,1", init="200,0", step=1, optimizer=Optimizer("adam", epsilon=0))
+    dynamics.float_run(problem, [100])
+    monkeypatch.setattr(Objective, "in_units", lambda *given: real(*given[:-1]))
     with pytest.raises(InternalFault, match="breaks the recurrence"):
-        dynamics.float_run(Problem(ROWS, step="1/20", optimizer="adam"), [100])
+        dynamics.float_run(problem, [100])
 
 
 def test_a_float_rule_that_stalls_late(monkeypatch):

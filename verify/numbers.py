@@ -53,6 +53,29 @@ def rational(value: object) -> Fraction:
     raise InputError(f"{abbreviated(repr(value))} is not a number.")
 
 
+def simple_rational(value: float) -> Fraction | None:
+    """The decimal of up to 10 digits, or else the p/q with |p|·q ≤ 1e10, that rounds to it.
+
+    About one float in a million has one by chance, so the others are the results of rounding.
+
+    >>> simple_rational(0.9), simple_rational(2 / 3), simple_rational(1 - 0.9)
+    (Fraction(9, 10), Fraction(2, 3), None)
+    """
+    if not math.isfinite(value):
+        return None
+    if float(text := f"{value:.10g}") == value:
+        return Fraction(text)
+    if not 1e-10 <= abs(value) <= 1e10:
+        return None
+    near = Fraction(value).limit_denominator(int(math.sqrt(1e10 / abs(value))))
+    return near if float(near) == value else None
+
+
+def meant(value: object) -> Fraction:
+    """As ``rational``, but a float such as 1/3 counts as the simple fraction that it stands for."""
+    return (simple_rational(value) if isinstance(value, float) else None) or rational(value)
+
+
 def _parse(text: str) -> Fraction:
     top, slash, bottom = text.replace("\N{MINUS SIGN}", "-").partition("/")
     value = _parse_decimal(top, text)

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from verify import datasets
 from verify.losses import LOGISTIC
 from verify.model import Dataset, Optimizer, Problem
-from verify.numbers import rational, rational_text
+from verify.numbers import rational_text
 from verify.optimisers.rule import NO_FILE, load_rule
-from verify.records.problems import ProblemRecord
+from verify.records.problems import SETTINGS, ProblemRecord
 
 Example: TypeAlias = str | Dataset | Problem
 """A problem; or a dataset or the name of a built-in one, with the default loss, step and start."""
@@ -57,8 +57,8 @@ def record_of(problem: Problem, folder: Path = Path()) -> ProblemRecord:
         mean=problem.data.mean,
     )
     if isinstance(chosen, Optimizer):
-        momentum, epsilon = map(rational_text, (chosen.momentum, chosen.epsilon))
-        return replace(record, momentum=momentum, epsilon=epsilon, seed=chosen.seed)
+        texts = {name: rational_text(getattr(chosen, name)) for name in SETTINGS.keys() - {"seed"}}
+        return replace(record, seed=chosen.seed, **texts)
     path, name = chosen.source
     file = NO_FILE if path is None else os.path.relpath(path, folder.resolve())
     settings = {key: str(value) for key, value in chosen.settings().items()}
@@ -69,9 +69,9 @@ def problem_of(record: ProblemRecord, folder: Path = Path()) -> Problem:
     """The problem that ``record_of`` stored. If it has a user's rule, this runs that file."""
     data = Dataset(Dataset.from_rows(record.rows).rows, group_size=record.group_size)
     data = data.weighted(record.weights, record.shifts, mean=record.mean)
-    settings = rational(record.momentum), rational(record.epsilon), record.seed
+    settings = {name: getattr(record, name) for name in SETTINGS}
     own = record.rule and load_rule(os.path.join(folder, record.rule), record.settings)
-    rule = own or Optimizer(record.optimizer, *settings)
+    rule = own or Optimizer(record.optimizer, **settings)
     return Problem(
         data, record.loss, record.step, record.init, rule, record.schedule, record.weight_decay
     )

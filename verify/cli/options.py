@@ -53,17 +53,23 @@ _RUNNING: dict[str, dict[str, Any]] = {
     "optimizer": {
         "metavar": "NAME",
         "help": "gd (default), flow, heavy-ball, nesterov, cyclic-sgd, sgd, ngd, unit-gradient, "
-        "normalized, adam, adagrad, coordinate or sign.",
+        "normalized, adam, adagrad, coordinate, sign or mirror.",
     },
     "schedule": {"metavar": "P", "help": "Update t = 0, 1, … has the step η·(t+1)^P. Default: 0."},
     "weight_decay": {"metavar": "Q", "help": "Add −(the step)·Q·w to every move. Default: 0."},
     "momentum": {"metavar": "Q", "help": "The momentum β. Default: 0.9."},
     "epsilon": {"metavar": "Q", "help": "The ε of adam and adagrad. Default: 1e-8."},
+    "beta2": {"metavar": "Q", "help": "The β₂ of adam. Default: 0.999."},
+    "norm": {
+        "metavar": "P",
+        "help": "The p > 1 in mirror's potential ‖w‖ₚᵖ/p. Default: 2.",
+    },
     "optimizer_seed": {"type": int, "metavar": "N", "help": "The seed of sgd. Default: 0."},
     "rule": {"metavar": "FILE.py:NAME", "help": "Your own update rule. This runs the file."},
     "setting": {"metavar": "NAME=Q", "multiple": True, "help": "A setting of that rule."},
 }
-_OPTIMIZER_SETTINGS = {"momentum": "momentum", "epsilon": "epsilon", "optimizer_seed": "seed"}
+_EXACT_SETTINGS = ("momentum", "epsilon", "beta2", "norm")
+_OPTIMIZER_SETTINGS = {name: name for name in _EXACT_SETTINGS} | {"optimizer_seed": "seed"}
 
 
 def _defined_in(context: click.Context, option: click.Parameter, files: list[Path]) -> list[Any]:
@@ -172,7 +178,7 @@ def _problem(data: "verify.Dataset", running: Given, every_optimizer: bool) -> "
     from verify.numbers import rational, vector
 
     readers: dict[str, Command] = {"loss": as_loss, "init": vector}
-    readers |= dict.fromkeys(("step", "momentum", "epsilon", "schedule", "weight_decay"), rational)
+    readers |= dict.fromkeys(("step", "schedule", "weight_decay", *_EXACT_SETTINGS), rational)
     given = {
         name: _naming(_flag(name), readers[name], value) if name in readers else value
         for name, value in running.items()

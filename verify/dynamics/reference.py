@@ -13,7 +13,7 @@ from verify.losses import EXPONENTIAL, LOGISTIC, Loss
 from verify.model import Problem
 from verify.model.risk import plain_move, softmax_size, total_loss
 from verify.numbers import ball, precision, to_mpf
-from verify.optimisers.protocols import Array, State
+from verify.optimisers.protocols import Array, Oracle, State
 
 
 def reference_iterate(problem: Problem, t: int, digits: int = 40) -> tuple[Any, ...]:
@@ -22,7 +22,7 @@ def reference_iterate(problem: Problem, t: int, digits: int = 40) -> tuple[Any, 
     >>> print(*reference_iterate(Problem("1,0;1,1", step=1), 1))
     1.0 0.5
     """
-    if (law := problem.rule.law) is None or law.continuous:
+    if law.continuous if (law := problem.rule.law) else not problem.rule.built_in:
         raise InputError(f"the plain loop does not run {problem.rule.name}.")
     with precision(digits):
         oracle = _Oracle(problem)
@@ -34,7 +34,7 @@ def reference_iterate(problem: Problem, t: int, digits: int = 40) -> tuple[Any, 
     return tuple(state.w)
 
 
-class _Oracle:
+class _Oracle(Oracle):
     """In mpmath, with formulas of its own for the built-in losses."""
 
     def __init__(self, problem: Problem) -> None:

@@ -26,7 +26,7 @@ from verify.numbers import (
 from verify.optimisers import Optimizer
 from verify.optimisers.gd import Gd
 from verify.optimisers.recurrence import Law
-from verify.optimisers.rule import Rule, as_rule
+from verify.optimisers.rule import Rule, as_rule, has_update
 from verify.optimisers.schedule import Schedule
 
 
@@ -92,6 +92,11 @@ class Problem:
         power, decay = rational(schedule), rational(weight_decay)
         if decay < 0:
             raise InputError("the weight decay must not be negative.")
+        if (power or decay) and not has_update(self.rule):
+            raise InputError(
+                f"{self.rule} has a loop of its own, which a schedule and weight decay cannot "
+                "enter. Put them in the loop, or write a Rule with an update."
+            )
         given, own = Schedule.of_power(power), (self.rule.law or Law()).schedule
         if given and own and given != own:
             raise InputError(

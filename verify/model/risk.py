@@ -1,9 +1,9 @@
 """The total loss and its gradient at one point, in balls at the current precision."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from operator import add, mul
 from typing import Any
 
@@ -16,7 +16,8 @@ from verify.losses.loss import Loss
 from verify.model.dataset import Dataset
 from verify.model.problem import Problem
 from verify.numbers import Ball, ball, balls, total
-from verify.optimisers.protocols import Array, Oracle, State
+from verify.optimisers.protocols import Array, FloatOracle, Oracle, State
+from verify.optimisers.rule import Rule, move_of, stepping
 
 _ALL = slice(None)
 
@@ -75,7 +76,7 @@ def least_margin(data: Dataset, w: Sequence[Any]) -> Ball:
     return reduce(arb.min, times(data.matrix, w))
 
 
-class BallOracle:
+class BallOracle(Oracle):
     """What an update rule sees, in balls. Each row's pull is widened by the share ``slack``."""
 
     def __init__(self, problem: Problem, slack: float = 0) -> None:
@@ -100,14 +101,23 @@ class BallOracle:
         return total_loss(self._problem, w.tolist())
 
 
-def plain_move(problem: Problem, state: State, oracle: Oracle) -> Array:
-    """w(t + 1) − w(t): the rule's update, under the problem's schedule and weight decay."""
+def plain_move(problem: Problem, state: State, oracle: Oracle, rule: Rule | None = None) -> Array:
+    """w(t + 1) − w(t): the update of the rule, or of this copy of it, with schedule and decay."""
+    rule = rule or problem.rule
     if not (problem.schedule or problem.weight_decay):
-        return problem.rule.update(state, oracle)
+        return move_of(rule, state, oracle)
     step = oracle.step * problem.gain.at(state.t, oracle.number)
     if problem.schedule:
         oracle = copy.copy(oracle)
         object.__setattr__(oracle, "step", step)
-    move = problem.rule.update(state, oracle)
-    decay = problem.weight_decay
-    return move - state.w * (step * oracle.number(decay)) if decay else move
+    move, decay = move_of(rule, state, oracle), problem.weight_decay
+    if decay and move.shape == state.w.shape:
+        return move - state.w * (step * oracle.number(decay))
+    return move
+
+
+def plain_path(problem: Problem, w: Array, oracle: FloatOracle, rule: Rule) -> Iterator[Array]:
+    """w(1), w(2), … in the oracle's kind of number, for the problem's rule or a copy of it."""
+    if problem.schedule or problem.weight_decay:
+        return stepping(partial(plain_move, problem, rule=rule), w, oracle)
+    return rule.float_steps(w, oracle)

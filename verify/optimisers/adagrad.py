@@ -1,12 +1,11 @@
 """AdaGrad."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from verify.optimisers.protocols import LOG_ZERO, Array, FloatOracle, Oracle, State, StepSizes
+from verify.optimisers.protocols import Array, Oracle, State, StepSizes
 from verify.optimisers.recurrence import Law
 from verify.optimisers.rule import Rule
 
@@ -22,17 +21,11 @@ class Adagrad(Rule):
         return Law(divisor="root", epsilon=self.epsilon)
 
     def update(self, state: State, objective: Oracle) -> Array:
-        slope = objective.gradient(state.w)
+        slope, epsilon = objective.in_units(state, self.epsilon, "G")
         total = state.memory["G"] = state.memory.get("G", 0) + slope * slope
-        return slope / (np.sqrt(total) + objective.number(self.epsilon)) * -objective.step
-
-    def float_steps(self, w: Array, objective: FloatOracle) -> Iterator[Array]:
-        log_epsilon, log_sum = objective.log_of(self.epsilon, "epsilon"), np.full_like(w, LOG_ZERO)
-        while True:
-            signs, logs = objective.log_gradient(w)
-            log_sum = np.logaddexp(log_sum, 2 * logs)
-            w = w - objective.step * signs * np.exp(logs - np.logaddexp(log_sum / 2, log_epsilon))
-            yield w
+        # With ε = 0, a coordinate stays put until it has had a gradient.
+        floor = epsilon if self.epsilon else total == 0
+        return slope / (np.sqrt(total) + floor) * -objective.step
 
     def suited_step(self, sizes: StepSizes) -> Fraction:
         return sizes.per_entry("1")

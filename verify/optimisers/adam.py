@@ -1,18 +1,15 @@
 """Adam."""
 
-import itertools
-import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
-from verify.optimisers.protocols import LOG_ZERO, Array, FloatOracle, Oracle, State, StepSizes
+from verify.numbers import rational
+from verify.optimisers.protocols import Array, Oracle, State, StepSizes
 from verify.optimisers.rule import Rule
 
-DECAY = Fraction(999, 1000)
-"""β₂. The momentum is β₁."""
+BETA2 = Fraction(999, 1000)
 
 
 @dataclass(frozen=True)
@@ -21,34 +18,28 @@ class Adam(Rule):
 
     momentum: Fraction
     epsilon: Fraction
+    beta2: Fraction = BETA2
 
     def settings(self) -> dict[str, str | int]:
-        return super().settings() | {"beta2": str(float(DECAY))}
+        decimal = str(float(self.beta2))
+        return super().settings() | ({"beta2": decimal} if rational(decimal) == self.beta2 else {})
 
     def update(self, state: State, objective: Oracle) -> Array:
-        first, second, epsilon = map(objective.number, (self.momentum, DECAY, self.epsilon))
-        slope, kept, t = objective.gradient(state.w), state.memory, state.t + 1
-        kept["m"] = kept.get("m", 0) * first + slope * (1 - first)
-        kept["v"] = kept.get("v", 0) * second + slope * slope * (1 - second)
-        root = np.sqrt(kept["v"] / (1 - second**t))
-        return kept["m"] / (1 - first**t) / (root + epsilon) * -objective.step
-
-    def float_steps(self, w: Array, objective: FloatOracle) -> Iterator[Array]:
-        beta, log_epsilon = float(self.momentum), objective.log_of(self.epsilon, "epsilon")
-        # 1 − β^t would cancel for a β close to 1.
-        fresh, decay = float(1 - self.momentum), float(DECAY)
-        log_beta = math.log1p(-fresh) if fresh < 1 else -math.inf
-        keep, take = math.log(decay), math.log1p(-decay)
-        # With ε = 0 the gradient falls exponentially, so the state is log v and m/√v.
-        log_v, ratio = np.full_like(w, LOG_ZERO), np.zeros_like(w)
-        for count in itertools.count(1):
-            signs, logs = objective.log_gradient(w)
-            before, log_v = log_v, np.logaddexp(log_v + keep, 2 * logs + take)
-            root = log_v / 2
-            ratio = beta * ratio * np.exp(before / 2 - root) + fresh * signs * np.exp(logs - root)
-            divisor = (1 - decay**count) ** -0.5 + np.exp(log_epsilon - root)
-            w = w + objective.step / math.expm1(count * log_beta) * ratio / divisor
-            yield w
+        if not (kept := state.memory):
+            shares = self.momentum, 1 - self.momentum, self.beta2, 1 - self.beta2
+            kept.update(m=0, v=0, sums=(0, 0), shares=tuple(map(objective.number, shares)))
+        keep_m, take_m, keep_v, take_v = kept["shares"]
+        kept["m"], kept["v"] = kept["m"] * keep_m, kept["v"] * keep_v
+        slope, epsilon = objective.in_units(state, self.epsilon, "v", "m")
+        m = kept["m"] = kept["m"] + slope * take_m
+        v = kept["v"] = kept["v"] + slope * slope * take_v
+        # Each is 1 − β^t, in a form that does not cancel for a β close to 1.
+        sum_m, sum_v = kept["sums"]
+        sum_m, sum_v = kept["sums"] = sum_m * keep_m + take_m, sum_v * keep_v + take_v
+        root = np.sqrt(v / sum_v)
+        # With ε = 0, a coordinate stays put until it has had a gradient.
+        floor = epsilon if self.epsilon else m == 0
+        return m / (root + floor) * (-objective.step / sum_m)
 
     def suited_step(self, sizes: StepSizes) -> Fraction:
         return sizes.per_entry("0.01")

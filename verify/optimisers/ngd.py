@@ -13,7 +13,7 @@ class Ngd(Rule):
     recurrence, own_default = Law(divisor="loss"), True
 
     def update(self, state: State, objective: Oracle) -> Array:
-        return objective.gradient(state.w) * (-objective.step / objective.loss(state.w))
+        return objective.gradient_of_log(state.w) * -objective.step
 
     def suited_step(self, sizes: StepSizes) -> Fraction:
         # The covariance of the rows is at most max ‖x‖², so this is half the least threshold.

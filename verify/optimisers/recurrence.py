@@ -5,7 +5,7 @@ from fractions import Fraction
 from typing import Literal
 
 from verify.errors import InputError
-from verify.numbers import rational
+from verify.numbers import meant
 from verify.optimisers.schedule import Schedule
 
 
@@ -25,7 +25,7 @@ class Recurrence:
         self, momentum: object = 0, lookahead: object = 0, schedule: Schedule | str = "1"
     ) -> None:
         gain = schedule if isinstance(schedule, Schedule) else Schedule.read(str(schedule))
-        beta, ahead = rational(momentum), rational(lookahead)
+        beta, ahead = meant(momentum), meant(lookahead)
         if not 0 <= beta < 1:
             raise InputError("the momentum must be at least 0 and below 1.")
         if not 0 <= ahead <= 10:

@@ -7,14 +7,14 @@ import sys
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, fields, replace
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar, cast
 
 import numpy as np
 
 from verify.errors import InputError, VerifyError
-from verify.numbers import abbreviated, rational, rational_text
+from verify.numbers import abbreviated, meant, rational, rational_text
 from verify.optimisers.protocols import Array, FloatOracle, Oracle, State, StepSizes
 from verify.optimisers.recurrence import Law, Recurrence
 from verify.user_code import describe, load_module
@@ -76,9 +76,7 @@ class Rule:
     def settings(self) -> dict[str, str | int]:
         """The settings, exactly, as they appear in JSON."""
         values = {setting.name: getattr(self, setting.name) for setting in fields(self)}
-        return {
-            k: v if isinstance(v, int) else rational_text(rational(v)) for k, v in values.items()
-        }
+        return {k: v if isinstance(v, int) else rational_text(meant(v)) for k, v in values.items()}
 
     def update(self, state: State, objective: Oracle) -> Array:
         """The move w(t + 1) − w(t), as a book states it."""
@@ -89,13 +87,8 @@ class Rule:
         return state.last * objective.number(law.momentum) - slope * step
 
     def float_steps(self, w: Array, objective: FloatOracle) -> Iterator[Array]:
-        """w(1), w(2), … in floats. A built-in rule gets a stack of runs, one to a row."""
-        state = State(w, 0, np.zeros_like(w))
-        for t in itertools.count(1):
-            move = np.array(self.update(state, objective))
-            fits = move.shape == w.shape and move.dtype.kind in "fiu"
-            state = State(state.w + move if fits else move, t, move, state.memory)
-            yield state.w
+        """w(1), w(2), …. In floats, a built-in rule gets a stack of runs, one to a row."""
+        return stepping(self.update if self.built_in else partial(move_of, self), w, objective)
 
     @property
     def recurrence(self) -> Recurrence | Law | None:
@@ -144,6 +137,27 @@ class Rule:
         if path is None:
             raise InputError(f"to search with {self}, define it at the top level of a .py file.")
         return load_rule, (f"{path}:{name}", self.settings())
+
+
+def has_update(rule: Rule) -> bool:
+    """Whether its steps come one at a time from ``update``, and not from a loop of its own."""
+    return rule.built_in or type(rule).float_steps is Rule.float_steps
+
+
+def move_of(rule: Rule, state: State, objective: Oracle) -> Array:
+    """The rule's update, as an array. That of a user's is copied, since the rule may reuse it."""
+    move = rule.update(state, objective)
+    return move if rule.built_in else np.array(move)
+
+
+def stepping(update: Callable[[State, Any], Array], w: Array, objective: Oracle) -> Iterator[Array]:
+    """w(1), w(2), … from the moves. What is not a move is passed on, for the caller to refuse."""
+    state = State(w, 0, w * 0)
+    for t in itertools.count(1):
+        move = update(state, objective)
+        fits = move.shape == w.shape and move.dtype.kind in "fiuO"
+        state = State(state.w + move if fits else move, t, move, state.memory)
+        yield state.w
 
 
 @dataclass(frozen=True)

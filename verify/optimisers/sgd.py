@@ -1,13 +1,22 @@
 """Stochastic gradient descent."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 
 import numpy as np
 
-from verify.optimisers.protocols import Array, FloatOracle, Oracle, State, StepSizes
+from verify.optimisers.protocols import Array, Oracle, State, StepSizes
 from verify.optimisers.rule import Rule
+
+_BLOCK = 1024
+
+
+@lru_cache(maxsize=4)
+def _draws(seed: int, block: int) -> tuple[int, ...]:
+    # numpy promises to keep the raw stream of a bit generator, and nothing made from it.
+    bits = np.random.PCG64(seed).advance(block * _BLOCK)
+    return tuple(np.asarray(bits.random_raw(_BLOCK)).tolist())
 
 
 @dataclass(frozen=True)
@@ -17,16 +26,9 @@ class Sgd(Rule):
     seed: int = 0
 
     def update(self, state: State, objective: Oracle) -> Array:
-        # numpy promises to keep the raw stream of a bit generator, and nothing made from it.
-        draw = int(np.random.PCG64(self.seed).advance(state.t).random_raw())
-        return objective.gradient(state.w, draw % objective.examples) * -objective.step
-
-    def float_steps(self, w: Array, objective: FloatOracle) -> Iterator[Array]:
-        bits, examples = np.random.PCG64(self.seed), objective.examples
-        while True:
-            for draw in np.asarray(bits.random_raw(1024)).tolist():
-                w = w - objective.step * objective.gradient(w, draw % examples)
-                yield w
+        block, place = divmod(state.t, _BLOCK)
+        example = _draws(self.seed, block)[place] % objective.examples
+        return objective.gradient(state.w, example) * -objective.step
 
     def mean_gain(self, examples: int) -> Fraction:
         return Fraction(1, examples)

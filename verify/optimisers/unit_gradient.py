@@ -13,8 +13,8 @@ class UnitGradient(Rule):
     recurrence, own_default = Law(divisor="length"), True
 
     def update(self, state: State, objective: Oracle) -> Array:
-        slope = objective.gradient(state.w)
-        return slope * (-objective.step / (slope * slope).sum() ** 0.5)
+        slope = objective.gradient_direction(state.w)
+        return slope * (-objective.step / (slope * slope).sum(-1, keepdims=True) ** 0.5)
 
     def suited_step(self, sizes: StepSizes) -> Fraction:
         return sizes.per_entry("0.1")

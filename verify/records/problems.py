@@ -4,7 +4,13 @@ import shlex
 
 from msgspec import Struct
 
-SETTINGS = {"momentum": "--momentum", "epsilon": "--epsilon", "seed": "--optimizer-seed"}
+SETTINGS = {
+    "momentum": "--momentum",
+    "epsilon": "--epsilon",
+    "seed": "--optimizer-seed",
+    "beta2": "--beta2",
+    "norm": "--norm",
+}
 """Each setting of the built-in rules, and its option."""
 
 
@@ -30,6 +36,8 @@ class ProblemRecord(Struct, frozen=True, omit_defaults=True):
     """One for each example, or none. Temperatures are part of the rows."""
     shifts: list[str] = []
     mean: bool = False
+    beta2: str = "999/1000"
+    norm: str = "2"
 
     def __str__(self) -> str:
         return shlex.join(self.options())

@@ -1,6 +1,6 @@
-"""The audit of a float run: its steps, taken again in balls from the rules as books state them.
+"""The audit of a run that takes every step: some steps, taken again with the gradient in balls.
 
-Each step is taken from the float iterate before it, so a path that magnifies errors passes too.
+Each step is taken from the run's iterate before it, so a path that magnifies errors passes too.
 """
 
 from collections.abc import Mapping
@@ -11,7 +11,7 @@ from flint import arb
 from verify.dynamics.arrays import Balls, Floats, array
 from verify.errors import InternalFault
 from verify.model import Problem
-from verify.model.risk import BallOracle
+from verify.model.risk import BallOracle, plain_move
 from verify.numbers import balls, precision
 from verify.optimisers.protocols import State
 
@@ -22,7 +22,7 @@ _SLACK = 2.0**-36
 """The relative error allowed to floats: 2^17 roundings, for long sums and large logarithms."""
 
 
-def audit_steps(problem: Problem, points: Mapping[int, Floats]) -> None:
+def audit_steps(problem: Problem, points: Mapping[int, Floats | Balls]) -> None:
     """Raise ``InternalFault`` unless each w(t) in ``points`` follows from the two before it.
 
     For a rule with a memory, all earlier points must be in as well.
@@ -36,14 +36,12 @@ def audit_steps(problem: Problem, points: Mapping[int, Floats]) -> None:
             elif {t - 1, max(t - 2, 0)} <= points.keys() and (not memory or t == seen + 1):
                 before, seen = _widened(array(map(arb, points[t - 1].tolist()))), t
                 last = before - _widened(array(map(arb, points[max(t - 2, 0)].tolist())))
-                move = problem.rule.update(State(before, t - 1, last, memory), oracle)
+                move = plain_move(problem, State(before, t - 1, last, memory), oracle)
                 expected = before + _widened(move)
             else:
                 continue
             if any(abs(x) > 0 for x in _widened(expected) - points[t]):
-                raise InternalFault(
-                    f"the float run breaks the recurrence of {problem.rule} at t = {t}"
-                )
+                raise InternalFault(f"the run breaks the recurrence of {problem.rule} at t = {t}")
 
 
 def _widened(values: Balls) -> Balls:

@@ -12,11 +12,15 @@ from verify.losses.loss import Floats
 from verify.model import Problem
 from verify.model.risk import softmax_size
 from verify.numbers import ball, precision
-from verify.optimisers.protocols import LOG_ZERO
+from verify.optimisers.protocols import LOG_ZERO, State
 
 _RANGE = 10**50
+_ALL = slice(None)
+_LOG_HUGE = 709.0
 _SAFE_SPREAD = 500.0
 """Rows whose log-weights differ by less than this can share one scale without underflow."""
+_SAFE_LOG = 100.0
+"""With log-weights below this in size, the square of a gradient stays inside the floats."""
 
 
 def as_float(value: Fraction, what: str) -> float:
@@ -29,7 +33,7 @@ def as_float(value: Fraction, what: str) -> float:
     return float(value)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Objective:
     """What an update rule sees of a problem.
 
@@ -44,26 +48,27 @@ class Objective:
     step: float
     group: int
     """How many consecutive rows share one softmax."""
+    examples: int
+    log_mass: Floats | None = None
+    """The logarithm of each row's factor in the loss, unless all are 1."""
+    shifts: Floats | None = None
 
     @classmethod
     def of(cls, problem: Problem) -> "Objective":
         """Round the problem to floats."""
         rows = [[as_float(x, "an entry of the data") for x in row] for row in problem.data.rows]
         step = as_float(problem.step, "the step")
-        return cls(problem, np.array(rows), step, softmax_size(problem))
-
-    @property
-    def examples(self) -> int:
-        """The number of examples."""
-        return self.problem.data.examples
+        found = cls(problem, np.array(rows), step, softmax_size(problem), problem.data.examples)
+        as_float(problem.weight_decay, "the weight decay")
+        if problem.data.weights or problem.data.mean:
+            found.log_mass = np.log([float(c) for c in problem.data.mass])
+        if problem.data.shifts:
+            found.shifts = np.array([as_float(x, "a shift") for x in problem.data.row_shifts])
+        return found
 
     def number(self, value: Fraction | int) -> float:
         """A setting, as a float."""
         return float(value)
-
-    def log_of(self, value: Fraction, what: str) -> float:
-        """The logarithm of a setting that may be 0."""
-        return math.log(as_float(value, what)) if value else -math.inf
 
     def loss(self, w: Floats) -> Floats:
         """𝓛(w)."""
@@ -75,16 +80,63 @@ class Objective:
 
     def gradient(self, w: Floats, example: int | None = None) -> Floats:
         """∇𝓛(w), or the gradient of one example's loss."""
-        rows = self.rows
+        rows, part = self.rows, _ALL
         if example is not None:
             size = self.problem.data.group_size
-            rows = rows[..., example * size : (example + 1) * size, :]
-        pulls = np.exp(self._log_pulls((rows @ w[..., None])[..., 0]))
+            part = slice(example * size, (example + 1) * size)
+            if size == 1:  # Products of matrices would take most of such a step.
+                row = rows[..., example, :]
+                return row * -np.exp(self._log_pulls(np.vecdot(row, w)[..., None], part))
+            rows = rows[..., part, :]
+        pulls = np.exp(self._log_pulls((rows @ w[..., None])[..., 0], part))
         return -(pulls[..., None, :] @ rows)[..., 0, :]
+
+    def gradient_signs(self, w: Floats) -> Floats:
+        """The sign of each entry of ∇𝓛(w)."""
+        return -np.sign(self._scaled_pull(self._log_pulls(self.margins(w)))[0])
+
+    def gradient_direction(self, w: Floats) -> Floats:
+        """∇𝓛(w), over its largest entry in size."""
+        signs, logs = self.log_gradient(w)
+        direction: Floats = signs * np.exp(logs - logs.max(-1, keepdims=True))
+        return direction
+
+    def gradient_of_log(self, w: Floats) -> Floats:
+        """∇𝓛(w)/𝓛(w)."""
+        margins = self.margins(w)
+        pull, scale = self._scaled_pull(self._log_pulls(margins))
+        return pull * -np.exp(scale - self._log_loss(margins)[..., None])
+
+    def in_units(
+        self, state: State, epsilon: Fraction, squares: str, *sums: str
+    ) -> tuple[Floats, Floats | float]:
+        """∇𝓛 and ε, in units in which they and the memory are at most 1 once that is needed."""
+        kept, logs = state.memory, self._log_pulls(self.margins(state.w))
+        if "epsilon" not in kept:
+            kept["epsilon"] = as_float(epsilon, "epsilon")
+        floor = kept["epsilon"]
+        # Beside a positive ε, a gradient whose square underflows is nothing.
+        if "unit" not in kept and (logs if floor else np.abs(logs)).max() < _SAFE_LOG:
+            return -(np.exp(logs)[..., None, :] @ self.rows)[..., 0, :], floor
+        pull, scale = self._scaled_pull(logs)
+        old, held = kept.get("unit", 0.0), kept.get(squares, 0.0)
+        unit = np.maximum(np.log(np.abs(pull)) + scale, np.log(held) / 2 + old)
+        unit = kept["unit"] = np.maximum(unit, math.log(floor) if floor else LOG_ZERO)
+        # Each cap is reached only by a factor of 0, which must not meet an infinite one.
+        change = np.exp(np.minimum(old - unit, _LOG_HUGE))
+        kept[squares] = held * change * change
+        for name in sums:
+            kept[name] = kept[name] * change
+        return pull * -np.exp(np.minimum(scale - unit, _LOG_HUGE)), floor and floor * np.exp(-unit)
 
     def log_gradient(self, w: Floats) -> tuple[Floats, Floats]:
         """The sign of each entry of ∇𝓛(w) and the logarithm of its size, which never underflows."""
-        logs = self._log_pulls(self.margins(w))
+        pull, scale = self._scaled_pull(self._log_pulls(self.margins(w)))
+        with np.errstate(divide="ignore"):
+            return -np.sign(pull), np.maximum(np.log(np.abs(pull)) + scale, LOG_ZERO)
+
+    def _scaled_pull(self, logs: Floats) -> tuple[Floats, Floats]:
+        """−∇𝓛 over exp(scale), and that scale, from the logarithms of the rows' pulls."""
         scale = logs.max(-1, keepdims=True)
         shifted = logs - scale
         if shifted.min() > -_SAFE_SPREAD:
@@ -94,12 +146,14 @@ class Objective:
             felt = np.where(self.rows == 0, LOG_ZERO, logs[..., None])
             scale = felt.max(-2)
             pull = (np.exp(felt - scale[..., None, :]) * self.rows).sum(-2)
-        with np.errstate(divide="ignore"):
-            return -np.sign(pull), np.maximum(np.log(np.abs(pull)) + scale, LOG_ZERO)
+        return pull, scale
 
     def log_loss(self, w: Floats) -> Floats:
         """log 𝓛(w), which never underflows."""
-        margins, loss = self.margins(w), self.problem.loss
+        return self._log_loss(self.margins(w))
+
+    def _log_loss(self, margins: Floats) -> Floats:
+        loss, margins = self.problem.loss, margins if self.shifts is None else margins + self.shifts
         if loss == EXPONENTIAL:
             logs = -margins
         elif loss == LOGISTIC:
@@ -113,6 +167,8 @@ class Objective:
                     for u in margins.flat
                 ]
             logs = np.reshape(values, margins.shape)
+        if self.log_mass is not None:
+            logs = logs + self.log_mass[:: self.group]
         total: Floats = np.logaddexp.reduce(logs, axis=-1)
         return total
 
@@ -121,9 +177,12 @@ class Objective:
         odds: Floats = np.logaddexp.reduce(-groups, axis=-1, keepdims=True)
         return odds
 
-    def _log_pulls(self, margins: Floats) -> Floats:
+    def _log_pulls(self, margins: Floats, part: slice = _ALL) -> Floats:
+        if self.shifts is not None:
+            margins = margins + self.shifts[..., part]
         if self.group == 1:
-            return self.problem.loss.log_weight(margins)
-        totals = np.logaddexp(0.0, self._log_odds(margins))
-        shared: Floats = np.repeat(totals[..., 0], self.group, axis=-1)
-        return -margins - shared
+            logs = self.problem.loss.log_weight(margins)
+        else:
+            totals = np.logaddexp(0.0, self._log_odds(margins))
+            logs = -margins - np.repeat(totals[..., 0], self.group, axis=-1)
+        return logs if self.log_mass is None else logs + self.log_mass[part]

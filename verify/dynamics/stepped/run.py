@@ -6,20 +6,21 @@ shadows part from it, and the error estimate grows with the gap.
 """
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 from verify.dynamics.stepped.audit import OPENING, audit_steps
 from verify.dynamics.stepped.objective import Objective, as_float
 from verify.dynamics.trajectory import Iterate
-from verify.errors import Diverged, InputError, OutOfReach, VerifyError
+from verify.errors import Diverged, Inconclusive, InputError, OutOfReach, VerifyError
 from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.losses.loss import Floats
 from verify.model import Horizon, Problem
+from verify.model.risk import plain_path
 from verify.numbers import ball, to_mpf
 from verify.optimisers import far_reaching
 from verify.optimisers.rule import GENERATOR, Rule
@@ -56,11 +57,23 @@ def step_count(problem: Problem, horizon: Horizon) -> int:
     limit = step_limit(problem)
     if horizon.steps is None or horizon.steps > limit:
         raise OutOfReach(
-            f"{problem.rule} takes every step, and t = {horizon} is past its limit of "
-            f"{limit:,} steps on this data. Ask for fewer, or use one of "
-            f"{', '.join(far_reaching())}, which reach any horizon."
+            f"{problem.obstacle or f'this run of {problem.rule} takes every step'}, and "
+            f"t = {horizon} is past its limit of {limit:,} steps on this data. Ask for fewer."
+            + f" These reach huge t: {', '.join(far_reaching())}."
+            * (not problem.rule.law)
         )
     return horizon.steps
+
+
+def require_steps(problem: Problem) -> None:
+    """Refuse a flow, whose path is not made of steps."""
+    if (law := problem.rule.law) and law.continuous:
+        if problem.obstacle:
+            raise Inconclusive(
+                "gradient flow with weight decay is followed only on a loss that is known to be "
+                "convex. Use gd."
+            )
+        raise InputError(f"{problem.rule} is not run in floats. Use Trajectory for it.")
 
 
 def float_run(problem: Problem, at: Iterable[Horizon | int | str]) -> tuple[Iterate, ...]:
@@ -79,8 +92,7 @@ class FloatRun:
     """The path of a rule that takes every step. It goes on from the latest horizon asked for."""
 
     def __init__(self, problem: Problem) -> None:
-        if problem.extras or (problem.law and not problem.law.divisor):
-            raise InputError(f"{problem.rule} is not run in floats. Use Trajectory for it.")
+        require_steps(problem)
         self.problem, self.digits = problem, 15
         self._known: dict[Horizon, Iterate] = {}
         self._reached: float = math.inf
@@ -89,8 +101,11 @@ class FloatRun:
         """The iterate after ``horizon`` steps."""
         horizon = Horizon.parse(horizon)
         if horizon not in self._known:
-            with np.errstate(all="ignore"):
-                w, error = self._advance(step_count(self.problem, horizon))
+            try:
+                with np.errstate(all="ignore"):
+                    w, error = self._advance(step_count(self.problem, horizon))
+            except FloatingPointError:
+                raise Inconclusive(f"{self.problem.rule} underflows in floats.") from None
             point = tuple(to_mpf(ball(x)) for x in w.tolist())
             self._known[horizon] = Iterate(horizon, point, to_mpf(ball(error)))
         return self._known[horizon]
@@ -107,7 +122,7 @@ class FloatRun:
             if t % _WATCH and t < end:
                 continue
             if not np.abs(w).max() < _BLOW_UP:
-                raise Diverged(_blow_up(self.problem, t))
+                raise _blow_up(self.problem, t)
             gaps = w[1:] - w[0]
             spread = max(self._spread, math.sqrt((gaps * gaps).sum(-1).max()))
             size = max(self._size, math.sqrt(w[0] @ w[0]))
@@ -115,16 +130,21 @@ class FloatRun:
                 self._spread, self._size = spread, size
             if t == end:
                 break
-        if self.problem.rule.built_in:  # A user's rule is the only statement of its recurrence.
+        if self.problem.rule.built_in or self.problem.rule.law:  # Else it may need floats.
             audit_steps(self.problem, points)
         self._reached, self._points = end, points
         # The shadows share the rounding of the sums, which may all lean one way.
         return points[end], _SAFETY * (spread + (end + 1) * _ROUNDING * size)
 
 
-def _blow_up(problem: Problem, t: int) -> str:
+def _blow_up(problem: Problem, t: int) -> VerifyError:
+    if (law := problem.rule.law) and law.divisor == "length" and not problem.weight_decay:
+        return Inconclusive(
+            f"by step {t} the gradient is 0 as far as floats can tell, so {problem.rule} has no "
+            "direction to take."
+        )
     doubt = "" if problem.loss.decreasing else ", or met a margin where the loss does not fall"
-    return (
+    return Diverged(
         f"{problem.rule} diverges: by step {t} the iterates left the floats{doubt}. "
         "Use a smaller step."
     )
@@ -140,31 +160,33 @@ def _paths(problem: Problem) -> Iterator[Floats]:
 
     rows = shadowed(objective.rows)
     starts = shadowed(np.array([as_float(x, "the start") for x in problem.init]))
+    shifts = None if objective.shifts is None else shadowed(objective.shifts)
     yield starts
-    if rule.built_in:
-        yield from rule.float_steps(starts, replace(objective, rows=rows))
-    else:
+    if rule.built_in or rule.law:
+        yield from plain_path(problem, starts, replace(objective, rows=rows, shifts=shifts), rule)
+        return
+    own = []
+    for k, by in enumerate((0, _NUDGE, -_NUDGE)):
         # A user's rule may turn on its step or a setting alone, so these are nudged too.
-        own = [
-            _guarded(_nudged(rule, by), w, _nudged(replace(objective, rows=data), by))
-            for w, data, by in zip(starts, rows, (0, _NUDGE, -_NUDGE), strict=True)
-        ]
-        yield from map(np.array, zip(*own, strict=True))
+        nudged = (1 + by).__mul__ if by else float
+        seen = replace(objective, rows=rows[k], shifts=None if shifts is None else shifts[k])
+        own.append(_guarded(with_floats(rule, nudged), starts[k], with_floats(seen, nudged)))
+    yield from map(np.array, zip(*own, strict=True))
 
 
-def _nudged(holder: _T, by: float) -> _T:
-    """A copy whose floats are all larger by this share."""
-    moved = object.__new__(type(holder))
+def with_floats(holder: _T, change: Callable[[float], Any]) -> _T:
+    """A copy in which each field that is a float is changed."""
+    changed = object.__new__(type(holder))
     for name, x in ((field.name, getattr(holder, field.name)) for field in fields(holder)):
-        object.__setattr__(moved, name, x + x * by if type(x) is float else x)
-    return moved
+        object.__setattr__(changed, name, change(x) if type(x) is float else x)
+    return changed
 
 
 def _guarded(rule: Rule, w: Floats, objective: Objective) -> Iterator[Floats]:
     """A user's rule, with a clear error for each way that it can go wrong."""
     count = 0
     try:
-        for count, value in enumerate(rule.float_steps(w.copy(), objective), 1):
+        for count, value in enumerate(plain_path(objective.problem, w.copy(), objective, rule), 1):
             before, w = w, np.array(value)
             if w.shape != before.shape or w.dtype.kind not in "fiu":
                 raise InputError(
