@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
+import numpy as np
 from flint import arb
 
 from verify.dynamics.panels.arc import Arc
@@ -43,6 +44,9 @@ class Iterate:
         return tuple(arb(ball(x), radius) for x in self.w)
 
 
+_Reading: TypeAlias = tuple[Iterate, tuple[Ball, ...]]
+
+
 class Trajectory:
     """The path of ``problem``'s optimiser, computed on demand and kept for later horizons.
 
@@ -73,6 +77,21 @@ class Trajectory:
             self._known[horizon] = self._follow(horizon)
         return self._known[horizon]
 
+    @property
+    def reach(self) -> Horizon:
+        """The last horizon that the rule can be followed to."""
+        return self._plain.system.clock.reach
+
+    def metric(self, horizon: Horizon | int | str) -> tuple[Ball, ...]:
+        """AdaGrad's √G + ε for each coordinate, where G sums the updates before ``horizon``."""
+        if (law := self._plain.system.law).divisor != "root":
+            raise InputError(f"{self.problem.rule} has no metric of its own.")
+        self.at(horizon)  # For its audit.
+        found, squares = self._plain.read(Horizon.parse(horizon))
+        with precision(self.digits + Horizon.parse(horizon).extra_digits + 20):
+            roots = [x.nonnegative_part().sqrt() for x in squares] or [arb(0)] * len(found.w)
+            return tuple(root + ball(law.epsilon) for root in roots)
+
     def _follow(self, horizon: Horizon) -> Iterate:
         try:
             return self._plain.at(horizon)
@@ -82,9 +101,9 @@ class Trajectory:
             return self._periodic.at(horizon)
 
     def pieces(self, until: Horizon | int | str) -> list[Steps | Panel]:
-        """The path from step 0 to ``until`` or beyond, for gradient descent or heavy ball."""
+        """The path from step 0 to ``until`` or beyond, for descent and its momentum rules."""
         clock = self._plain.system.clock
-        if clock.continuous or clock.updates > 1:
+        if clock.continuous or clock.updates > 1 or clock.law.divisor:
             raise InputError(f"the path of {self.problem.rule} does not come in pieces.")
         moment, _ = clock.moment(Horizon.parse(until))
         self._plain.ask(lambda run: run.extend(moment, patient=True))
@@ -106,7 +125,7 @@ class _Follower:
         # A measured growth of errors is one random sample of it, so it gets a wide allowance.
         self._caution = 0 if system.contracts else 4
         self._guard = 4 + self._caution + math.ceil(-math.log10(1 - system.momentum))
-        self._step_guard = self._guard + 8
+        self._step_guard, self._spare = self._guard + 8, system.spare_digits(Horizon(1))
         self.run = self._new_run()
 
     def _new_run(self) -> Run:
@@ -116,32 +135,47 @@ class _Follower:
         panels, steps = digits + self._guard, digits + self._step_guard
         self._milestones = list(_MILESTONES)
         self._audited: set[object] = set()
-        return Run(self.system, self._budget, allowed, panels, steps)
+        return Run(self.system, self._budget, allowed, panels, steps, self._spare)
 
     def at(self, horizon: Horizon) -> Iterate:
         """The iterate, once the milestones before it and the piece that holds it are audited."""
-        found = self._read(horizon)
+        if (spare := self.system.spare_digits(horizon)) > self._spare:
+            self._spare, self._budget = spare, Budget(self.system, self._digits + spare)
+            self.run = self._new_run()
+        found = self.read(horizon)
         piece = self.run.last_read
         if piece not in self._audited and horizon not in _MILESTONES:
             self._audit(found)
             self._audited.add(piece)
         while self._milestones and (t := self._milestones[0]) <= horizon:
-            self._audit(self._read(t))
+            self._audit(self.read(t))
             self._milestones.remove(t)
-        return found
+        return found[0]
 
-    def _audit(self, latest: Iterate) -> None:
+    def _audit(self, latest: _Reading) -> None:
         def read(t: Horizon, places: int) -> tuple[Ball, ...]:
-            return (latest if (t, places) == (latest.t, 0) else self._read(t, places)).balls()
+            found, squares = latest if (t, places) == (latest[0].t, 0) else self.read(t, places)
+            return found.balls() + squares
 
         period = self._period if isinstance(self.run.last_read, Arc) else None
-        audit(self._problem, read, latest.t, max(self._digits, 8), period)
+        audit(self._problem, read, latest[0].t, max(self._digits, 8), period)
 
-    def _read(self, horizon: Horizon, places: int = 0) -> Iterate:
-        w, error = self.ask(lambda run: run.at(*self.system.clock.moment(horizon, places)))
+    def read(self, horizon: Horizon, places: int = 0) -> _Reading:
+        """The iterate and AdaGrad's sums of squares, with no audit."""
+        moment = self.system.clock.moment(horizon, places)
+        whole, error = self.ask(lambda run: run.at(*moment))
+        w, squares = np.split(whole, [self.system.dimension])
         with precision(20):
-            estimate = to_mpf((error * 10**self._caution).upper())
-        return Iterate(horizon, tuple(map(to_mpf, w)), estimate)
+            error = (error * 10**self._caution).upper()
+            epsilon = ball(self.system.law.epsilon)
+            roots = [abs(x).sqrt() for x in squares]
+            # The error covers √G + ε, relative to its size.
+            gaps = [(root + epsilon) * error for root in roots]
+            radii = [
+                (gap * (2 * root + gap)).upper() for gap, root in zip(gaps, roots, strict=True)
+            ]
+        found = Iterate(horizon, tuple(map(to_mpf, w)), to_mpf(error))
+        return found, tuple(map(arb, squares, radii))
 
     def ask(self, question: Callable[[Run], _Answer]) -> _Answer:
         while True:

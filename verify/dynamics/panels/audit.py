@@ -8,19 +8,20 @@ about 1/t². Once a step is too short to see, k is a share of t that shows half 
 
 import math
 from collections.abc import Callable, Sequence
+from typing import Any
 
 from flint import arb
 
 from verify.dynamics.arrays import array
 from verify.errors import InternalFault
 from verify.model import Horizon, Problem
-from verify.model.risk import BallOracle
+from verify.model.risk import BallOracle, plain_move
 from verify.numbers import Ball, balls, norm, precision
 from verify.optimisers.protocols import State
 from verify.optimisers.recurrence import Law
 
 Reader = Callable[[Horizon, int], Sequence[Ball]]
-"""Gives w, widened by its error, at a horizon that is divided by the given power of ten."""
+"""Gives w and any sums of squares, in balls, at a horizon divided by the given power of ten."""
 
 FLOW_PLACES = 4
 """The flow can be read at multiples of 10^−FLOW_PLACES."""
@@ -38,31 +39,38 @@ def audit(problem: Problem, read: Reader, t: Horizon, digits: int, period: int |
     end = Horizon(t.mantissa, t.exponent + places)
     period = period or int(t.steps is None)  # So far out, t − 1 cannot be written down.
     cycles = math.log10(end.mantissa or 1) - math.log10(examples * (period or 1))
-    power = end.exponent + math.floor(cycles) - digits // 2 - 2
+    power = end.exponent + math.floor(cycles)
+    if law.normalised:
+        # Here a step is as long as the schedule makes it.
+        power = math.floor(power * -law.schedule.power)
+    power -= digits // 2 + 2
     cycle, power = (examples * period, power) if period and power > 0 else (1, 0)
     start = _less(end, cycle, power)
-    first, last = read(start, places), read(end, places)
+    first, last, count = read(start, places), read(end, places), len(problem.init)
     with precision(20):
-        size = float(sum((abs(x.mid()) for x in last), arb(1)).log()) / math.log(10)
+        size = float(sum((abs(x.mid()) for x in last[:count]), arb(1)).log()) / math.log(10)
     with precision(digits + 30 + int(size) + t.extra_digits):
         if not t.mantissa:
-            found, expected = list(last), list(balls(problem.init))
+            found, expected = list(last[:count]), list(balls(problem.init))
         else:
             found = [b - a for a, b in zip(first, last, strict=True)]
+            turn: Any = start.mantissa * pow(10, start.exponent, examples)
+            turn = start.log(0) / 10**places if law.schedule else turn
             if power or law.continuous:
                 # A path of descent draws ever nearer to where it will be, so this box holds it.
-                length = norm(x.abs_upper() for x in found).upper()
-                first = [x + arb(0, length) for x in last]
-            turn = start.mantissa * pow(10, start.exponent, examples)
+                length = norm(x.abs_upper() for x in found[:count]).upper()
+                sums = map(arb.union, first[count:], last[count:])
+                first = [*(x + arb(0, length) for x in last[:count]), *sums]
+                turn = turn.union(end.log(0) / 10**places) if law.schedule else turn
             times = ((power - places) * arb.const_log10()).exp()
-            late = found
+            late = found[:count]
             # Past this power, a lag of one step changes the stretch by far less than the error.
-            if law.momentum and power < 2 * (digits + size):
+            if law.remembers and power < 2 * (digits + size):
                 early = (read(_less(moment, 1, 0), 0) for moment in (start, end))
                 late = [b - a for a, b in zip(*early, strict=True)]
             # An update is linear in the last move, so over a cycle the mean of those will do.
-            state = State(array(first), turn, array(late) / (times * cycle))
-            expected = [x * times for x in _move(problem, state, cycle)]
+            state = State(array(first[:count]), turn, array(late) / (times * cycle))
+            expected = [x * times for x in _move(problem, state, cycle, first[count:])]
         if any(abs(a - b) > 0 for a, b in zip(found, expected, strict=True)):
             raise InternalFault(
                 f"the engine's path breaks the recurrence of {problem.rule} at t = {t}"
@@ -76,10 +84,10 @@ def _less(t: Horizon, count: int, power: int) -> Horizon:
     return Horizon(max(left, 0), shared)
 
 
-def _move(problem: Problem, state: State, updates: int) -> list[Ball]:
-    """Enclose what ``updates`` plain steps add to w."""
+def _move(problem: Problem, state: State, updates: int, sums: Sequence[Ball]) -> list[Ball]:
+    """Enclose what ``updates`` plain steps add to w, and then what one adds to AdaGrad's sums."""
     oracle, moved = BallOracle(problem), state.w * 0
     for k in range(updates):
-        here = State(state.w + moved, state.t + k, state.last)
-        moved = moved + problem.rule.update(here, oracle)
-    return list(moved)
+        here = State(state.w + moved, state.t + k, state.last, {"G": array(sums)} if sums else {})
+        moved = moved + plain_move(problem, here, oracle)
+    return [*moved, *(x * x for x in (oracle.gradient(state.w) if sums else ()))]

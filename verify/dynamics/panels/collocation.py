@@ -7,16 +7,23 @@ import numpy as np
 from flint import arb, arb_mat
 from numpy.typing import NDArray
 
-from verify.dynamics.arrays import Floats, Indices, entries, floats, matrix
-from verify.dynamics.panels import gaps
+from verify.dynamics.arrays import Floats, Indices, entries, floats
+from verify.dynamics.panels import gaps, response
+from verify.dynamics.panels.adagrad import AdagradEquations, AdagradFrame, AdagradResidual
 from verify.dynamics.panels.arc import Arc
 from verify.dynamics.panels.budget import Budget
 from verify.dynamics.panels.chebyshev import chebyshev_values, grid
-from verify.dynamics.panels.clock import Moment
-from verify.dynamics.panels.frame import Frame
-from verify.dynamics.panels.newton import Equations, Rejected
+from verify.dynamics.panels.clock import LN10, Moment
+from verify.dynamics.panels.frame import Frame, size_digits
+from verify.dynamics.panels.newton import Equations, Rejected, log_tick
+from verify.dynamics.panels.normalised import (
+    NormalisedEquations,
+    NormalisedFrame,
+    NormalisedResidual,
+)
 from verify.dynamics.panels.plan import ROUNDING, plan_residual
 from verify.dynamics.panels.polish import Residual, polish, propose
+from verify.dynamics.panels.system import System
 from verify.numbers import precision
 
 TAIL = 3
@@ -62,20 +69,35 @@ class Solved:
     """The logarithm of how much it can magnify an error."""
 
 
+def kinds(system: System) -> tuple[type[Frame], type[Equations], type[Residual]]:
+    """The classes that make a panel of this system."""
+    if system.accumulates:
+        return AdagradFrame, AdagradEquations, AdagradResidual
+    if system.law.normalised:
+        return NormalisedFrame, NormalisedEquations, NormalisedResidual
+    return Frame, Equations, Residual
+
+
 def solve_panel(frame: Frame, end: Moment, length: float, degree: int, budget: Budget) -> Solved:
     """Continue the path to ``end``, which lies ``length`` further in σ, or raise ``Rejected``."""
     solution = _solve_in_floats(frame, length, degree, budget)
     if solution is None:
-        return Solved(Arc(frame, end, length), Spectrum(0, math.inf), 0.01, 0)
+        return Solved(
+            Arc(frame, end, length), Spectrum(0, math.inf), 4 if frame.system.law.decay else 0.01, 0
+        )
     equations, near = solution
-    _require_stability(equations)
-    reaches = _log_reaches(equations)
+    response.require_stability(equations)
+    reaches = response.log_reaches(equations)
     _require_no_hidden_rows(equations, reaches)
     influence = np.fmax.reduce(equations.logs + reaches, axis=0, initial=-np.inf)
     # What one unit of relative rounding in each row's weight would cost, in tolerances.
     costs = np.where(influence > -np.inf, influence + np.log(equations.magnitudes()), -np.inf)
     height = float((np.log(np.abs(equations.values).max(axis=0)) + equations.log_units).max())
     ceiling = max(height + math.log(degree), float(np.logaddexp.reduce(costs)))
+    if frame.system.law.decay:
+        # The decay pulls on all of w, which is rounded like a margin.
+        size = size_digits(frame.state.w) * LN10 + float(equations.log_units.max())
+        ceiling = max(ceiling, size + math.log(100))
     noise = ceiling + math.log(10 * ROUNDING)
     rough = np.log(np.abs(equations.grid.to_coefficients @ equations.values))
     _screen((rough + equations.log_units).max(axis=1), noise, 1.5)
@@ -87,7 +109,7 @@ def solve_panel(frame: Frame, end: Moment, length: float, degree: int, budget: B
         true_length = frame.length_to(end)
     frame.basis.refine(plan.digits)
     with precision(plan.digits):
-        residual = Residual(equations, true_length, plan)
+        residual = kinds(frame.system)[2](equations, true_length, plan)
         residual.use_recurrence(_is_discrete(equations, height, ceiling))
         proposal = propose(equations, residual, noise)
         if proposal is not None:
@@ -105,17 +127,18 @@ def solve_panel(frame: Frame, end: Moment, length: float, degree: int, budget: B
     if not tail < math.log(max(1, left + plan.error)):
         # A plateau comes from a jump or a corner, which only a much shorter panel can resolve.
         raise Unresolved(spectrum) if plateau == -math.inf else Rejected(0.2)
-    arc = Arc(frame, end, length, coefficients, matrix(frame.basis.directions[equations.moving]))
+    arc = Arc(frame, end, length, coefficients, equations.directions())
     # A jump of a at the left end, which collocation smooths over, shows as a tail of a/degree.
     error = math.sqrt(len(equations.moving)) * (2 * degree * math.exp(tail) + left + 0.1)
-    return Solved(arc, spectrum, error + plan.error, _log_growth(equations))
+    return Solved(arc, spectrum, error + plan.error, response.log_growth(equations))
 
 
 def _is_discrete(equations: Equations, height: float, ceiling: float) -> bool:
     """Whether the recurrence differs noticeably from its limit: by P″·h, for ticks of length h."""
     system, s = equations.frame.system, equations.frame.float_s
-    log_tick = math.log(2 * equations.grid.degree**2 / (equations.length * s)) - s
-    gap = max(log_tick + height, ceiling - s) - math.log(1 - system.momentum)
+    # The drift's own share is always exact under normalised descent.
+    gap = max(log_tick(equations) + height, -math.inf if system.law.normalised else ceiling - s)
+    gap += math.log((1 + system.law.lookahead) / (1 - system.momentum))
     return gap > -8 and not system.clock.continuous
 
 
@@ -124,7 +147,7 @@ def _series(equations: Equations, residual: Residual, height: float) -> tuple[ar
     frame = equations.frame
     coefficients = (grid(equations.grid.degree).to_coefficients * residual.values).mid()
     logs = np.log(np.abs(floats(entries(coefficients * arb(-frame.log_tolerance).exp()))))
-    logs = (logs + frame.log_scales[equations.moving]).max(axis=1)
+    logs = (logs + (equations.log_units + frame.log_tolerance)).max(axis=1)
     return coefficients, np.where(logs < np.inf, logs, height)
 
 
@@ -140,6 +163,9 @@ def _pushed(equations: Equations, logs: Floats, near: NDArray[np.bool_], margin:
     if near.any():
         moving |= frame.basis.nonzero[near].any(axis=0)
     moving[[k for k, _ in frame.slopes]] = True
+    moving |= bool(
+        frame.system.law.decay or (frame.system.coupled and moving[frame.frozen :].any())
+    )
     moving[: frame.frozen] = False
     return np.flatnonzero(moving)
 
@@ -151,8 +177,12 @@ def _solve_in_floats(
 
     The rows that must be weighed in balls are returned too.
     """
-    coarse = Equations(frame, length, min(max(8, degree // 4), 14))
+    kind = kinds(frame.system)[1]
+    coarse, fine = kind(frame, length, min(max(8, degree // 4), 14)), kind(frame, length, degree)
     guess = coarse.guess()
+    if isinstance(frame, NormalisedFrame):
+        _refine(coarse, fine, guess, np.arange(frame.basis.rank), budget)
+        return fine, np.arange(frame.system.size) == frame.anchor
     weights, logs = coarse.weigh(guess @ frame.basis.floats.T)
     logs[0] = np.fmax(logs[0], coarse.starting_logs())
     near = np.zeros(frame.system.size, dtype=bool)
@@ -161,7 +191,6 @@ def _solve_in_floats(
         # This is only a guess at the margins, so it takes in the rows that come close.
         near = gaps.near_rows(frame, 0.9 * lowest - 2)
     moving = _pushed(coarse, logs, near, 15)
-    fine = Equations(frame, length, degree)
     if not len(moving):
         weights, logs = fine.weigh(np.zeros(1))
         # With no P the margins are monotone, so they are least at one end.
@@ -169,68 +198,25 @@ def _solve_in_floats(
         if len(_pushed(fine, logs, near, 7)):
             raise Rejected
         return None
-    budget.spend_on_floats(degree, len(moving))
+    _refine(coarse, fine, guess, moving, budget)
+    near = gaps.near_rows(frame, gaps.crossed(fine)[0].min(axis=0)) if custom else near
+    if np.setdiff1d(_pushed(fine, fine.logs, near, 7), moving).size:
+        raise Rejected(0.5)
+    logs = fine.logs - fine.log_kappa - (fine.log_times - float(frame.log_time))
+    if custom and not frame.stays_frozen(logs, slack=15):
+        raise Rejected(0.5)
+    return fine, near
+
+
+def _refine(
+    coarse: Equations, fine: Equations, guess: Floats, moving: Indices, budget: Budget
+) -> None:
+    budget.spend_on_floats(fine.grid.degree, len(moving))
     coarse.restrict(moving)
     coarse.solve(guess[:, moving], 1e-3)
     fine.restrict(moving)
     series = chebyshev_values(2 * fine.grid.positions - 1, coarse.grid.degree)
     fine.solve(series @ (coarse.grid.to_coefficients @ coarse.values), 1e-7)
-    near = gaps.near_rows(frame, gaps.crossed(fine)[0].min(axis=0)) if custom else near
-    if np.setdiff1d(_pushed(fine, fine.logs, near, 7), moving).size:
-        raise Rejected(0.5)
-    if custom and not frame.stays_frozen(fine.logs - fine.log_kappa - fine.spans, slack=15):
-        raise Rejected(0.5)
-    return fine, near
-
-
-def _require_stability(equations: Equations) -> None:
-    """Real steps follow a smooth solution only where they do not overshoot it more each time."""
-    system = equations.frame.system
-    if system.clock.continuous:
-        return
-    gains = (
-        equations.linear.blocks * (equations.per_tick / float(1 + system.momentum))[:, None, None]
-    )
-    suspect = gains[np.einsum("jkl,jkl->j", gains, gains) > 1]
-    if len(suspect):
-        roots = np.linalg.eigvals(suspect)
-        if (np.abs(1 - roots[np.abs(roots) > 1]) > 1).any():
-            raise Rejected
-
-
-def _scaled_blocks(equations: Equations) -> tuple[Floats, Floats, Floats]:
-    """The Jacobian's blocks and the identity, both scaled to a diagonal near 1, and the scaling."""
-    scales = equations.linear.scales()
-    outer = scales[:, :, None] * scales[:, None, :]
-    identity = np.eye(scales.shape[1]) * outer / equations.kappa[:, :, None]
-    return equations.linear.blocks * outer, identity, outer
-
-
-def _log_growth(equations: Equations) -> float:
-    """Only a loss that is not convex can push nearby paths apart."""
-    if not (equations.weights.slopes < 0).any():
-        return 0.0
-    blocks, identity, _ = _scaled_blocks(equations)
-    symmetric = (blocks + blocks.transpose(0, 2, 1)) / 2
-    rate = 1e-3
-    while np.linalg.eigvalsh(symmetric + rate * identity).min() < 0:
-        rate *= 1.5
-        if rate > 2:
-            raise Rejected(0.5)
-    return 2 * rate / float(1 - equations.frame.system.momentum)
-
-
-def _log_reaches(equations: Equations) -> Floats:
-    """How many tolerances w moves for a unit of weight on a row near a node, as logarithms."""
-    frame = equations.frame
-    blocks, identity, outer = _scaled_blocks(equations)
-    try:
-        inverses = np.linalg.inv(blocks + identity * (float(1 - frame.system.momentum) / 4))
-    except np.linalg.LinAlgError:
-        raise Rejected from None
-    compliances = np.exp(frame.log_scales[equations.moving]) @ (np.abs(inverses) * outer)
-    logs: Floats = np.log(compliances @ np.abs(equations.rows.T)) - frame.log_tolerance
-    return logs
 
 
 def _require_no_hidden_rows(equations: Equations, reaches: Floats) -> None:

@@ -50,7 +50,7 @@ def crossed(equations: Equations) -> tuple[Floats, Floats]:
     margins = np.vstack([equations.frame.weights.margins, equations.weights.margins])
     # The drift's share is monotone, however fast it grows from node to node.
     drifted = np.vstack([equations.frame.float_margins, equations.drifted_margins])
-    shifts = np.vstack([0 * margins[0], equations.values @ equations.rows.T])
+    shifts = np.vstack([0 * margins[0], equations.shifts])
     if equations.frame.system.cyclic:
         shifts += margins - (drifted + shifts)
     (low, high), (down, up) = _ranges(margins), _ranges(shifts)

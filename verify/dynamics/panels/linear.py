@@ -5,6 +5,7 @@ directions. Arrays have one line for each node.
 """
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy.linalg.lapack import dgetrf, dgetrs
@@ -26,7 +27,10 @@ class Linearised:
     """The Jacobian at the latest point, with factors that may date from an earlier one."""
 
     def __init__(self, operator: Floats, kappa: Floats, units: Floats) -> None:
-        """``units`` weigh the directions when the size of a solution is judged."""
+        """The operator's size is about 1/``kappa``.
+
+        ``units`` weigh the directions when the size of a solution is judged.
+        """
         self.operator, self._kappa, self._units = operator, kappa, units
         self._iterative = len(operator) * len(units) >= _MIN_ITERATIVE
         self._age = math.inf
@@ -38,11 +42,27 @@ class Linearised:
 
     def scales(self) -> Floats:
         """The scaling of the unknowns that brings the diagonal near 1."""
-        result: Floats = (np.abs(np.einsum("jkk->jk", self.blocks)) + 1 / self._kappa) ** -0.5
+        result: Floats = (np.abs(np.einsum("jkk->jk", self.blocks)) + self._inertia()) ** -0.5
         return result
 
     def _apply(self, step: Floats) -> Floats:
-        return self.operator @ step + (self.blocks @ step[:, :, None])[:, :, 0]
+        return self._moved(step) + (self.blocks @ step[:, :, None])[:, :, 0]
+
+    def _inertia(self) -> Floats:
+        return 1 / self._kappa
+
+    def _moved(self, step: Floats) -> Floats:
+        return self.operator @ step
+
+    def _fill(self, dense: Floats, scales: Floats) -> None:
+        operator = self.operator.T * scales.T[:, :, None] * scales.T[:, None, :]
+        np.einsum("kikj->kij", dense)[...] = operator
+
+    def _modes(self, block: Floats, node: int, among: Any) -> Floats:
+        return np.linalg.eigh(block)[1]
+
+    def _separate(self, modes: Floats) -> Floats:
+        return np.tile(self.operator, (len(modes), 1, 1))
 
     def solve(self, residual: Floats, accuracy: float = 1e-14) -> Floats:
         """The δ that cancels ``residual``, to about this relative accuracy."""
@@ -74,8 +94,7 @@ class Linearised:
         nodes, count = scales.shape
         # Filled as the transpose, so that LAPACK takes it without a copy.
         dense = np.zeros((count, nodes, count, nodes))
-        operator = self.operator.T * scales.T[:, :, None] * scales.T[:, None, :]
-        np.einsum("kikj->kij", dense)[...] = operator
+        self._fill(dense, scales)
         np.einsum("ljkj->jkl", dense)[...] += self.blocks * scales[:, :, None] * scales[:, None, :]
         *self._factors, singular = dgetrf(dense.reshape(nodes * count, -1).T, overwrite_a=True)
         if singular:
@@ -96,9 +115,9 @@ class Linearised:
         self._axes = np.zeros_like(middle)
         for tier in np.unique(tiers):
             among = np.ix_(tiers == tier, tiers == tier)
-            self._axes[among] = np.linalg.eigh((middle + middle.T)[among])[1]
+            self._axes[among] = self._modes((middle + middle.T)[among], node, among)
         along = np.einsum("jkl,kl->lj", self.blocks @ self._axes, self._axes)
-        separate = np.tile(self.operator, (len(along), 1, 1))
+        separate = self._separate(self._axes)
         np.einsum("kjj->kj", separate)[...] += along
         self._inverses, self._age = np.linalg.inv(separate), 0.0
 

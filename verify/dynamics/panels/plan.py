@@ -46,11 +46,14 @@ def plan_residual(
     digits, rounding = _working_digits(ceiling)
     margins = equations.weights.margins[:, exact]
     system = equations.frame.system
-    pure = margins.min() > system.tail_start(digits + 2)
-    pure = pure and _updates_commute(equations, exact, digits)
+    # Under normalised descent, what the tail leaves out is a speed, and is multiplied by s.
+    span = float(equations.spans[-1, 0] * (1 if system.law.normalised else 0))
+    pure = margins.min() > system.tail_start(digits + 2 + math.ceil(math.log10(1 + span)))
+    pure = pure and (system.law.normalised or _updates_commute(equations, exact, digits))
     if not pure:
         # A weight that is not taken from its tail needs the margin itself, however large.
-        size = np.abs(margins).max() + abs(float(equations.frame.log_time)) + equations.spans[-1, 0]
+        size = np.abs(margins).max() + abs(float(equations.frame.log_time))
+        size += 300 * span + abs(float(system.clock.slope)) * equations.spans[-1, 0]
         spare = 0 if system.built_in else _CANCELLATION
         digits, rounding = _working_digits(ceiling + spare + math.log1p(size / 300))
     return Plan(digits, exact, bool(pure), light, error + rounding)
@@ -62,7 +65,9 @@ def _split_rows(
     """The rows that need balls, the float force of the others, and the error of that force."""
     frame, system = equations.frame, equations.frame.system
     # Very small floats would underflow, so many digits need balls for all that matters.
-    trusted = system.built_in and frame.digits < 100 and not system.cyclic
+    trusted = (
+        system.built_in and frame.digits < 100 and not (system.cyclic or system.law.normalised)
+    )
     errors = costs + math.log(1000 * ROUNDING) if trusted else influence + 1
     order = np.argsort(errors)
     exact = np.ones(system.size, dtype=bool)

@@ -26,56 +26,82 @@ class Residual:
     """The residual of a panel's equations at the current precision, as P is built up."""
 
     def __init__(self, equations: Equations, length: Ball, plan: Plan) -> None:
-        exact, pure = plan.exact, plan.pure
-        frame = equations.frame
-        system, self._system = frame.system, frame.system
-        self._equations, self._length, self._exact, self._pure = equations, length, exact, pure
+        frame, self._system = equations.frame, equations.frame.system
+        self._equations, self._length = equations, length
+        self._exact, self._pure, self._light = plan.exact, plan.pure, plan.light
         self._grid = grid(equations.grid.degree)
-        spans = array((x.expm1() * frame.s).mid() for x in self._grid.positions * length)
+        spans = self._spans = array(
+            (x.expm1() * frame.s).mid() for x in self._grid.positions * length
+        )
         self._s = spans + frame.s
         self._kappa = array(x.sqrt() for x in self._s * (length / 2))
+        self._tail_factors, clock = self._kappa, self._system.clock
+        if clock.law.schedule:
+            self._tail_factors = self._kappa * np.exp(clock.bend(self._s) - clock.bend(frame.s))
+        self._times = np.stack([np.full(len(spans), arb(1)), spans], axis=1)
+        self._set_lines()
+        self.values = self._unweighed = self._unapplied = arb_mat(*equations.values.shape)
 
-        rows = self._basis_rows = frame.basis.rows[np.ix_(exact, equations.moving)]
+    def _set_lines(self) -> None:
+        """The arguments of the weights are ``_arguments`` + P·``_shifts``."""
+        system, frame, exact = self._system, self._equations.frame, self._exact
+        rows = self._basis_rows = frame.basis.rows[np.ix_(exact, self._equations.moving)]
         growth, rate = frame.drift.growth[exact], ball(system.rate)
         self._rows = matrix(rows) * 1  # Rounded, since short numbers multiply faster.
-        # The arguments of the weights are these lines times (P, 1, s − s_a).
-        if pure:
+        if self._pure:
             lines = [frame.exponents[exact], growth]
-            self._shifts, self._force_factors = self._rows.transpose() * -rate, self._kappa
+            self._shifts, self._force_factors = self._rows.transpose() * -rate, self._tail_factors
         else:
-            lines = [frame.margins[exact], (1 - growth) / rate]
-            self._shifts = self._rows.transpose()
-            self._force_factors = self._kappa * array(x.mid().exp() for x in spans + frame.log_time)
-        self._times = np.stack([np.full(len(spans), arb(1)), spans], axis=1)
+            lines = [frame.margins[exact], (ball(system.clock.slope) - growth) / rate]
+            self._shifts, self._force_factors = self._rows.transpose(), self._time_factors()
+        if spare := self._equations.values.shape[1] - rows.shape[1]:
+            zeros = [0] * (spare * len(rows))
+            self._shifts = arb_mat(rows.shape[1] + spare, len(rows), self._shifts.entries() + zeros)
         self._arguments = matrix(self._times) * matrix(np.stack(lines))
-        counts = system.counts[exact]
-        if (counts > 1).any():
-            self._rows = matrix(rows * counts[:, None])
-        self._light = plan.light
-        self.values = self._unweighed = self._unapplied = arb_mat(*equations.values.shape)
+        if system.counted:
+            self._basis_mass = system.mass()[exact, None]
+            self._rows = matrix(rows * self._basis_mass)
+
+    def _time_factors(self) -> Balls:
+        """κ times the step for each unit of s."""
+        gain, start = ball(self._system.clock.slope), self._equations.frame.log_time
+        result: Balls = self._tail_factors * array(
+            x.mid().exp() for x in self._spans * gain + start
+        )
+        return result
 
     def use_recurrence(self, discrete: bool) -> None:
         """Set up the left side: whole ticks, or their limit where the difference is negligible."""
-        equations, beta = self._equations, ball(self._system.momentum)
+        equations, law, beta = self._equations, self._system.law, ball(self._system.momentum)
+        speeds = equations.frame.drift.coordinates[equations.moving]
         self._operators: list[tuple[arb_mat, Balls]] = []
+        self._ahead: Balls | None = None
         if discrete:
-            t, pace = array(x.exp() for x in self._s), np.full(len(self._s), arb(0))
-            for ticks, share in ((1, arb(1)), (-1, beta))[: 2 if self._system.momentum else 1]:
-                in_s = array(x.log1p() for x in ticks / t)
-                in_sigma = array(x.log1p() for x in in_s / self._s)
+            self._pace = np.full(len(self._s), arb(0))
+            for ticks, share in ((1, arb(1)), (-1, beta))[: 1 + law.remembers]:
+                in_s, pace = self._system.clock.advance(self._s, ticks)
+                in_sigma = np.log1p(in_s / self._s)
                 square, factors = self._grid.differences(in_sigma * (2 / self._length))
-                factors = factors * in_sigma * t * self._s * share / self._kappa
-                self._operators.append((square, factors[:, None]))
-                pace = pace + t * in_s * share
+                factors = factors * in_sigma
+                scale = pace / in_s * self._s * share / self._kappa
+                self._operators.append((square, (factors * scale)[:, None]))
+                self._pace = self._pace + pace * share
+            if law.lookahead:
+                self._ahead = (factors * (-2 * ball(law.lookahead) / self._length))[:, None]
+                self._arguments -= (
+                    matrix(np.outer(in_s * ball(law.lookahead), speeds)) * self._shifts
+                )
         else:
             square, factors = self._grid.derivative
             self._operators.append((square, (factors * (1 - beta) / self._kappa)[:, None]))
-            pace = np.full(len(self._s), 1 - beta)
-        speeds = equations.frame.drift.coordinates[equations.moving]
-        self._constant = np.outer(pace * self._kappa, speeds)
-        if self._light.any():
-            self._constant = self._constant - self._light
+            self._pace = np.full(len(self._s), 1 - beta)
+        self._constant = np.outer(self._pace * self._kappa, speeds)
         self._applied = [arb_mat(*equations.values.shape) for _ in self._operators]
+        if law.decay:
+            frame = equations.frame
+            self._decay = self._time_factors()[:, None] * ball(law.decay)
+            start = frame.basis.directions[equations.moving] @ frame.state.w
+            self._constant += self._decay * (start + np.outer(self._spans, speeds))
 
     def add(self, change: arb_mat) -> None:
         """Add to P. A change has few bits, so the linear parts are cheap to bring up to date."""
@@ -84,25 +110,51 @@ class Residual:
 
     def evaluate(self) -> Balls:
         """Force minus motion at each node."""
+        motion = self._motion()
         self._arguments += self._unweighed.mid() * self._shifts
-        force = self._weights() * self._rows
-        self._unweighed = arb_mat(*self._equations.values.shape)
-        return self._less_motion(entries(force) * self._force_factors[:, None])
+        self._unweighed = arb_mat(*motion.shape)
+        return self._balance(motion)
+
+    def _motion(self) -> Balls:
+        """P's part of the left side."""
+        parts = []
+        for index, (square, factors) in enumerate(self._operators):
+            change = square * self._unapplied
+            self._applied[index] += change
+            parts.append(entries(self._applied[index]) * factors)
+        if self._ahead is not None:
+            self._unweighed = self._unweighed + matrix(entries(change) * self._ahead)
+        if self._system.law.decay:
+            parts.append(entries(self.values) * self._decay)
+        self._unapplied = arb_mat(*parts[0].shape)
+        motion: Balls = sum(parts[1:], parts[0])
+        return motion
+
+    def _balance(self, motion: Balls) -> Balls:
+        force = entries(self._weights() * self._rows) * self._force_factors[:, None]
+        return self._less_motion(force + self._light if self._light.any() else force, motion)
+
+    def _less_motion(self, force: Balls, motion: Balls) -> Balls:
+        result: Balls = force - self._constant - motion
+        return result
 
     def estimate(self) -> Balls | None:
         """The same at the float solution, to about 25 digits, if that is worth the set-up."""
         system = self._system
-        if not system.built_in or system.cyclic or len(self._exact) < _MANY_ROWS:
+        plain = system.built_in and not system.cyclic and self._ahead is None
+        if not plain or len(self._exact) < _MANY_ROWS:
             return None
-        rows = twofold.of(self._basis_rows)
-        counted = twofold.multiply(rows, (system.counts[self._exact, None], np.zeros(1)))
+        motion, rows = self._motion(), twofold.of(self._basis_rows)
+        counted = twofold.multiply(rows, twofold.of(self._basis_mass)) if system.counted else rows
         high, low = twofold.product(self._twofold_weights(rows), counted)
         if not np.isfinite(high + low).all():
             return None
-        return self._less_motion(entries(matrix(high) + matrix(low)) * self._kappa[:, None])
+        force = entries(matrix(high) + matrix(low)) * self._tail_factors[:, None]
+        return self._less_motion(force + self._light if self._light.any() else force, motion)
 
     def _twofold_weights(self, rows: twofold.Pair) -> twofold.Pair:
-        frame, values, group = self._equations.frame, self._equations.values, self._system.group
+        frame, group = self._equations.frame, self._system.group
+        values = self._equations.values[:, : rows[0].shape[1]]
         times = twofold.of(self._times)
         lines = twofold.of(np.stack([frame.exponents, frame.drift.growth])[:, self._exact])
         left = np.hstack([values, times[0]]), np.hstack([0 * values, times[1]])
@@ -110,19 +162,13 @@ class Residual:
         tails = twofold.exp(twofold.product(left, right))
         if self._pure or self._system.loss != LOGISTIC:
             return tails
-        odds = twofold.multiply(tails, twofold.of((self._kappa / self._force_factors)[:, None]))
+        odds = twofold.multiply(
+            tails, twofold.of((self._tail_factors / self._force_factors)[:, None])
+        )
         total = np.ones(1), np.zeros(1)
         for k in range(group):
             total = twofold.add(total, (odds[0][:, k::group], odds[1][:, k::group]))
         return twofold.divide(tails, (total[0].repeat(group, 1), total[1].repeat(group, 1)))
-
-    def _less_motion(self, force: Balls) -> Balls:
-        total: Balls = force - self._constant
-        for index, (square, factors) in enumerate(self._operators):
-            self._applied[index] += square * self._unapplied
-            total = total - entries(self._applied[index]) * factors
-        self._unapplied = arb_mat(*force.shape)
-        return total
 
     def _weights(self) -> arb_mat:
         system, arguments = self._system, self._arguments.mid()
@@ -139,7 +185,7 @@ class Residual:
         system, step = self._system, self._system.clock.step()
         rows, unit = system.rows()
         rows = rows[self._exact] * unit
-        pushes = rows * (system.counts[self._exact].astype(object) * step)[:, None]
+        pushes = rows * (system.mass()[self._exact] * step)[:, None]
         moved, pulls = arb_mat(len(margins), system.dimension), np.empty_like(margins)
         for first in range(0, len(rows), system.batch):
             turn = slice(first, first + system.batch)

@@ -2,15 +2,25 @@
 
 import math
 from bisect import bisect_left
+from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
 from flint import arb
 
 from verify.dynamics.arrays import Balls, array
+from verify.dynamics.panels.adagrad import leverage
 from verify.dynamics.panels.arc import Arc
 from verify.dynamics.panels.budget import Budget
 from verify.dynamics.panels.clock import LN10, Moment
-from verify.dynamics.panels.collocation import TAIL, Solved, Spectrum, Unresolved, solve_panel
+from verify.dynamics.panels.collocation import (
+    TAIL,
+    Solved,
+    Spectrum,
+    Unresolved,
+    kinds,
+    solve_panel,
+)
 from verify.dynamics.panels.frame import Frame, State, size_digits
 from verify.dynamics.panels.gaps import Hidden
 from verify.dynamics.panels.newton import IllConditioned, Rejected
@@ -47,21 +57,43 @@ class Oscillates(Exception):
         self.period = period
 
 
+class _Origin:
+    """The one point from which a sequel starts."""
+
+    def __init__(self, state: State) -> None:
+        self._state, self.end, self.error = state, state.moment, arb(0)
+
+    def reaches(self, moment: Moment) -> bool:
+        return False
+
+    def last_state(self) -> State:
+        return self._state
+
+
 class Run:
     """The pieces of a path so far. They do not depend on which horizons were asked for."""
 
     def __init__(
-        self, system: System, budget: Budget, allowed: Ball, digits: int, step_digits: int
+        self,
+        system: System,
+        budget: Budget,
+        allowed: Ball,
+        digits: int,
+        step_digits: int,
+        spare: int = 0,
+        origin: State | None = None,
     ) -> None:
-        """Solve panels to ``digits`` and steps to ``step_digits``, keeping within ``allowed``."""
-        self._system, self._budget, self._allowed, self._digits = system, budget, allowed, digits
-        self._stepper = Stepper(system, step_digits)
+        """Solve panels to ``digits`` and steps to ``step_digits``, keeping within ``allowed``.
+
+        Both get ``spare`` digits more, until a sequel takes over.
+        """
+        self._system, self._budget, self._allowed = system, budget, allowed
+        self._asked, self._digits = (digits, step_digits), digits + spare
+        self._stepper = Stepper(system, step_digits + spare)
         self._frame: Frame | None = None
-        start = self._stepper.start
-        first = Walk(
-            self._stepper, system.clock.start, Point.of(start, start), self._stepper.rounding
-        )
-        self.pieces: list[Walk | Arc] = [first]
+        self._sequel: tuple[Run, Balls] | None = None
+        first = Walk(self._stepper, self._stepper.start, self._stepper.rounding)
+        self.pieces: list[Any] = [_Origin(origin) if origin else first]
         self.has_panels = False
         self.last_read: Walk | Arc = first
         """The piece that gave the latest answer."""
@@ -70,20 +102,41 @@ class Run:
         self._burst = _FIRST_BURST * (2 if system.size * system.dimension < 100 else 1)
         self._owed = self._walked = 0
         self._obstacle: tuple[int, float] | None = None
-        self._height, self._ideal, self._length = digits * LN10, math.inf, 0.3
-        if not system.clock.continuous:
+        self._height, self._ideal, self._length = self._digits * LN10, math.inf, 0.3
+        if not (system.clock.continuous or origin):
             self._plan_steps()
 
     def at(self, moment: Moment, updates: int = 0) -> tuple[Balls, Ball]:
-        """w and its error at ``moment``, or that many ``updates`` later."""
-        self.extend(moment, patient=self._system.clock.period > 1 or self._system.momentum > 0)
+        """w, then any sums, and the error at ``moment``, or that many ``updates`` later."""
+        law = self._system.law
+        # Only a rule that treats every step alike, and needs only w, is followed by its period.
+        plain = not (law.remembers or law.schedule or law.decay or law.divisor == "root")
+        self.extend(moment, patient=self._system.clock.period > 1 or not plain)
         index = bisect_left(self.pieces, True, key=lambda piece: piece.reaches(moment))
-        self.last_read = self.pieces[index]
-        w, error = self.last_read.at(moment)
+        if self._sequel and index == len(self.pieces):
+            run, units = self._sequel
+            scaled, error = run.at(moment)
+            self.last_read, last = run.last_read, self.pieces[-1]
+            with precision(self._digits + size_digits(scaled) + 10):
+                whole = replace(last.last_state(), w=array(x.mid() for x in scaled * units)).whole
+            error += last.error * self._leverage(whole)
+        else:
+            self.last_read = self.pieces[index]
+            whole, error = self.last_read.at(moment)
+            error *= self._leverage(whole)
+        w = whole[: self._system.dimension]
         if updates:
-            w, error = Walk(self._stepper, 0, Point.of(w, w), error).part_way(updates)
+            w, error = Walk(self._stepper, Point.of(0, w, w), error).part_way(updates)
+            whole = w
         self._require_accuracy(w, error)
-        return w, error
+        return whole, error
+
+    def _leverage(self, whole: Balls) -> Ball:
+        """By how much an error in AdaGrad's sums has been magnified."""
+        w, squares = np.split(whole, [self._system.dimension])
+        with precision(20):
+            found = leverage(self._system, w, squares) if self._system.accumulates else arb(1)
+        return found if found.is_finite() else arb(1)
 
     def extend(self, moment: Moment, patient: bool) -> None:
         """Add pieces until one reaches ``moment``. Unless ``patient``, report lasting ringing."""
@@ -99,10 +152,10 @@ class Run:
 
     def _extend(self, moment: Moment, patient: bool) -> None:
         with np.errstate(all="ignore"), precision(20):
-            while not self.pieces[-1].reaches(moment):
+            while not (self._sequel or self.pieces[-1].reaches(moment)):
                 last = self.pieces[-1]
                 remaining = None if moment.count is None else moment.count - (last.end.count or 0)
-                if isinstance(last, Arc) or not self._owed:
+                if not isinstance(last, Walk) or not self._owed:
                     if self._only_steps(remaining) or not self._add_panel():
                         self._plan_steps()
                     continue
@@ -136,12 +189,14 @@ class Run:
     def _plan_steps(self) -> None:
         """Owe a burst of real steps. Bursts grow until a panel comes between them."""
         last = self.pieces[-1]
-        if isinstance(last, Arc):
+        if not isinstance(last, Walk):
             count = last.end.count
             if count is None:
                 raise Inconclusive("the path turns sharply past t = 1e400, the limit for that.")
-            point = Point.of(last.last_state().w, last.at(Moment(count - 1))[0])
-            self.pieces.append(Walk(self._stepper, count, point, last.error))
+            state = last.last_state()
+            before = last.at(Moment(count - 1))[0] if self._system.law.remembers else state.w
+            error = last.at(last.end)[1] if isinstance(last, Arc) else last.error
+            self.pieces.append(Walk(self._stepper, Point.of(count, state.whole, before), error))
             self._walked = 0
         self._owed = max(self._burst, self._walked // 2 // CHUNK * CHUNK)
         self._walked += self._owed
@@ -149,30 +204,36 @@ class Run:
 
     def _state(self) -> State:
         last, system = self.pieces[-1], self._system
-        if isinstance(last, Arc) or not system.clock.continuous:
-            return last.last_state()
-        w, count = self._stepper.start, system.clock.start
+        if not (isinstance(last, Walk) and system.clock.continuous):
+            return cast(State, last.last_state())
+        w, count = self._stepper.start.whole(), system.clock.start
         with precision(self._stepper.digits):
-            scale = -system.clock.step() * count * arb(count).log()
-            return State(Moment(count), w, array(gradient(system.problem, list(w))) * scale, None)
+            s = arb(count).log()
+            force = array(gradient(system.problem, list(w))) + w * ball(system.law.decay)
+            return State(Moment(count), w, force * -(system.clock.log_time(s).exp() * s), None)
 
     def _add_panel(self) -> bool:
         """Try ever shorter panels. Return False if real steps must do instead."""
-        continuous = self._system.clock.continuous
-        frame = self._frame = Frame(
+        clock, continuous = self._system.clock, self._system.clock.continuous
+        frame = self._frame = kinds(self._system)[0](
             self._system, self._state(), self._digits, self._frame, self._budget
         )
+        if isinstance(self.pieces[-1], Arc) and (sequel := frame.sequel()):
+            system, state, units = sequel
+            run = Run(system, self._budget, self._allowed, *self._asked, origin=state)
+            self._sequel = run, units
+            return True
+        tick = math.exp(clock.log_rate(frame.float_s))
         if math.isnan(self._length):
-            ticks = math.exp(frame.float_s) if frame.float_s < 700 else math.inf
-            ahead = self._walked * (40 if frame.basis.rank <= _LOW_RANK else 8)
-            self._length = math.log1p(math.log1p(ahead / ticks) / frame.float_s)
+            ahead = tick * self._walked * (40 if frame.basis.rank <= _LOW_RANK else 8)
+            self._length = math.log1p((ahead if clock.power else math.log1p(ahead)) / frame.float_s)
         length, failed = min(self._length, frame.longest()), math.inf
         quiet = self._height <= 0 and length == self._length
         while True:
             degree = _LEAST_DEGREE if quiet and failed == math.inf else self._degree(frame)
             # A polynomial must not bend within a single tick.
             ticks = 4.0 if continuous else degree**2 / 12 * self._memory
-            shortest = max(ticks * math.exp(-frame.float_s) / frame.float_s, 1e-302)
+            shortest = max(ticks * tick / frame.float_s, 1e-302)
             if shortest > 0.7 * failed or shortest > 3 * length:
                 if continuous:
                     raise Inconclusive("the flow turns faster than the limit of its time step.")
@@ -211,7 +272,7 @@ class Run:
 
     def _joins(self, state: State, arc: Arc) -> bool:
         """Whether heavy ball's real velocity has settled on that of the smooth path."""
-        if not self._system.momentum or state.before is None or state.moment.count is None:
+        if not self._system.law.remembers or state.before is None or state.moment.count is None:
             return True
         smooth, _ = arc.at(Moment(state.moment.count - 1))
         with precision(arc.digits):
@@ -225,10 +286,11 @@ class Run:
         return arb(10) ** (0 if self._system.loss.tail else max(0, size_digits(w) - 1))
 
     def _accept(self, frame: Frame, solved: Solved, length: float, after_failure: bool) -> None:
-        joined = self._system.momentum and frame.state.before is not None
+        joined = self._system.law.remembers and frame.state.before is not None
         added = solved.error + (_JOIN if joined else 0)
         error = self.pieces[-1].error + self._tolerance(frame.state.w) * added * self._memory
         solved.arc.error = (error * ball(solved.log_growth).exp()).upper()
+        solved.arc.leverage = frame.leverage(solved.arc.end)
         self.pieces.append(solved.arc)
         self.has_panels = True
         self._height = solved.spectrum.height

@@ -1,75 +1,132 @@
 """A problem in the form that the engine works on, and the tolerances of one run."""
 
 import math
-from collections import Counter
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from operator import add
+from typing import TYPE_CHECKING, TypeAlias, cast
 
 import numpy as np
-from flint import arb, arb_mat, fmpz_mat
+from flint import arb, arb_mat
 
-from verify.dynamics.arrays import Balls, Floats, array, entries
+from verify.dynamics.arrays import Balls, array, entries
 from verify.dynamics.panels.clock import LN10, Clock
+from verify.dynamics.panels.rows import Rows
 from verify.losses import EXPONENTIAL, LOGISTIC
-from verify.model import Problem
+from verify.model import Horizon, Problem
+from verify.model.integers import IntegerRows
 from verify.model.risk import softmax_size, weights
-from verify.numbers import Ball
+from verify.model.symmetry import idle_columns
+from verify.numbers import Ball, ball
 
 if TYPE_CHECKING:
     from verify.losses.formulas.custom import FormulaLoss
 
 _FLOAT_DIGITS = 18
+_Row: TypeAlias = tuple[tuple[int, ...], int, Fraction | int]
 
 
-class System:
-    """The rows as integers over one denominator each, and the facts of the update rule.
+class System(Rows):
+    """The rows with their counts and shifts, and the facts of the update rule.
 
     Equal rows are merged into one row with a count, unless the order of the rows matters.
     """
 
-    def __init__(self, problem: Problem, period: int = 1) -> None:
+    def __init__(
+        self, problem: Problem, period: int = 1, held: Sequence[Fraction | int] = ()
+    ) -> None:
+        """``held`` is added to each row's margin, for coordinates that were taken out."""
         self.problem, self.loss, self.clock = problem, problem.loss, Clock(problem, period)
+        self.law = law = self.clock.law
         self.dimension = problem.data.dimension
         self.group = softmax_size(problem)
         self.cyclic = self.clock.updates > 1
         """Whether a tick is several updates, each of which sees the result of the last."""
-        self._one_by_one, self.momentum = self.clock.law.in_turn, self.clock.law.momentum
+        self.momentum = law.momentum
         self.rate = self.loss.tail.rate if self.loss.tail else Fraction(1)
+        self.idle = idle_columns(problem) if law.divisor == "root" else set()
+        self.active = np.setdiff1d(range(self.dimension), list(self.idle))
+        self.accumulates = law.divisor == "root" and len(self.active) > 0
+        """Whether each coordinate's summed squared gradients are part of the state."""
+        self.speed_varies = law.divisor == "length" and self.cyclic
+        """Whether the speed depends on the shape of a cycle, whose error s then multiplies."""
+        self.coupled = bool(law.divisor or law.decay)
+        """Whether a direction can move although no row pulls along it."""
 
-        whole = problem.data.integers
-        scaled = [(tuple(whole.row(n)), bottom) for n, bottom in enumerate(whole.denominators)]
-        ordered = self._one_by_one or self.group > 1
-        tally = [(row, 1) for row in scaled] if ordered else list(Counter(scaled).items())
-        if not any(whole.entries):
-            # With no row to give a direction, any will do: a count of zero removes its pull.
-            tally = [(((1,) * self.dimension, 1), 0)] * len(tally)
-        self.batch = problem.data.group_size if self._one_by_one else len(tally)
+        tally = self._tally(held)
+        self.batch = problem.data.group_size if law.in_turn else len(tally)
         """The rows in one update."""
         tally *= period
-        self.numerators = [list(top) for (top, _), _ in tally]
-        self.denominators = [bottom for (_, bottom), _ in tally]
-        self.counts = np.array([count for _, count in tally], dtype=np.float64)
-        self.size = len(tally)
-        self.integers = fmpz_mat(self.numerators)
-        self.bits = max(map(abs, whole.entries)).bit_length()
+        super().__init__([list(top) for (top, _, _), _ in tally], [row[1] for row, _ in tally])
+        self._shifts = [shift for (_, _, shift), _ in tally]
+        self._mass = [count for _, count in tally]
+        self.counts = np.array(self._mass, dtype=np.float64)
+        self.shifted, self.counted = any(self._shifts), set(self._mass) != {1}
+        self.bits = max(map(abs, problem.data.integers.entries)).bit_length()
         self._exact = arb_mat(self.integers)
         self._bottoms = array(map(arb, self.denominators))
-
-        self.units, self.log_norms = unit_rows(self.numerators)
-        self.log_norms -= np.array([math.log(bottom) for bottom in self.denominators])
-        self.log_reach = max(0.0, float(self.log_norms.max()))
-        """The logarithm of the most that a unit change of w moves a margin, or 0."""
         self.built_in = self.loss in (LOGISTIC, EXPONENTIAL)
         """Whether the loss is one whose formula the engine knows, and whose floats it trusts."""
         self.formula = None if self.built_in else cast("FormulaLoss", self.loss)
         """Any other loss."""
 
+    def _tally(self, held: Sequence[Fraction | int]) -> list[tuple[_Row, Fraction | int]]:
+        """Each row's numerators, denominator and shift, and the factor of its loss."""
+        data, law, start = self.problem.data, self.law, self.problem.init
+        whole, plain = data.integers, not data.is_weighted
+        tops = [tuple(whole.row(n)) for n in range(data.size)]
+        if self.idle:
+            tops = [tuple(x * (j not in self.idle) for j, x in enumerate(top)) for top in tops]
+            held = self.held()
+        shifts: Sequence[Fraction | int] = data.row_shifts if data.shifts else [0] * data.size
+        shifts = list(map(add, shifts, held)) or shifts
+        rows: list[_Row] = list(zip(tops, whole.denominators, shifts, strict=True))
+        mass: Sequence[Fraction | int] = [1] * data.size if plain else data.mass
+        if law.divisor == "length":
+            # A row of zeros adds nothing to the gradient, however heavy it is.
+            mass = [count * any(row[0]) for row, count in zip(rows, mass, strict=True)]
+        tally = list(zip(rows, mass, strict=True))
+        if not law.in_turn and self.group == 1:
+            merged: dict[_Row, Fraction | int] = {}
+            for row, count in tally:
+                merged[row] = merged.get(row, 0) + count
+            tally = list(merged.items())
+        # A row with a count of zero has no pull, and only gives a direction in which w can move.
+        if not any(any(row[0]) for row in rows):
+            tally = [(((1,) * self.dimension, 1, 0), 0)] * len(tally)
+        spare = [tuple(IntegerRows.of([start]).entries)] if law.decay and any(start) else []
+        if self.accumulates:
+            spare = [tuple(int(i == j) for i in range(self.dimension)) for j in self.active]
+        spare += spare[:1] * (-len(spare) % self.group)
+        return tally + [((top, 1, 0), 0) for top in spare]
+
+    def held(self) -> list[Fraction | int]:
+        """What the idle coordinates add to each margin."""
+        rows, start = self.problem.data.rows, self.problem.init
+        moved = [j for j in self.idle if start[j]]
+        return [sum(row[j] * start[j] for j in moved) for row in rows]
+
+    def spare_digits(self, horizon: Horizon) -> int:
+        """The digits that are lost where an early error is multiplied by s. They come in tiers."""
+        if not (self.accumulates or self.speed_varies):
+            return 0
+        lost = horizon.extra_digits if self.accumulates else horizon.log10 + 8
+        return 3 + next((tier for tier in (3, 24, 110) if lost <= tier), 210)
+
+    def mass(self) -> Balls:
+        """``counts`` at the current precision."""
+        return array(map(ball, self._mass))
+
+    def shifts(self) -> Balls:
+        """What is added to each margin, at the current precision."""
+        return array(map(ball, self._shifts))
+
     def margins(self, w: Balls) -> Balls:
-        """X·w at the current precision."""
+        """X·w and the shifts, at the current precision."""
         product = self._exact * arb_mat(self.dimension, 1, w.tolist())
         result: Balls = array(product.entries()) / self._bottoms
-        return result
+        return result + self.shifts() if self.shifted else result
 
     def rows(self) -> tuple[Balls, Ball]:
         """X as a matrix times a number. The matrix holds short integers, if it can, for speed."""
@@ -95,34 +152,21 @@ class System:
     def contracts(self) -> bool:
         """Whether no update can move two points apart. If not, the engine measures the growth."""
         problem, beta = self.problem, self.loss.smoothness
-        if self.momentum or not self.loss.convex:
+        law = self.law
+        shrinks = law.schedule.is_power and law.schedule.power <= 0
+        if law.remembers or self.coupled or not (shrinks and self.loss.convex):
             return False
         if beta is None:
-            return not self._one_by_one and problem.step_inside_bound
+            return not law.in_turn and problem.step_inside_bound
         rows = self.units * (np.exp(self.log_norms - self.log_reach) * self.counts**0.5)[:, None]
-        if not self._one_by_one:
+        if not law.in_turn:
             rows = rows[: self.batch]
         product = problem.step * (Fraction(1, 2) if self.group > 1 else beta)
         log_gain = math.log(product.numerator) - math.log(product.denominator) + 2 * self.log_reach
         norm = max(float(np.linalg.norm(rows, 2)), 1e-300)
         return log_gain + 2 * math.log(norm) < math.log(2) - 1e-10
 
-    @cached_property
-    def rank(self) -> int:
-        """The dimension of the span of the rows."""
-        return int(self.integers.rank())
-
     @property
     def reach_digits(self) -> int:
         """The digits that are lost on the way from w to a margin."""
         return math.ceil(self.log_reach / LN10)
-
-
-def unit_rows(rows: list[list[int]]) -> tuple[Floats, Floats]:
-    """Integer rows of any size as unit vectors and the logarithms of their lengths."""
-    tops = [max(map(abs, row)) or 1 for row in rows]
-    scaled = np.array([[x / top for x in row] for row, top in zip(rows, tops, strict=True)])
-    lengths = np.linalg.norm(scaled, axis=1)
-    with np.errstate(divide="ignore"):
-        logs = np.log(lengths) + np.array([math.log(top) for top in tops])
-    return scaled / np.maximum(lengths, 1)[:, None], logs

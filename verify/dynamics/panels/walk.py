@@ -2,17 +2,23 @@
 
 import random
 from bisect import bisect_right
+from functools import cache
 from typing import NamedTuple
 
+import numpy as np
 from flint import arb, arb_mat
 
 from verify.dynamics.arrays import Balls, array, matrix
+from verify.dynamics.panels.adagrad import metric
 from verify.dynamics.panels.clock import Moment
 from verify.dynamics.panels.frame import State, size_digits
 from verify.dynamics.panels.pieces import Steps
 from verify.dynamics.panels.system import System
 from verify.errors import Diverged, Inconclusive
+from verify.losses import LOGISTIC
 from verify.model import Horizon
+from verify.model.risk import values
+from verify.model.symmetry import cancelling_columns
 from verify.numbers import Ball, ball, balls, precision
 
 BLOW_UP_DIGITS = 1000
@@ -22,15 +28,22 @@ CHUNK = 32
 
 
 class Point(NamedTuple):
-    """w and its value one tick earlier, as columns."""
+    """w after ``time`` ticks and one tick earlier, as columns, and AdaGrad's sums of squares."""
 
+    time: int
     w: arb_mat
     before: arb_mat
+    squares: tuple[Ball, ...] = ()
 
     @classmethod
-    def of(cls, w: Balls, before: Balls) -> "Point":
-        """From two vectors."""
-        return cls(matrix(w[:, None]), matrix(before[:, None]))
+    def of(cls, time: int, whole: Balls, before: Balls) -> "Point":
+        """From two vectors. The first may go on with the sums."""
+        w, squares = whole[: len(before)], whole[len(before) :]
+        return cls(time, matrix(w[:, None]), matrix(before[:, None]), tuple(squares))
+
+    def whole(self) -> Balls:
+        """w, and then the sums."""
+        return array((*self.w.entries(), *self.squares))
 
 
 class Stepper:
@@ -45,19 +58,29 @@ class Stepper:
         self._largest = size + system.reach_digits + BLOW_UP_DIGITS
         self._set_digits(self._wanted + size + 8)
         with precision(self.digits):
-            self.start = array(x.mid() for x in balls(system.problem.init))
+            w = array(x.mid() for x in balls(system.problem.init))
+        sums = np.append(w, 0 * w) if system.accumulates else w
+        self.start = Point.of(system.clock.start, sums, w)
+        every = set(range(system.dimension))
+        self._silent = cancelling_columns(system.problem, every) if system.accumulates else set()
+        """Where the first gradient is exactly 0. With ε = 0, its rounding would be a full step."""
 
     def _set_digits(self, digits: int) -> None:
         system, self.digits = self.system, digits
         with precision(digits):
             rows, self._unit = system.rows()
             self._stride = self._unit * system.clock.step()
-            pushes = rows * system.counts[:, None] if (system.counts != 1).any() else rows
+            mass, shifts = system.mass()[:, None], system.shifts()[:, None]
+            pushes = rows * mass if system.counted else rows
+            turns = [slice(n, n + system.batch) for n in range(0, system.size, system.batch)]
             self._batches = [
-                (matrix(rows[n : n + system.batch]), matrix(pushes[n : n + system.batch].T))
-                for n in range(0, system.size, system.batch)
+                (matrix(rows[n]), matrix(pushes[n].T), matrix(shifts[n])) for n in turns
             ]
-            self._momentum = ball(system.momentum)
+            self._mass = matrix(mass[: system.batch : system.group].T)
+            self._number = cache(ball)
+            law = system.law
+            self._momentum, self._ahead = ball(law.momentum), ball(law.lookahead)
+            self._decay, self._epsilon = ball(law.decay) / self._unit, ball(law.epsilon)
 
     def trail(self, point: Point, ticks: int, updates: int | None = None) -> list[Point]:
         """``point`` and the next ``ticks`` points, taking only the first ``updates`` of a tick."""
@@ -65,33 +88,67 @@ class Stepper:
         while len(trail) <= ticks:
             with precision(self.digits):
                 while len(trail) <= ticks:
-                    w = self._tick(trail[-1], updates)
-                    values = w.entries()
-                    if not sum(map(arb.rad, values[1:]), values[0].rad()) < self.rounding:
+                    w, squares = self._tick(last := trail[-1], updates)
+                    found = w.entries()
+                    if not sum(map(arb.rad, found[1:]), found[0].rad()) < self.rounding:
                         break
-                    trail.append(Point(w.mid(), trail[-1].w))
+                    trail.append(Point(last.time + 1, w.mid(), last.w, squares))
             if len(trail) <= ticks:
-                self._raise_precision(values)
+                self._raise_precision(found)
         return trail
 
-    def _tick(self, point: Point, updates: int | None) -> arb_mat:
-        system, w, lost = self.system, point.w, None
-        for rows, pushes in self._batches[:updates]:
+    def _tick(self, point: Point, updates: int | None) -> tuple[arb_mat, tuple[Ball, ...]]:
+        system, law, w, lost = self.system, self.system.law, point.w, None
+        stride, squares = self._stride, point.squares
+        if law.schedule:
+            stride *= law.schedule.at(point.time, self._number)
+        for rows, pushes, shifts in self._batches[:updates]:
             if w is not point.w:
                 # Radii would compound over an epoch, so each update's is set aside.
                 exact = w.mid()
                 w, lost = exact, w - exact if lost is None else lost + (w - exact)
-            pulls = system.pulls((rows * (w * self._unit)).entries())
-            w = w + pushes * arb_mat(len(pulls), 1, pulls) * self._stride
+            seen = w + (w - point.before) * self._ahead if law.lookahead else w
+            column = rows * (seen * self._unit)
+            margins = (column + shifts if system.shifted else column).entries()
+            pulls = arb_mat(len(margins), 1, system.pulls(margins))
+            force = pushes * pulls
+            if law.divisor == "loss":
+                if system.loss == LOGISTIC:
+                    losses = values(LOGISTIC, margins, system.group)
+                    pulls = arb_mat(len(losses), 1, losses)
+                force /= (self._mass * pulls)[0, 0]
+            elif law.divisor == "length":
+                force /= (force.transpose() * force)[0, 0].sqrt() * self._unit
+            elif squares:
+                force, squares = self._adapted(force.entries(), point)
+            w = w + (force - w * self._decay if law.decay else force) * stride
         if system.momentum:
             w += (point.w - point.before) * self._momentum
-        return w if lost is None else w + lost
+        return w if lost is None else w + lost, squares
 
-    def _raise_precision(self, values: list[Ball]) -> None:
+    def _adapted(self, force: list[Ball], point: Point) -> tuple[arb_mat, tuple[Ball, ...]]:
+        """AdaGrad's force, and its new sums."""
+        moves, squares, unit = [], [], self._unit
+        for j in self._silent if not point.time else ():
+            force[j] = arb(0)
+        for pull, before in zip(force, point.squares, strict=True):
+            pull *= unit
+            square = before + pull * pull
+            moves.append(pull if pull.is_zero() else pull / (square.sqrt() + self._epsilon))
+            squares.append(square.mid())
+        return arb_mat(len(moves), 1, moves) / unit, tuple(squares)
+
+    def _raise_precision(self, found: list[Ball]) -> None:
         with precision(20):
             limit = arb(10) ** self._largest
             exhausted = self.digits > self._wanted + 3 * self._largest
-            if any(abs(x) > limit or (exhausted and not abs(x) < limit) for x in values):
+            if exhausted and self.system.law.divisor and not all(map(arb.is_finite, found)):
+                remedy = "Give an epsilon" if self.system.accumulates else "Move the start"
+                raise Inconclusive(
+                    f"{self.system.problem.rule} divides by a gradient that is 0, or too close to "
+                    f"0 to tell. {remedy}."
+                )
+            if any(abs(x) > limit or (exhausted and not abs(x) < limit) for x in found):
                 raise Diverged(
                     f"the iterates diverge: w grows past 1e{self._largest}. Use a smaller step."
                 )
@@ -107,8 +164,8 @@ class Walk:
     kicked by the rounding error as it goes, and its distance is taken as the error.
     """
 
-    def __init__(self, stepper: Stepper, count: int, point: Point, error: Ball) -> None:
-        self._stepper, self.error = stepper, error
+    def __init__(self, stepper: Stepper, point: Point, error: Ball) -> None:
+        self._stepper, self.error, count = stepper, error, point.time
         self._counts, self._points, self._errors = [count], [point], [error]
         self._recent = [point]
         self._random = random.Random(count)
@@ -134,7 +191,7 @@ class Walk:
         kick = [self._random.gauss(0, dimension**-0.5) for _ in range(dimension)]
         with precision(self._stepper.digits + size_digits(array(point.w.entries()))):
             shift = arb_mat(dimension, 1, kick) * size
-            return Point((point.w + shift).mid(), (point.before + shift).mid())
+            return point._replace(w=(point.w + shift).mid(), before=(point.before + shift).mid())
 
     def extend(self, ticks: int) -> None:
         """Take more steps."""
@@ -143,14 +200,28 @@ class Walk:
         if self._shadow is not None:
             shadows = stepper.trail(self._kicked(self._shadow, stepper.rounding), ticks)
             self._shadow, error = shadows[-1], max(error, *map(_distance, trail, shadows))
+            if stepper.system.accumulates:
+                error = max(error, self._metric_gap(trail[-1], shadows[-1]))
         self.error = (error + ticks * stepper.rounding).upper()
         self._counts.append(self.count + ticks)
         self._points.append(trail[-1])
         self._errors.append(self.error)
 
+    def _metric_gap(self, *points: Point) -> Ball:
+        """How far two of AdaGrad's metrics differ, relative to their size."""
+        with precision(self._stepper.digits):
+            ours, theirs = (metric(self._stepper.system, array(x.squares)) for x in points)
+            gaps = [abs(a - b) / a.max(b) for a, b in zip(ours, theirs, strict=True) if a + b > 0]
+            return max((gap.upper() for gap in gaps), default=arb(0))
+
     def period(self) -> int:
         """After how many ticks the latest points come back close to where they were, or else 1."""
-        gaps = [_distance(self._recent[-1], point) for point in self._recent[-2::-1]]
+        points = self._recent
+        if self._stepper.system.law.normalised:
+            # These never come back, but their moves do.
+            with precision(self._stepper.digits):
+                points = [point._replace(w=point.w - point.before) for point in points]
+        gaps = [_distance(points[-1], point) for point in points[-2::-1]]
         close = max(gaps) / 1000
         return next((ticks for ticks, gap in enumerate(gaps, 1) if gap < close), 1)
 
@@ -164,15 +235,16 @@ class Walk:
         index = bisect_right(self._counts, count) - 1
         ticks = count - self._counts[index]
         point = self._stepper.trail(self._points[index], ticks)[-1]
-        return array(point.w.entries()), self._errors[index + (ticks > 0)]
+        return point.whole(), self._errors[index + (ticks > 0)]
 
     def last_state(self) -> State:
         """Where the path stands at the end."""
         point = self._points[-1]
         with precision(self._stepper.digits):
             w, before = array(point.w.entries()), array(point.before.entries())
-            velocity = (w - before) * (self.count * arb(self.count).log())
-        return State(self.end, w, velocity, before)
+            s = (clock := self._stepper.system.clock).s(self.end)
+            velocity = (w - before) * (s / clock.log_rate(s).exp())
+        return State(self.end, w, velocity, before, array(point.squares))
 
     def piece(self) -> Steps:
         """The walk as plain data."""

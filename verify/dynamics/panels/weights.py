@@ -44,43 +44,45 @@ def weigh(system: System, margins: Floats, exponents: Floats, log_times: Floats)
     far = margins > system.tail_start()
     slopes = np.full_like(margins, float(system.rate))
     if system.group > 1:
-        log_pulls = _log_pulls(system, margins)
-        logs = np.where(far, exponents - _log_totals(system, margins), log_pulls + log_times)
-        return Weights(logs, slopes, margins, far, log_pulls)
+        plain = log_pulls(system, margins)
+        logs = np.where(far, exponents - log_totals(system, margins), plain + log_times)
+        return Weights(logs, slopes, margins, far, plain)
     if far.all() and not system.cyclic:
         return Weights(exponents, slopes, margins, far, None)
     shares: Floats | float = 1.0
     if system.formula is None:
-        log_pulls, own = _log_pulls(system, margins), -system.loss.log_weight_slope(margins)
+        plain, own = log_pulls(system, margins), -system.loss.log_weight_slope(margins)
     else:
-        log_pulls, signed, own = system.formula.signed_weight(margins)
+        plain, signed, own = system.formula.signed_weight(margins)
         shares = np.where(far, 1, signed)
-    logs = np.where(far, exponents, log_pulls + log_times)
-    return Weights(logs, np.where(far, slopes, own), margins, far, log_pulls, shares)
+    logs = np.where(far, exponents, plain + log_times)
+    return Weights(logs, np.where(far, slopes, own), margins, far, plain, shares)
 
 
-def _log_totals(system: System, margins: Floats) -> Floats:
+def log_totals(system: System, margins: Floats) -> Floats:
+    """The logistic loss of each row's group."""
     groups = margins.reshape(len(margins), -1, system.group)
     totals = np.logaddexp.reduce(-groups, axis=2, initial=0.0)
     return np.repeat(totals, system.group, axis=1)
 
 
-def _log_pulls(system: System, margins: Floats) -> Floats:
+def log_pulls(system: System, margins: Floats) -> Floats:
+    """The logarithm of each row's pull."""
     if system.group > 1:
-        return -margins - _log_totals(system, margins)
+        return -margins - log_totals(system, margins)
     return system.loss.log_weight(margins)
 
 
 def _pulls(system: System, margins: Floats) -> Floats:
     if system.formula is None:
-        return np.exp(_log_pulls(system, margins))
+        return np.exp(log_pulls(system, margins))
     logs, shares, _ = system.formula.signed_weight(margins)
     return shares * np.exp(logs)
 
 
 def _cyclic_offsets(system: System, margins: Floats) -> Floats:
     """How far the earlier updates of an epoch have moved each margin when its turn comes."""
-    rows = system.units * np.exp(system.log_norms)[:, None]
+    rows = system.floats()
     step = float(system.clock.step())
     offsets, moved = np.zeros_like(margins), np.zeros((len(margins), system.dimension))
     for first in range(0, system.size, system.batch):
