@@ -1,6 +1,7 @@
 """One problem with its witnesses, each computed once and shared by every claim."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, wraps
 from typing import Any, TypeVar, cast
 
@@ -51,7 +52,7 @@ class Case:
 
         Where the paper predicts no limit, they are those of plain descent with the same step.
         """
-        if self.problem.effective_step is not None:
+        with suppress(Inapplicable):
             return self.path.constants
         return exact.constants(self.geometry, self.problem.step, self.digits + 20)
 

@@ -25,7 +25,7 @@ from verify.series.formula import Coefficient, Formula, evaluated, is_symbolic, 
 from verify.series.monomial import ONE, Monomial, approximation
 
 USUAL_REACH, FULL_REACH = 100.0, 300.0
-"""Horizons are placed by log10 log10 t."""
+"""Horizons are placed by log10 log10 t; or by log10 t, to the first, if w grows like a power."""
 _NEAREST = 1.0
 _CALIBRATED, _TESTED = (0.0, 0.15), (0.5, 0.7, 0.85)
 """Places between the nearest horizon and the farthest."""
@@ -132,7 +132,7 @@ def confirm(
             elif attempt.short_of_digits and trajectory.digits < _MOST_DIGITS:
                 digits = min(_MOST_DIGITS, max(2 * trajectory.digits, 30))
                 trajectory = sharper(digits) if sharper else Trajectory(prediction.problem, digits)
-            elif not attempt.short_of_digits and reach < FULL_REACH:
+            elif not attempt.short_of_digits and reach < FULL_REACH and not prediction.clock.power:
                 reach = FULL_REACH
             else:
                 return found
@@ -190,20 +190,13 @@ class _Goal:
     show_error: bool
 
 
-def _horizon(place: float) -> Horizon:
-    """The horizon with log10 log10 t near ``place``, in round figures."""
-    if place >= 12:
-        return Horizon(1, 10 ** min(round(place), int(FULL_REACH)))
-    return Horizon(1, round(float(f"{10**place:.2g}")))
-
-
 class _Attempt:
     """One comparison, with one trajectory and one farthest horizon."""
 
     def __init__(self, prediction: Prediction, trajectory: Run, goal: _Goal, reach: float) -> None:
         self._prediction, self._goal, self._digits = prediction, goal, trajectory.digits
         self._expansion = expansion = goal.expansion
-        self._observer = Observer(prediction.solver)
+        self._observer, self._horizon = Observer(prediction.solver), prediction.clock.horizon
         self._w = cache(lambda t: trajectory.at(t).balls())
         self._value = cache(lambda t: prediction.evaluate(expansion.expression, self._w(t), t))
         self._shown = [term.formula for term in expansion.terms]
@@ -219,7 +212,7 @@ class _Attempt:
         self.sharp = False
 
     def _measure(self) -> None:
-        t = _horizon(self._far)
+        t = self._horizon(self._far)
         self._symbols = self._observer.measure(self._w(t), t)
 
     def _magnitude(self, x: Coefficient) -> Ball:
@@ -238,7 +231,7 @@ class _Attempt:
         return None if scale is None else scale.size_at(t)
 
     def _resolves(self, place: float) -> bool:
-        t, rest = _horizon(place), self._expansion.following
+        t, rest = self._horizon(place), self._expansion.following
         sizes = [self._last_term(t)]
         if self._goal.show_error and rest.terms:
             monomial, x = rest.terms[0]
@@ -256,11 +249,14 @@ class _Attempt:
         return low
 
     def _horizons(self, shares: tuple[float, ...]) -> list[Horizon]:
+        clock = self._prediction.clock
         settled = float((4 * self._observer.settling_time(1)).log()) / math.log(10)
+        # A clock that is slower than log t needs all the room that there is.
+        settled = settled / float(clock.power or 1) if clock.first[0].k < 2 else 0
         near = max(_NEAREST_SHARE * self._far, min(settled, self._far + math.log10(_NEAREST_SHARE)))
         if self._far >= 12:
             near = min(near, self._far - 8)
-        return [_horizon(near + share * (self._far - near)) for share in shares]
+        return [self._horizon(near + share * (self._far - near)) for share in shares]
 
     def _samples(self) -> list[Sample]:
         """The following terms are summed up to their smallest pair, which estimates the rest."""
@@ -331,7 +327,7 @@ class _Attempt:
             self._digits,
             tuple(self._coefficients),
             dict(sorted(shown.items(), key=lambda pair: (pair[0][0], len(pair[0]), pair[0]))),
-            _horizon(self._far) if shown else None,
+            self._horizon(self._far) if shown else None,
         )
 
     def _obstacle(self, samples: list[Sample]) -> str:
@@ -339,7 +335,7 @@ class _Attempt:
         if not all(sample.value.is_finite() for sample in samples):
             return f"the quantity has no finite value near t = {samples[-1].t}"
         if not all(x.is_finite() for x in self._coefficients):
-            return f"the path's constants have not settled by t = {_horizon(self._far)}"
+            return f"the path's constants have not settled by t = {self._horizon(self._far)}"
         if not all(sample.error.is_finite() for sample in samples):
             return f"a logarithm in the expansion is not yet positive at t = {samples[0].t}"
         if self._goal.as_bound:
@@ -358,6 +354,9 @@ class _Attempt:
         nearest = self._horizons(_CALIBRATED)[0]
         level = self._observer.unsettled_level(self._w(nearest), nearest)
         wide = samples
+        if level == 1 and self._prediction.clock.power == 1:
+            reason = f"the offset has not settled by t = {nearest}, and the run may be on a cycle"
+            return Outcome.UNDECIDED, reason, samples
         if level is not None:
             wide = self._allowing_for(samples, level, _SAFETY)
             if all(x.passes for x in wide) and self._tests(wide[-1]):
@@ -378,7 +377,7 @@ class _Attempt:
         return Outcome.UNDECIDED, reason, samples
 
     def _should_fit(self, t: Horizon) -> bool:
-        far = _horizon(self._far)
+        far = self._horizon(self._far)
         return has_set_in(
             self._prediction,
             self._expansion.expression,

@@ -6,6 +6,7 @@ from typing import TypeAlias, Unpack
 
 from flint import arb
 
+from verify.claims.case import Case
 from verify.claims.evidence import Evidence, Reach, contradicted, inconclusive, supported
 from verify.errors import InputError
 from verify.model import Horizon
@@ -37,7 +38,8 @@ def horizons(
 
 def evaluated(quantity: OfTime, t: Horizon) -> Ball:
     """The quantity at t, with the further digits that subtracting log t needs."""
-    with precision(60 + t.extra_digits):
+    # Under a divisor w grows like t itself, but such a run ends early.
+    with precision(60 + t.extra_digits + (math.ceil(t.log10) if 0 < t.log10 < 400 else 0)):
         return ball(quantity(t))
 
 
@@ -60,13 +62,17 @@ def never_falls(quantity: OfTime, times: Sequence[Horizon], name: str) -> Eviden
     return supported(f"{name} does not fall between any two of {len(times)} horizons", span=span)
 
 
-def limit(quantity: OfTime) -> Ball:
+def limit(quantity: OfTime, case: Case | None = None) -> Ball:
     """An estimate of the limit: the value at 10^(10^100), widened by its move since 10^(10^50).
 
     That covers what is left of any error that at least halves in between, such as a power of t or
-    of log t that is not tiny. It is no bound.
+    of log t that is not tiny. It is no bound. If the iterate of ``case`` grows like a power of t,
+    as under normalised descent, the two horizons are 1e100 and 1e50.
     """
-    earlier, later = (evaluated(quantity, t) for t in LATE)
+    law = case and case.problem.law
+    early = case and law and law.normalised and case.problem.gain.power > -1
+    times = (Horizon(1, 50), Horizon(1, 100)) if early else LATE
+    earlier, later = (evaluated(quantity, t) for t in times)
     return later + arb(0, 1) * (later - earlier).abs_upper()
 
 

@@ -12,6 +12,10 @@ a wrong ŵ_m, w̃ or w̌ leaves a u that does not shrink with it. It is an estim
 φ is known only at the horizons. Between them it is taken to be log-linear, which overstates a sum
 of decaying exponentials; a force that can vanish abruptly is held at its earlier size. The result
 is doubled for what that misses.
+
+Under another rule L_m is level m of its clock. A divisor scales every pull alike, as a move along ŵ
+would. So w is first moved along ŵ to where its pulls are those that the divisor makes of them, and
+that move is tested apart.
 """
 
 import math
@@ -24,10 +28,13 @@ from verify.claims.evidence import Evidence, all_of, contradicted, inconclusive,
 from verify.geometry import linear
 from verify.linalg import column
 from verify.model import Horizon
-from verify.numbers import Ball, ball, norm, precision, rounded_up, significant
+from verify.model.risk import softmax_size, weights
+from verify.numbers import Ball, ball, dot, norm, precision, rounded_up, significant, total
 from verify.prediction.path import PredictedPath
+from verify.quantities.clock import FlowTime, extra_digits, known_lead, value_of
 
-HORIZONS = tuple(Horizon(1, 10**power) for power in (8, 12, 16, 20, 40, 70, 100))
+SIZES = (8, 12, 16, 20, 40, 70, 100)
+HORIZONS = tuple(map(FlowTime().horizon, SIZES))
 """The early ones resolve w̌/log t within 30 digits, and the late ones let slow modes die."""
 
 TESTED_LEVELS = 4
@@ -40,14 +47,17 @@ def settles(case: Case, path: PredictedPath | None = None) -> Evidence:
     """Whether the iterates settle on a path, by default the paper's, and rest off its span."""
     if path is None:
         return _on_the_papers_path(case)
-    with precision(2 * case.digits + 40 + HORIZONS[-1].extra_digits):
+    times = tuple(map(path.clock.horizon, SIZES))
+    with precision(2 * case.digits + 40 + extra_digits(case.problem, times[-1])):
         setting = _Setting(case, path)
-        states = [setting.state(t) for t in HORIZONS]
-        tested = range(1, min(case.geometry.depth, TESTED_LEVELS) + 1)
+        states = [setting.state(t) for t in times]
+        tested = range(1, min(case.geometry.depth, TESTED_LEVELS + 1 - path.clock.first[0].k) + 1)
         levels = {m: _level_settles(setting, states, m) for m in tested}
         findings = [found for found in levels.values() if found is not None]
         if levels[1] is None:
-            findings.append(inconclusive(f"the first level has not settled by t = {HORIZONS[-1]}"))
+            findings.append(inconclusive(f"the first level has not settled by t = {times[-1]}"))
+        if path.clock.normalised:
+            findings.append(_keeps_its_pace(setting, states))
         if not case.geometry.supports_span_data:
             findings.append(_rests_off_span(setting, states))
     found = all_of(*findings)
@@ -56,7 +66,7 @@ def settles(case: Case, path: PredictedPath | None = None) -> Evidence:
     summary = (
         "; ".join(f.summary for f in findings) + rest if found.verdict.holds else found.summary
     )
-    return replace(found, summary=summary, span=SPAN)
+    return replace(found, summary=summary, span=f"t = {times[0]} to {times[-1]}")
 
 
 _on_the_papers_path = once(lambda case: settles(case, case.path))
@@ -66,17 +76,24 @@ _on_the_papers_path = once(lambda case: settles(case, case.path))
 class _State:
     """The iterate at one horizon, in the units of the path."""
 
+    t: Horizon
     logs: list[Ball]
     """L_0, L_1, …, as far as they are real."""
+    scales: list[Ball]
+    """Each exp(L_(m+1)), which is L_m but for the constants of a clock."""
     w: arb_mat
     pulls: list[Ball]
     """Each row's weight in dw/dt."""
     error: Ball
     """A ball around 0, as wide as the doubt in w − w̃. Inside w it would not cancel."""
+    slip: Ball
+    """The share by which the rule's steps may differ from those of its clock."""
+    moved: Ball
+    """How many times ŵ was added to w, under a divisor."""
 
     def speed(self, m: int, k: int = 0) -> Ball:
         """dL_m/dL_k. A clock that has not started yet stands still."""
-        return 1 / math.prod(self.logs[k:m], start=arb(1)) if m < len(self.logs) else arb(0)
+        return 1 / math.prod(self.scales[k:m], start=arb(1)) if m < len(self.logs) else arb(0)
 
 
 class _Setting:
@@ -88,20 +105,40 @@ class _Setting:
         self.projectors = [case.geometry.projector(m + 1) for m in range(len(self.levels))]
         self.w_tilde = column(path.w_tilde).mid()
         # From the path's own w̃: the true a_n would explain a wrong one away.
-        self.a = [ball(path.step) * (-u).exp() for u in self.margins(self.w_tilde)]
+        data, margins = case.data, self.margins(self.w_tilde)
+        self.a = [
+            ball(path.step) * ball(mass) * (-u - ball(path.rate * shift)).exp()
+            for u, mass, shift in zip(margins, data.mass, data.row_shifts, strict=True)
+        ]
 
     def state(self, t: Horizon) -> _State:
-        problem, rate = self.case.problem, ball(self.path.rate)
-        logs = [t.log(0), t.log()]
-        while logs[-1] > 0:
-            logs.append(logs[-1].log())
+        clock, rate = self.path.clock, ball(self.path.rate)
+        logs = [clock.at(1, t).exp(), clock.at(1, t)]
+        scales = [logs[0], clock.first[0].at(t)]
+        while scales[-1] > 0:
+            scales.append(clock.terms(len(logs))[0].at(t))
+            logs.append(clock.at(len(logs), t))
         iterate = self.case.w(t)
         doubt = norm(
             [*(rate * x.rad() for x in iterate), *(ball(x).rad() for x in self.path.w_tilde)]
         )
-        w, scale = (column(iterate).mid(), rate * ball(problem.mean_step))
-        pulls = [scale * problem.loss.weight(u) for u in self.margins(w)]
-        return _State(logs, w * rate, pulls, 2 * doubt * arb(0, 1))
+        w, moved, w_hat = column(iterate).mid(), arb(0), self.levels[0].w_hat
+        if clock.normalised:
+            moved = (total(self._pulls(w)) * logs[0] / ball(dot(w_hat, w_hat))).log().mid()
+            w += column(w_hat) * moved
+            doubt *= 1 + norm(w_hat) * ball(self.case.data.integers.longest_squared).sqrt()
+        slip = total(abs(ball(value_of(x.factors))) for x in clock.first[1:]) / scales[1]
+        # A step's gain, its length and the level's own speed each change by under 1/t of itself.
+        slip += 3 / t.log(0) if clock.power else 0
+        error = 2 * doubt * arb(0, 1)
+        return _State(t, logs, scales, w * rate, self._pulls(w), error, slip, moved)
+
+    def _pulls(self, w: arb_mat) -> list[Ball]:
+        problem, data, tail = self.case.problem, self.case.data, self.case.problem.loss.tail
+        scale = ball(self.path.step) / ball(tail.scale if tail else 1)
+        margins = [u + ball(x) for u, x in zip(self.margins(w), data.row_shifts, strict=True)]
+        pulls = weights(problem.loss, margins, softmax_size(problem))
+        return [scale * ball(mass) * x for mass, x in zip(data.mass, pulls, strict=True)]
 
     def margins(self, column: arb_mat) -> list[Ball]:
         return list((self.rows * column).entries())
@@ -153,6 +190,7 @@ class _Setting:
             unsettled = self.margins(sum(left[1:], left[0]))
             for n in self.levels[m - 1].positive:
                 abrupt += state.pulls[n] / state.speed(m) * abs(unsettled[n].expm1()) * lengths[n]
+        drift += state.slip * norm(self.levels[m - 1].w_hat)
         return (drift + sum(sizes)).abs_upper(), abrupt.abs_upper()
 
 
@@ -194,11 +232,11 @@ def _level_settles(setting: _Setting, states: list[_State], m: int) -> Evidence 
         tolerance = min(usable)
         if sizes[k] > tolerance:
             misses.append(
-                f"level {m} is {significant(sizes[k], 3)} from the path at t = {HORIZONS[k]}, "
+                f"level {m} is {significant(sizes[k], 3)} from the path at t = {states[k].t}, "
                 f"where the next terms explain {rounded_up(tolerance + sizes[k].rad(), 2)}"
             )
         elif tolerance * max(lengths[n].abs_upper() for n in setting.levels[m - 1].positive) < 1:
-            sharpest = tolerance + 2 * sizes[k].rad(), HORIZONS[k]
+            sharpest = tolerance + 2 * sizes[k].rad(), states[k].t
     if len(misses) > 1:
         return contradicted(misses[-1])
     if misses:
@@ -221,7 +259,7 @@ def _rests_off_span(setting: _Setting, states: list[_State]) -> Evidence:
         for n in level.slack:
             before, after = ((s.pulls[n] * lengths[n] / s.speed(m)).abs_upper() for s in late)
             explained += 2 * _integral(late[1].logs[m] - late[0].logs[m], max(before, after), after)
-    figures = f"between t = {HORIZONS[-2]} and {HORIZONS[-1]}"
+    figures = f"between t = {late[0].t} and {late[1].t}"
     if moved > explained:
         return contradicted(
             f"off the supports' span w moves by {significant(moved, 3)} {figures}, "
@@ -230,9 +268,37 @@ def _rests_off_span(setting: _Setting, states: list[_State]) -> Evidence:
     return supported(f"off the supports' span w moves by at most {rounded_up(moved, 2)} {figures}")
 
 
+def _keeps_its_pace(setting: _Setting, states: list[_State]) -> Evidence:
+    """Under a divisor, w less its clock comes to rest along ŵ; at the predicted place, if any."""
+    case, clock, (early, late) = setting.case, setting.path.clock, states[-2:]
+    first, *rest = setting.levels
+    square = ball(dot(first.w_hat, first.w_hat))
+
+    def lead(state: _State) -> Ball:
+        along: Ball = dot(map(ball, first.w_hat), state.w.entries()) / square
+        return along - state.moved - state.logs[1] + state.error / square.sqrt()
+
+    known = known_lead(case.problem, case.geometry)
+    moved = abs(lead(late) - (lead(early) if known is None else ball(known)))
+    # Half a step, what the moves along later levels take from a step, and the slack rows.
+    explained = early.logs[1] / early.t.log(0) if case.problem.gain else arb(0)
+    explained += total(ball(dot(x.w_hat, x.w_hat)) for x in rest) / square / early.logs[1]
+    explained += total(early.pulls[n] for n in first.slack) / early.speed(1) / square
+    explained = 2 * (explained + total(early.pulls))
+    what = f"along ŵ, w less {clock.name(1)} times ŵ"
+    if moved > explained:
+        return contradicted(
+            f"{what} is {significant(moved, 3)} from its limit at t = {late.t}, "
+            f"where the next terms explain {rounded_up(explained + moved.rad(), 2)}"
+        )
+    if not moved < 0.25:
+        return inconclusive(f"{what} has not come to rest by t = {late.t}")
+    return supported(f"{what} is within {rounded_up(moved, 2)} of its limit at t = {early.t}")
+
+
 def residual(case: Case, t: Horizon, levels: int = 1) -> list[Ball]:
     """a·w(t) − Σ ŵ_m·L_m over the first ``levels`` levels, from the trajectory."""
-    with precision(case.digits + 20 + t.extra_digits):
+    with precision(case.digits + 20 + extra_digits(case.problem, t)):
         rest = column(case.w(t)) - case.path.growth(t, stop=levels)
         return list((rest * ball(case.path.rate)).entries())
 
@@ -240,11 +306,15 @@ def residual(case: Case, t: Horizon, levels: int = 1) -> list[Ball]:
 def residual_limit(case: Case) -> list[Ball]:
     """The predicted limit of a·w − Σ ŵ_m·L_m: w̃ on the supports' span, and a part off it.
 
-    That part is the start's where the supports span the data. Elsewhere the path decides it, and
-    it is measured at t = 10^(10^45), before the horizons that test a rate.
+    That part is the start's where the supports span the data. Elsewhere the path decides it, as it
+    does the part along ŵ under a divisor. Those are measured at t = 10^(10^45), or at 1e45 if w
+    grows like a power, before the horizons that test a rate.
     """
-    path, t = case.path, Horizon(1, 10**45)
-    with precision(case.digits + 20 + t.extra_digits):
+    path, t = case.path, case.path.clock.horizon(45)
+    with precision(case.digits + 20 + extra_digits(case.problem, t)):
         start = case.problem.init if case.geometry.supports_span_data else case.w(t)
         off = arb_mat(linear.complement(case.geometry.support_projector)) * column(start)
-        return list((off * ball(path.rate) + column(path.w_tilde)).entries())
+        if path.has_free_lead:
+            along = linear.projector(linear.as_row(case.geometry.w_hat))
+            off += arb_mat(along) * (column(case.w(t)) - path.growth(t))
+        return list(((off + column(path.on_span)) * ball(path.rate)).entries())

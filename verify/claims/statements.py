@@ -13,6 +13,7 @@ from verify.errors import Inapplicable, Inconclusive, InternalFault
 from verify.language.expression import UNIT, Expression, Relation, Statement
 from verify.numbers import Real, ball, precision, rational, rounded_up, significant
 from verify.quantities import Quantity, parse_expression, parse_statement
+from verify.quantities.built_in import residual_meaning
 from verify.records.verdicts import Basis, Verdict
 from verify.series.monomial import Monomial
 
@@ -43,6 +44,10 @@ def holds(
         return witness.evidence(answer, str(parsed), sides, parsed)
 
     evidence = _judged(case, formally)
+    if evidence.verdict is not Verdict.INAPPLICABLE and (
+        meaning := residual_meaning(case.problem, case.geometry.w_hat, parsed.left - parsed.right)
+    ):
+        evidence = replace(evidence, summary=f"{evidence.summary}; {meaning}")
     if rigorous and evidence.verdict is not Verdict.INAPPLICABLE:
         with suppress(Inapplicable, Inconclusive):
             return _by_certificate(case, parsed, evidence)

@@ -22,6 +22,7 @@ from verify.numbers import Ball, Vector, ball, balls, precision, significant
 from verify.prediction.expansion import Expansion, Proviso
 from verify.prediction.prediction import Prediction
 from verify.quantities import BUILT_IN
+from verify.quantities.clock import extra_digits
 from verify.quantities.quantity import Point
 from verify.series.formula import enclosure
 from verify.series.monomial import ONE, Monomial, largest
@@ -119,8 +120,9 @@ class Witness:
             return None
         # The deepest logarithm in the term, or in its remainder, names the last level involved.
         scales = (bound.terms[0].monomial, bound.remainder or ONE)
-        needed = max(1, *(len(monomial.exponents) - 1 for monomial in scales))
-        levels = self._case.geometry.levels[:needed]
+        deepest, clock = max(len(x.exponents) - 1 for x in scales), self._prediction.clock
+        levels = self._case.geometry.levels
+        levels = levels[: max(1, deepest + 1 - clock.first[0].k)]
         for level in levels:
             found = self._compared(Question(_along(level.w_hat)))
             if found.outcome is not Outcome.AGREES:
@@ -174,7 +176,7 @@ class Witness:
         geometry, rate = self._case.geometry, ball(self._prediction.solver.recurrence.rate)
         w = balls(geometry.off_data(self._case.problem.init))
         for m, level in enumerate(geometry.levels, start=1):
-            length = t.log(m) / rate
+            length = self._prediction.clock.growth(m, t) / rate
             w = tuple(x + ball(y) * length if y else x for x, y in zip(w, level.w_hat, strict=True))
         return list(w)
 
@@ -209,14 +211,16 @@ class Witness:
         numbers = (leaf.value for leaf in whole.leaves())
         bits = sum(x.numerator.bit_length() + x.denominator.bit_length() for x in numbers)
         digits = self._prediction.working_digits + min(bits // 3, _MOST_EXTRA_DIGITS)
-        for horizons in (opinion.USUAL, opinion.FARTHEST):
+        powers = whole.uses_iterate and self._prediction.clock.power
+        attempts = (opinion.POWERS,) if powers else (opinion.USUAL, opinion.FARTHEST)
+        for horizons in attempts:
             values.cache_clear()
-            with precision(digits + 2 * horizons[0].extra_digits):
+            with precision(digits + 2 * extra_digits(case.problem, horizons[0])):
                 try:
                     opinion.second_opinion(statement, answer.true, size, value, horizons)
                     return
                 except Doubt as doubt:
-                    if horizons is opinion.USUAL:
+                    if horizons is not attempts[-1]:
                         continue
                     if doubt.lasting_at and self._should_lead(statement, doubt.lasting_at):
                         raise InternalFault(f"the expansion is wrong: {doubt}") from None

@@ -16,8 +16,10 @@ from verify.geometry import NotSeparable
 from verify.model import Problem
 from verify.numbers import precision, rounded_up, short, significant
 from verify.prediction.expansion import ExpandedTerm, Expansion
+from verify.prediction.stability import cycle_doubt, step_doubt
 from verify.problems import json_of
 from verify.quantities import Quantity, parse_expression
+from verify.quantities.built_in import residual_meaning
 from verify.series.formula import Coefficient, enclosure, symbols_in
 from verify.series.monomial import Monomial, exponent_text
 from verify.series.printing import number_text
@@ -79,10 +81,20 @@ class Expanded(Answer):
         with precision(self.digits + 20):
             return [exponent_text(e, self.digits) for e in monomial.exponents]
 
+    def _exponential(self, key: str, monomial: Monomial | None) -> dict[str, Any]:
+        """Each factor exp(rate·t^power), under a key that is there only if there is one."""
+        with precision(self.digits + 20):
+            factors = [
+                {"rate": exponent_text(rate, self.digits), "power": exponent_text(power)}
+                for power, rate in (monomial.fast if monomial else ())
+            ]
+        return {key: factors} if factors else {}
+
     def _term_json(self, index: int) -> dict[str, Any]:
         known = self.terms[index].coefficient
         return {
             "exponents": self._exponents(self.terms[index].monomial),
+            **self._exponential("exponential", self.terms[index].monomial),
             "coefficient": None if known is None else short(known, self.digits),
             "measured": self._measured(index),
         }
@@ -95,6 +107,7 @@ class Expanded(Answer):
             **json_of(self.problem),
             "terms": [self._term_json(index) for index in range(len(self.terms))],
             "remainder": None if rest is None else self._exponents(rest),
+            **self._exponential("remainder_exponential", rest),
             "cancelled": [
                 {"exponents": self._exponents(monomial), "bound": rounded_up(x)}
                 for monomial, x in self.expansion.cancelled
@@ -174,6 +187,8 @@ def _meanings(case: Case, expansion: Expansion) -> dict[str, str]:
             if mode.monomial == Monomial()
             else f"the amplitude of the mode {mode.monomial} along {along}"
         )
+        if mode.monomial == Monomial() and 0 in mode.vector:
+            meanings[mode.symbol.data] = f"the constant term of w along ŵ = {along}"
     return meanings
 
 
@@ -181,15 +196,20 @@ def _entry(x: Coefficient) -> str:
     return min(number_text(x, 6), significant(enclosure(x), 6), key=len)
 
 
-def _notices(problem: Problem, expansion: Expansion, terms: int) -> tuple[str, ...]:
+def _notices(case: Case, expansion: Expansion, terms: int, confirmed: bool) -> tuple[str, ...]:
+    problem = case.problem
     notices = [f"{doubt}." for doubt in expansion.doubts()]
     if len(expansion.terms) < terms and expansion.remainder is not None:
         found = f"only {len(expansion.terms)} of {terms} terms" if expansion.terms else "no term"
         notices.append(
             f"the method found {found}. The rest may be zero, or smaller than it reaches."
         )
-    if doubt := problem.step_doubt or problem.loss_doubt:
+    if doubt := step_doubt(problem) or problem.loss_doubt:
         notices.append(f"{doubt}. The expansion holds if the loss tends to 0.")
+    if not confirmed and (doubt := cycle_doubt(problem, case.geometry)):
+        notices.append(f"{doubt}. The expansion holds if this run is not caught on a cycle.")
+    if meaning := residual_meaning(problem, case.geometry.w_hat, expansion.expression):
+        notices.append(f"{meaning}.")
     return tuple(notices)
 
 
@@ -223,6 +243,6 @@ def expand(
             found = confirm(case.prediction, run, expression, terms, show_error=True)
         except Uncleared as error:
             found = Confirmation(Outcome.UNDECIDED, str(error), expansion)
-    notices = _notices(problem, expansion, terms)
+    notices = _notices(case, expansion, terms, bool(found and found.outcome is Outcome.AGREES))
     notices += tuple(f"the expansion holds only if {proviso}." for proviso in open_provisos)
     return Expanded(problem, expansion, found, _meanings(case, expansion), notices, digits)

@@ -43,16 +43,24 @@ def resolved(value: Ball, digits: int) -> bool:
 class Potential:
     """With u = offsets + rows·z, the function Σ e^(−u_n) + linear·z.
 
-    If there are ``groups`` of rows, the sum is Σ_groups log(1 + Σ e^(−u_n)) instead.
+    If there are ``groups`` of rows, the sum is Σ_groups log(1 + Σ e^(−u_n)) instead. Each
+    term is multiplied by the ``mass`` of its rows, if that is given.
     """
 
     rows: arb_mat
     offsets: arb_mat
     linear: arb_mat
     groups: Sequence[range] | None = None
+    mass: Sequence[Ball] = ()
 
     def pulls(self, z: arb_mat) -> list[Ball]:
         """Minus the derivative of the sum in each u_n."""
+        return self._massed(self._shares(z))
+
+    def _massed(self, shares: list[Ball]) -> list[Ball]:
+        return [x * y for x, y in zip(shares, self.mass, strict=True)] if self.mass else shares
+
+    def _shares(self, z: arb_mat) -> list[Ball]:
         weights = [(-u).exp() for u in (self.offsets + self.rows * z).entries()]
         if self.groups is None:
             return weights
@@ -65,14 +73,14 @@ class Potential:
 
     def hessian(self, z: arb_mat) -> arb_mat:
         """The Hessian, or an enclosure of every Hessian in a box."""
-        rows, pulls = self.rows.tolist(), self.pulls(z)
+        rows, pulls = self.rows.tolist(), self._shares(z)
         if self.groups is not None:
             for group in self.groups:
                 terms = ([pulls[n] * x for x in rows[n]] for n in group)
                 mean = [sum(entries) for entries in zip(*terms, strict=True)]
                 for n in group:
                     rows[n] = [x - m for x, m in zip(rows[n], mean, strict=True)]
-        weighted = [[p * x for x in row] for p, row in zip(pulls, rows, strict=True)]
+        weighted = [[p * x for x in row] for p, row in zip(self._massed(pulls), rows, strict=True)]
         return self.rows.transpose() * arb_mat(weighted)
 
     def minimiser(self, start: arb_mat) -> tuple[arb_mat, bool]:

@@ -8,7 +8,6 @@ from flint import arb, arb_mat, fmpq_mat
 
 from verify.geometry import linear
 from verify.geometry.convex import refined, resolved
-from verify.geometry.logarithms import exponents
 from verify.geometry.results import Geometry
 from verify.geometry.weights import Selection
 from verify.numbers import Ball, Real, ball, dot, rational, to_fmpq
@@ -22,7 +21,7 @@ class Constants:
     """
 
     a: dict[int, Real]
-    """η·exp(−x_n·w̃) for each row n of each S_m: the dual solution that descent selects."""
+    """η·mass·exp(−x_n·w̃ − shift) for each row n of each S_m: the dual that descent selects."""
     w_tilde_levels: tuple[tuple[Ball, ...], ...]
     """Each w̃_m, in the range of Q_m."""
     w_tilde: tuple[Ball, ...]
@@ -33,8 +32,12 @@ class Constants:
     """From depth 2 on, the supports put −κ·ŵ_M·L_M/L_{M−1} into w(t)."""
 
 
-def constants(geometry: Geometry, step: Real = 1, digits: int = 30) -> Constants:
+def constants(
+    geometry: Geometry, step: Real = 1, digits: int = 30, *, rate: Fraction = Fraction(1)
+) -> Constants:
     """Enclose the constants to ``digits`` places and significant digits. Only w̃ needs the step.
+
+    The data's shifts are multiplied by ``rate``, the a of a tail exp(−a·u).
 
     >>> from verify.geometry import solve
     >>> from verify.model import Dataset
@@ -42,14 +45,14 @@ def constants(geometry: Geometry, step: Real = 1, digits: int = 30) -> Constants
     >>> found.a[0], found.w_tilde[0].str(10, radius=False)
     (Fraction(1, 3), '1.098612289')
     """
-    selection = Selection(geometry)
+    selection = Selection(geometry, rate)
 
     def attempt() -> Constants | None:
         if (selected := selection.attempt()) is None:
             return None
         a, parts = selected
         parts[0] += arb_mat(linear.as_row(geometry.w_hat)).transpose() * ball(step).log()
-        w_tilde = _with_exact_zeros(geometry, a, step, sum(parts[1:], parts[0]).entries())
+        w_tilde = _with_exact_zeros(geometry, selection, a, step, sum(parts[1:], parts[0]))
         w_check, kappa = _corrections(geometry, a)
         reals = [*a.values(), *w_tilde, kappa, *(x for w in w_check.values() for x in w)]
         levels = tuple(tuple(part.entries()) for part in parts)
@@ -65,17 +68,18 @@ def constants(geometry: Geometry, step: Real = 1, digits: int = 30) -> Constants
 
 
 def _with_exact_zeros(
-    geometry: Geometry, a: dict[int, Real], step: Real, w_tilde: list[Ball]
+    geometry: Geometry, selection: Selection, a: dict[int, Real], step: Real, found: arb_mat
 ) -> tuple[Ball, ...]:
     """With rational a_n, w̃ is a rational combination of logarithms, and its zeros are decidable."""
+    w_tilde = found.entries()
     if isinstance(step, arb):
         return tuple(w_tilde)
     spanning = [n for level in geometry.levels for n in level.basis_rows]
-    ratios = [step / weight for n in spanning if isinstance(weight := a[n], Fraction)]
+    ratios = {n: weight / step for n in spanning if isinstance(weight := a[n], Fraction)}
     if len(ratios) < len(spanning) or not any(x.contains(0) and x.rad() > 0 for x in w_tilde):
         return tuple(w_tilde)
     rows = geometry.data.integers.take(spanning).matrix()
-    exact = rows.transpose() * (rows * rows.transpose()).solve(exponents(ratios))
+    exact = rows.transpose() * (rows * rows.transpose()).solve(selection.margins(ratios))
     return tuple(x if any(row) else arb(0) for x, row in zip(w_tilde, exact.tolist(), strict=True))
 
 

@@ -13,11 +13,11 @@ from verify.geometry.results import NotSeparable
 from verify.linalg import column
 from verify.losses import EXPONENTIAL, LOGISTIC, Loss
 from verify.losses.loss import Floats
-from verify.model.integers import IntegerRows
-from verify.numbers import Ball, norm
+from verify.numbers import Ball, balls, norm
 
 _MANY_ENTRIES = 5_000
 """From here on, a Hessian in balls costs far more than a few further gradients."""
+_LARGEST_FLOAT_SHIFT = 300
 
 
 def ray_offset(split: NotSeparable, loss: Loss = LOGISTIC, digits: int = 30) -> tuple[Ball, ...]:
@@ -55,6 +55,8 @@ class _Core:
         # At full rank the reduced basis is the identity.
         self._rows = rows if rank == data.dimension else rows.times(self.basis)
         self._softmax = softmax
+        self._mass = [data.mass[n] for n in split.core] if data.is_weighted else []
+        self._shifts = [data.row_shifts[n] for n in split.core]
         runs = groupby(split.core, lambda n: n // data.group_size)
         self._groups = _ranges([len(list(run)) for _, run in runs])
         self._z = arb_mat(rank, 1)
@@ -70,20 +72,26 @@ class _Core:
 
     def minimiser(self) -> arb_mat | None:
         """A box around the minimiser, or None if the precision is too low."""
-        whole = self._potential(self._rows, self._groups)
+        whole = self._potential(self._groups)
         if self._chord is not None:
             gradient = self._chord_steps(whole, self._chord)
             # Any rows that span the core bound the curvature from below.
-            rows = self._rows.take(n for group in self._sample for n in group)
-            part = self._potential(rows, _ranges([len(group) for group in self._sample]))
-            if (box := part.box_around(self._z, gradient)) is not None:
+            if (box := self._potential(self._sample).box_around(self._z, gradient)) is not None:
                 return box
         self._z, proved = whole.minimiser(self._z)
         return self._z if proved else None
 
-    def _potential(self, rows: IntegerRows, groups: Sequence[range]) -> Potential:
-        flat = arb_mat(len(rows), 1), arb_mat(rows.width, 1)
-        return Potential(arb_mat(rows.matrix()), *flat, groups if self._softmax else None)
+    def _potential(self, groups: Sequence[range]) -> Potential:
+        """The loss of these groups of rows."""
+        chosen = [n for group in groups for n in group]
+        rows = self._rows if groups is self._groups else self._rows.take(chosen)
+        return Potential(
+            arb_mat(rows.matrix()),
+            column([self._shifts[n] for n in chosen]),
+            arb_mat(rows.width, 1),
+            _ranges(list(map(len, groups))) if self._softmax else None,
+            balls(self._mass[n] for n in chosen) if self._mass else (),
+        )
 
     def _chord_steps(self, whole: Potential, chord: arb_mat) -> arb_mat:
         """Step with the float Hessian while that gains digits, and return the last gradient."""
@@ -105,19 +113,28 @@ class _Core:
         starts = np.array([group.start for group in self._groups])
         sizes = np.diff(starts, append=len(points))
 
+        if any(abs(x) > _LARGEST_FLOAT_SHIFT for x in self._shifts):
+            return
+        mass, shifts = (
+            np.array(self._mass or np.ones(len(points)), float),
+            np.array(self._shifts, float),
+        )
+
         def loss_and_pulls(z: Floats) -> tuple[float, Floats]:
-            logs = -points @ z
+            logs = -points @ z - shifts
             if not self._softmax:
-                return np.exp(logs).sum(), np.exp(logs)
+                return mass @ np.exp(logs), mass * np.exp(logs)
             totals = np.logaddexp(0.0, np.logaddexp.reduceat(logs, starts))
-            return totals.sum(), np.exp(logs - np.repeat(totals, sizes))
+            return mass[starts] @ totals, mass * np.exp(logs - np.repeat(totals, sizes))
 
         z = np.zeros(self._rows.width)
         with np.errstate(all="ignore"):
             for _ in range(100):
                 value, pulls = loss_and_pulls(z)
                 weighted = points * pulls[:, None]
-                means = np.add.reduceat(weighted, starts) * self._softmax
+                means = (
+                    np.add.reduceat(weighted, starts) * self._softmax / mass[starts, None] ** 0.5
+                )
                 try:
                     inverse = np.linalg.inv(points.T @ weighted - means.T @ means)
                 except np.linalg.LinAlgError:

@@ -1,9 +1,13 @@
-"""The dual solution that descent selects, a_n = η·exp(−x_n·w̃), and the w̃_m that go with it.
+"""The dual solution that descent selects, a_n = η·b_n·exp(−x_n·w̃), and the w̃_m that go with it.
+
+Here b_n is the row's mass times exp(−shift), which is 1 in the paper. Of several duals, descent
+selects the one of greatest entropy relative to b.
 
 All of this is at η = 1. Another step leaves the a_n alone, and adds ŵ·log η to w̃.
 """
 
-from collections import Counter
+from collections import defaultdict
+from collections.abc import Iterable
 from fractions import Fraction
 
 from flint import arb_mat, ctx, fmpq_mat
@@ -19,9 +23,15 @@ from verify.numbers import Ball, Real, ball, dot, to_fmpq
 class Selection:
     """Solves the levels in order. It keeps its Newton iterates from one precision to the next."""
 
-    def __init__(self, geometry: Geometry) -> None:
-        self._geometry = geometry
+    def __init__(self, geometry: Geometry, rate: Fraction) -> None:
+        self._geometry, self._mass = geometry, geometry.data.mass
+        self.shifts = [rate * x for x in geometry.data.row_shifts]
+        """In the units where the loss's tail is exp(−u)."""
         self._starts: dict[int, arb_mat] = {}
+
+    def _handicaps(self, rows: Iterable[int]) -> arb_mat:
+        """−log b_n, which acts as a part of the margin."""
+        return column([ball(self.shifts[n]) - ball(self._mass[n]).log() for n in rows])
 
     def attempt(self) -> tuple[dict[int, Real], list[arb_mat]] | None:
         """The a_n by row and each w̃_m as a column, or None if the precision is too low."""
@@ -35,6 +45,7 @@ class Selection:
             a |= weights
             basis = linear.as_matrix(level.basis, data.dimension)
             wanted = column([-ball(a[n]).log() for n in level.basis_rows])
+            wanted -= self._handicaps(level.basis_rows)
             wanted -= arb_mat(data.integers.take(level.basis_rows).matrix()) * total
             inner = arb_mat(basis * basis.transpose()).solve(wanted, nonstop=True)
             parts.append(arb_mat(basis).transpose() * inner)
@@ -42,17 +53,20 @@ class Selection:
         return a, parts
 
     def _among_copies(self, level: Level) -> dict[int, Real] | None:
-        """Where repeated rows are the only dependence, the copies share their dual equally."""
+        """Where repeated rows are the only dependence, the copies share their dual by mass."""
         if level.dual_unique:
             return dict(zip(level.positive, level.alpha, strict=True))
         rows = [self._geometry.data.rows[n] for n in level.positive]
-        copies = Counter(rows)
-        if len(copies) > level.rank:
+        kinds = [(row, self.shifts[n]) for n, row in zip(level.positive, rows, strict=True)]
+        if len(set(kinds)) > level.rank:
             return None
-        shares = dict.fromkeys(copies, Fraction(0))
-        for row, alpha in zip(rows, level.alpha, strict=True):
-            shares[row] += alpha / copies[row]
-        return {n: shares[row] for n, row in zip(level.positive, rows, strict=True)}
+        duals: dict[object, Fraction] = defaultdict(Fraction)
+        masses: dict[object, Fraction] = defaultdict(Fraction)
+        for n, kind, alpha in zip(level.positive, kinds, level.alpha, strict=True):
+            duals[kind] += alpha
+            masses[kind] += self._mass[n]
+        pairs = zip(level.positive, kinds, strict=True)
+        return {n: duals[kind] * self._mass[n] / masses[kind] for n, kind in pairs}
 
     def _of_greatest_entropy(
         self, m: int, earlier: arb_mat, known: dict[int, Real]
@@ -62,7 +76,7 @@ class Selection:
         rows = data.integers.take(level.positive).matrix()
         shape = linear.coordinates(linear.as_matrix(level.basis, data.dimension), rows)
         target = linear.as_row(level.alpha) * shape
-        offsets = arb_mat(rows) * earlier
+        offsets = arb_mat(rows) * earlier + self._handicaps(level.positive)
         potential = Potential(arb_mat(shape), offsets, arb_mat(target).transpose())
         if m not in self._starts:
             # Cancel what can be cancelled of the offsets, then move along ŵ_m to get Σ a_n right.
@@ -87,14 +101,19 @@ class Selection:
         return dict(weights)
 
     def _has_offset(self, a: dict[int, Real], m: int) -> bool:
-        """Whether some w has exp(−x_n·w) = a_n on every support so far, decided exactly."""
-        values = [weight for weight in a.values() if isinstance(weight, Fraction)]
+        """Whether some w has b_n·exp(−x_n·w) = a_n on every support so far, decided exactly."""
+        values = {n: weight for n, weight in a.items() if isinstance(weight, Fraction)}
         if len(values) < len(a):
             return False
         rows = self._geometry.data.integers.take(a).matrix().tolist()
-        joined = [x + logs for x, logs in zip(rows, exponents(values).tolist(), strict=True)]
+        joined = [x + logs for x, logs in zip(rows, self.margins(values).tolist(), strict=True)]
         rank = sum(level.rank for level in self._geometry.levels[: m + 1])
         return bool(fmpq_mat(joined).rank() == rank)
+
+    def margins(self, a: dict[int, Fraction]) -> fmpq_mat:
+        """Each log(b_n/a_n), over 1 and logarithms, which are independent over the rationals."""
+        logs = exponents([self._mass[n] / weight for n, weight in a.items()]).tolist()
+        return fmpq_mat([[-to_fmpq(self.shifts[n]), *x] for n, x in zip(a, logs, strict=True)])
 
 
 def _simple_rational(value: Ball) -> Fraction | None:

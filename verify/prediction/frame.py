@@ -85,14 +85,14 @@ def _orthogonal(groups: list[list[Vector]]) -> list[list[list[fmpq]]]:
 def _symmetrised(problem: Problem) -> Sequence[Vector]:
     """Replace rows whose margins stay equal for ever by their mean. The iterates do not change.
 
-    Rows are split into classes until the sum of every class, and the start, give equal margins
-    within each class. The span of those vectors then holds every iterate.
+    Rows of one mass and shift are split into classes until the sum of every class, and the start,
+    give equal margins within each class. The span of those vectors then holds every iterate.
     """
     data = problem.data
     if (law := problem.law) and law.in_turn:
         return data.rows
     group = data.group_size if problem.loss == LOGISTIC else 1
-    colours, before = [0] * data.size, 0
+    colours, before = _numbered(zip(data.mass, data.row_shifts, strict=True)), 0
     while before < len(classes := _classes(colours)):
         before = len(classes)
         shared = [members for members in classes if len(members) > 1]

@@ -1,4 +1,7 @@
-"""The linear equation dy/ds + A·y = F of one level, where s = L_m and A is its Hessian."""
+"""The linear equation dy/ds + A·y = F of one level, where its clock is a multiple of s.
+
+A is that multiple of the level's Hessian.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -31,12 +34,14 @@ class Block:
     def __init__(
         self,
         level: int,
+        clock: Monomial,
         axes: Sequence[int],
         hessian: Matrix,
         squares: Sequence[fmpq],
         amplitude: Callable[[], Formula],
     ) -> None:
         self.level, self.axes, self.hessian = level, axes, hessian
+        self._clock, self._slope = clock, Series.of(1, clock).derivative().terms[0]
         self._squares, self._amplitude = squares, amplitude
         self._inverses: dict[Exponent, Matrix] = {}
         self.modes: dict[Exponent, list[Mode]] = {}
@@ -47,18 +52,18 @@ class Block:
         """The eigenvalues of the Hessian, least first, with their multiplicities."""
         return dict(matrices.eigenvalues(self.hessian))
 
+    def per_tick(self, rate: Series) -> Series:
+        """A rate of change in t, as one in s."""
+        return rate.scaled(c.over(c.ONE, self._slope.coefficient), self._slope.monomial**-1)
+
     def follow(self, forcing: Sequence[Series], previous: Sequence[Series]) -> list[Series]:
         """Improve y when F varies far more slowly than any mode, as on all levels but the last."""
-        per_step = Monomial.slope(self.level) ** -1
-        rest = [
-            f - y.derivative().scaled(c.ONE, per_step)
-            for f, y in zip(forcing, previous, strict=True)
-        ]
+        rest = [f - self.per_tick(y.derivative()) for f, y in zip(forcing, previous, strict=True)]
         return [Series.combination(zip(row, rest, strict=True)) for row in self._inverse(0)]
 
     def solve(self, forcing: Sequence[Series], limit: int) -> list[Series]:
-        """The general solution when F is a sum of exp(−p·s) times polynomials in s."""
-        k = self.level - 1
+        """The general solution when F is a sum of exp(−p·s) times polynomials in s = L_k."""
+        k = self._clock.scale - 1
         remainder = monomials.largest(f.remainder for f in forcing)
         sizes = {m for f in forcing for m, _ in f.terms} | {Monomial.log(k, -p) for p in self.rates}
         ordered = sorted(sizes, key=lambda m: m.key, reverse=True)
@@ -67,7 +72,7 @@ class Block:
         ]
         remainder = monomials.largest([remainder, *near[:1], *ordered[limit + 1 : limit + 2]])
         if remainder is not None and self._near_rate(-remainder[k]):
-            remainder *= Monomial.log(self.level)
+            remainder *= self._clock
         remainder = monomials.past_doubt(ordered, remainder)
         terms: list[list[Term]] = [[] for _ in forcing]
         kept = [m for m in ordered if remainder is None or m > remainder]
@@ -118,7 +123,7 @@ class Block:
                     share = c.over(self._inner(u, v), self._inner(u, u))
                     v = [c.minus(x, c.times(share, y)) for x, y in zip(v, u, strict=True)]
                 vectors.append(v)
-            monomial = Monomial.log(self.level - 1, -p)
+            monomial = Monomial.log(self._clock.scale - 1, -p)
             self.modes[p] = [
                 Mode(self._amplitude(), monomial, dict(zip(self.axes, v, strict=True)))
                 for v in vectors

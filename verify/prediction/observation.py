@@ -106,10 +106,17 @@ class Observer:
 
     @property
     def _under_the_theorem(self) -> bool:
-        return not (self._solver.problem.step_doubt or self._solver.problem.loss_doubt)
+        problem = self._solver.problem
+        plain = self._solver.clock.is_plain and not problem.gain
+        return plain and not (problem.step_doubt or problem.loss_doubt)
+
+    def _clock(self, m: int, t: Horizon) -> Ball:
+        """The monomial of level m's clock: L_m, for plain descent."""
+        _, k, power = self._solver.clock.terms(m)[0]
+        return t.log(k) if power == 1 else t.log(k) ** ball(power)
 
     def settling_time(self, m: int) -> Ball:
-        """The L_m from which level m, counted from 1, should be near its limit."""
+        """The ``_clock`` from which level m, counted from 1, should be near its limit."""
         rate = enclosure(as_coefficient(self._solver.slowest_rate(m)))
         return (_SETTLING + self._delay + abs(rate.log())) / rate
 
@@ -118,24 +125,27 @@ class Observer:
         deviations = self._deviations(w, t)
         for m, level in enumerate(self._solver.geometry.levels, start=1):
             time = self.settling_time(m)
-            if not t.log(m) > time:
+            if not self._clock(m, t) > time:
                 return m
             # An overshoot, or an earlier level, can leave a level far from where the start and w̃
             # suggest. Only the first level, far out and under the theorem, is beyond that excuse.
             excused = m > 1 or not self._under_the_theorem or t.log() < _FAR_OUT * time
             shift = self._margin_shift(level.positive, self._frame.levels[m - 1], deviations)
-            if excused and not shift < 0.5:
+            # Below the threshold of a divisor, a run may still be caught on a cycle of any size.
+            caught = m == 1 and self._solver.clock.power == 1
+            if excused and not shift < (self._clock(m, t).rsqrt() if caught else 0.5):
                 return m
         return None
 
     def _deviations(self, w: Sequence[Ball], t: Horizon) -> dict[int, Ball]:
-        """v − Σ ŵ_m·L_m − w̃ on the axes of the levels. An undefined L_m counts as 0."""
-        observed, limit = self._coordinates(w), self._solver.offsets.coordinates
+        """v less its growth and its limit, on the axes of the levels. An undefined L_m is 0."""
+        observed, limit, clock = self._coordinates(w), self._solver.centre, self._solver.clock
         deviations: dict[int, Ball] = {}
         for m, axes in enumerate(self._frame.levels, start=1):
             deviations |= {i: observed[i] - enclosure(limit[i]) for i in axes}
-            deviations[axes[0]] -= t.log(m) if t.log(m).is_finite() else 0
-        return deviations
+            deviations[axes[0]] -= growth if (growth := clock.growth(m, t)).is_finite() else 0
+        # Under a divisor no pull depends on where w is along ŵ.
+        return deviations | ({0: arb(0)} if clock.normalised else {})
 
     def _margin_shift(
         self, rows: Sequence[int], axes: list[int], deviations: dict[int, Ball]
@@ -155,7 +165,7 @@ class Observer:
         ):
             if (
                 m >= unsettled
-                or self._margin_shift(level.positive, axes, deviations) < t.log(m).rsqrt()
+                or self._margin_shift(level.positive, axes, deviations) < self._clock(m, t).rsqrt()
             ):
                 for i in axes:
                     moves[i] = deviations[i].mid() / self._rate

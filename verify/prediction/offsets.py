@@ -13,7 +13,7 @@ from flint import arb, arb_mat, fmpq, fmpq_mat
 
 from verify.geometry import Constants, Geometry, linear
 from verify.model.integers import IntegerRows
-from verify.numbers import Real
+from verify.numbers import Real, to_fmpq
 from verify.prediction.frame import Frame
 from verify.series import coefficients as c
 from verify.series import matrices
@@ -28,27 +28,34 @@ class Offsets:
     """For a loss with tail constants a = c = 1, at this step."""
 
     def __init__(
-        self, geometry: Geometry, frame: Frame, given: Constants, step: Coefficient
+        self, geometry: Geometry, frame: Frame, given: Constants, step: Coefficient, rate: Fraction
     ) -> None:
         self._geometry, self._frame, self._given = geometry, frame, given
-        self._step = step
+        self._step, self._rate = step, rate
         self.a: dict[int, Coefficient] = {}
         for level, axes in zip(geometry.levels, frame.levels, strict=True):
             self.a |= self._duals(level.positive, axes)
         supports = IntegerRows.of([frame.rows[n] for n in self.a])
         spanning = linear.independent(supports)
-        rows, weights = supports.take(spanning).matrix(), list(self.a.values())
+        rows, names = supports.take(spanning).matrix(), list(self.a)
         self._dual_basis = (rows * rows.transpose()).solve(rows).transpose()
-        self._logs, self._log_step = [c.log(weights[k]) for k in spanning], c.log(self._step)
+        self._logs = [c.minus(c.log(self.a[names[k]]), self._log_b(names[k])) for k in spanning]
+        self._log_step = c.log(self._step)
+
+    def _log_b(self, n: int) -> Coefficient:
+        """The logarithm of b_n, the factor that a row's mass and shift put on its pull."""
+        data = self._geometry.data
+        return c.minus(c.log(to_fmpq(data.mass[n])), to_fmpq(self._rate * data.row_shifts[n]))
 
     def _duals(self, rows: Sequence[int], axes: list[int]) -> dict[int, Coefficient]:
         """Write the a_n of spanning rows in terms of the others, by Σ a_n Q_m x_n = ŵ_m."""
         if not any(isinstance(self._given.a[n], arb) for n in rows):
             return {n: c.coefficient(self._given.a[n]) for n in rows}
-        frame = self._frame
+        frame, data = self._frame, self._geometry.data
         copies: dict[tuple[str, ...], list[int]] = {}
         for n in rows:
-            copies.setdefault(tuple(map(str, frame.row(n))), []).append(n)
+            key = (*frame.row(n), data.mass[n], data.row_shifts[n])
+            copies.setdefault(tuple(map(str, key)), []).append(n)
         kinds = list(copies.values())
         equations = [
             [frame.row(kind[0])[i] * len(kind) for kind in kinds]
@@ -66,7 +73,7 @@ class Offsets:
         return dict(zip(order, _checked(exact, [self._given.a[n] for n in order]), strict=True))
 
     def _solved_along(self, vector: fmpq_mat) -> Coefficient:
-        """The inner product of a vector with the w̃ for which η·exp(−x_n·w̃) = a_n on the basis."""
+        """A vector's inner product with the w̃ for which η·b_n·exp(−x_n·w̃) = a_n on the basis."""
         weights = (vector * self._dual_basis).entries()
         logs = ((-x, y) for x, y in zip(weights, self._logs, strict=True))
         return c.linear([(sum(weights, c.ZERO), self._log_step), *logs])
@@ -91,9 +98,10 @@ class Offsets:
         return [self._solved_along(fmpq_mat([axis]) / square) for axis, square in pairs]
 
     def pull(self, n: int, margin: Coefficient) -> Coefficient:
-        """η·exp(−margin) for row n, using η·exp(−x_n·w̃) = a_n where it is a support row."""
+        """η·b_n·exp(−margin), using η·b_n·exp(−x_n·w̃) = a_n where n is a support row."""
+        margin = c.minus(margin, log_b := self._log_b(n))
         if n in self.a:
-            own = self._solved_along(linear.as_row(self._frame.rows[n]))
+            own = c.minus(self._solved_along(linear.as_row(self._frame.rows[n])), log_b)
             if ((-enclosure(own)).exp() * enclosure(self._step)).overlaps(enclosure(self.a[n])):
                 return c.times(self.a[n], c.exp(c.minus(own, margin)))
         return c.times(self._step, c.exp(c.times(-c.ONE, margin)))

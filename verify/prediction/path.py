@@ -1,6 +1,5 @@
 """The path that the paper predicts for one problem."""
 
-import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -10,12 +9,14 @@ from typing import Self
 from flint import arb_mat
 
 from verify import geometry as exact
-from verify.errors import Inapplicable
+from verify.geometry import linear
 from verify.linalg import column
 from verify.model import Horizon, Problem
-from verify.numbers import Ball, Real, ball, balls, precision, product
+from verify.numbers import Ball, Real, ball, balls, dot, precision, product, total
 from verify.prediction.prediction import Prediction
-from verify.series.monomial import Monomial
+from verify.prediction.recurrence import growth
+from verify.prediction.stability import require_stable
+from verify.quantities.clock import FlowTime, effective_step, known_lead
 from verify.series.series import Series
 
 
@@ -24,7 +25,8 @@ class PredictedPath:
     """q(t) = Σ ŵ_m·L_m + w̃ + Σ w̌_{k,m}/(L_k ⋯ L_{m−1}), which predicts a·w(t).
 
     Here a is the ``rate`` of the loss's tail. The vectors are those of q, and the methods give
-    points in the units of w, at the current precision.
+    points in the units of w, at the current precision. Under a schedule or a divisor, each L_m
+    becomes level m of the ``clock``, and a divisor leaves a constant along ŵ to the run.
 
     >>> path = PredictedPath.of(problem := Problem("1,0;1,1", step=1), exact.solve(problem.data))
     >>> [round(float(x), 3) for x in path.at(Horizon(1, 100))]
@@ -36,33 +38,32 @@ class PredictedPath:
     digits: int
     rate: Fraction
     step: Real
-    """The problem's effective step."""
+    """The step of the gradient flow that has the same w̃."""
     constants: exact.Constants
     """The geometry's own, which no change to the path alters."""
     w_hats: Sequence[Sequence[Real]]
     w_tilde: Sequence[Real]
     w_check: Mapping[tuple[int, int], Sequence[Real]]
+    clock: FlowTime = FlowTime()  # noqa: RUF009
 
     @classmethod
     def of(cls, problem: Problem, geometry: exact.Geometry, digits: int = 30) -> Self:
         """The paper's path, with constants good to ``digits``."""
-        tail, step = problem.loss.tail, problem.effective_step
-        if tail is None:
-            raise Inapplicable("the loss is not known to have an exponential tail")
-        if step is None:
-            raise Inapplicable(f"the paper predicts no limit for {problem.rule}")
-        found, w_hats = exact.constants(geometry, step, digits), [x.w_hat for x in geometry.levels]
-        return cls(
-            problem, geometry, digits, tail.rate, step, found, w_hats, found.w_tilde, found.w_check
-        )
+        clock, tail = FlowTime.of(problem, geometry.w_hat), problem.loss.tail
+        step, rate = effective_step(problem, clock), tail.rate if tail else Fraction(1)
+        require_stable(problem, geometry, digits)
+        found = exact.constants(geometry, step, digits, rate=rate)
+        vectors = [x.w_hat for x in geometry.levels], found.w_tilde, found.w_check
+        return cls(problem, geometry, digits, rate, step, found, *vectors, clock)
 
     def is_defined_at(self, t: Horizon) -> bool:
         """Whether every logarithm in the path is positive."""
-        return bool(t.log(len(self.w_hats)) > 0)
+        return all(t.log(x.k) > 0 for x in self.clock.terms(len(self.w_hats)))
 
     def growth(self, t: Horizon, start: int = 0, stop: int | None = None) -> arb_mat:
-        """Σ ŵ_m·L_m/a over the levels ``w_hats[start:stop]``, as a column."""
-        terms = [column(w) * t.log(m) for m, w in list(enumerate(self.w_hats, 1))[start:stop]]
+        """The unbounded part, Σ ŵ_m·L_m/a, over the levels ``w_hats[start:stop]``, as a column."""
+        levels = list(enumerate(self.w_hats, 1))[start:stop]
+        terms = [column(w) * self.clock.growth(m, t) for m, w in levels]
         return sum(terms, arb_mat(len(self.w_tilde), 1)) / ball(self.rate)
 
     def at(self, t: Horizon | int | str) -> tuple[Ball, ...]:
@@ -70,19 +71,43 @@ class PredictedPath:
         t = Horizon.parse(t)
         point = self.growth(t) + column(self._kept_start) + column(self.on_span)
         for (k, m), w in self.w_check.items():
-            point += column(w) / math.prod(map(t.log, range(k, m)), start=ball(self.rate))
+            speed = (-total(self.clock.at(j, t) for j in range(k + 1, m + 1))).exp()
+            point += column(self.across(w)) * speed / ball(self.rate)
         return tuple(point.entries())
+
+    def across(self, w: Sequence[Real]) -> Sequence[Real]:
+        """Under a divisor, the part of a vector that is orthogonal to ŵ. Else, all of it."""
+        if not self.clock.normalised:
+            return w
+        w_hat = self.geometry.w_hat
+        if all(isinstance(x, Fraction) for x in w):
+            share = dot(w, w_hat) / dot(w_hat, w_hat)
+            return [x - share * y for x, y in zip(w, w_hat, strict=True)]
+        # The projector is exact, so that a coordinate along ŵ becomes exactly 0.
+        off = linear.complement(linear.projector(linear.as_row(w_hat)))
+        return list((arb_mat(off) * column(w)).entries())
+
+    @property
+    def has_free_lead(self) -> bool:
+        """Whether the run decides the constant along ŵ, which ``on_span`` then leaves out."""
+        return self.clock.normalised and known_lead(self.problem, self.geometry) is None
 
     @property
     def on_span(self) -> tuple[Ball, ...]:
-        """w̃/a: the limit of w(t) − ``growth``, on the span of the supports."""
-        return tuple(x / ball(self.rate) for x in balls(self.w_tilde))
+        """The limit of w(t) − ``growth`` on the span of the supports: w̃/a, for plain descent."""
+        limit = column(self.w_tilde)
+        for m, level in enumerate(self.geometry.levels[1:], start=2):
+            limit += column(level.w_hat) * self.clock.offset(m)
+        limit = column(self.across(limit.entries()))
+        if self.clock.normalised and (lead := known_lead(self.problem, self.geometry)) is not None:
+            limit += column(self.geometry.w_hat) * ball(lead)
+        return tuple((limit / ball(self.rate)).entries())
 
     @property
     def limit(self) -> tuple[Ball, ...] | None:
         """The whole of that limit, or None if the run decides a part of it."""
         whole = tuple(x + ball(y) for x, y in zip(self.on_span, self._kept_start, strict=True))
-        return whole if self.geometry.supports_span_data else None
+        return whole if self.geometry.supports_span_data and not self.has_free_lead else None
 
     @property
     def _kept_start(self) -> Sequence[Fraction]:
@@ -114,6 +139,6 @@ class PredictedPath:
         with precision(prediction.working_digits):
             for m, (given, true) in enumerate(zip_longest(self.w_hats, own, fillvalue=zero), 1):
                 for i in (i for i in range(len(q)) if given[i] != true[i]):
-                    q[i] += Series.of(given[i], Monomial.log(m)) / self.rate
-                    q[i] -= Series.of(true[i], Monomial.log(m)) / self.rate
+                    q[i] += growth(self.clock, m) * given[i] / self.rate
+                    q[i] -= growth(self.clock, m) * true[i] / self.rate
         return prediction, tuple(q)

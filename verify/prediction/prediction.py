@@ -4,19 +4,20 @@ import copy
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import cast
 
 from verify import geometry as exact
 from verify.errors import InputError
 from verify.language.expression import Expression
 from verify.model import Horizon, Problem
-from verify.numbers import Ball, Real, precision
+from verify.numbers import Ball, precision
 from verify.prediction import defect
 from verify.prediction.expansion import Expansion
 from verify.prediction.quantities import Bounds, Quantities
 from verify.prediction.recurrence import Equation
 from verify.prediction.solver import Solver
+from verify.prediction.stability import require_stable
 from verify.quantities import evaluate, parse_expression, working_digits
+from verify.quantities.clock import effective_step
 from verify.series.monomial import Cancelled, Monomial
 from verify.series.series import Series, Undefined
 
@@ -49,10 +50,12 @@ class Prediction:
         constants: exact.Constants | None = None,
     ) -> None:
         self.problem, self.geometry, self.digits = problem, geometry, digits
-        Equation(problem)  # It refuses a loss or a rule that has no expansion.
-        self.effective_step = cast(Real, problem.effective_step)
+        equation = Equation(problem, geometry.w_hat)  # It refuses what has no expansion.
+        self.clock = equation.clock
+        require_stable(problem, geometry, digits)
+        self.effective_step = effective_step(problem, self.clock)
         """The step of plain descent, with tail constants a = c = 1, that has the same w̃."""
-        self._given = constants
+        self._given, self._rate = constants, equation.rate
         self._quantities: dict[int, Quantities] = {}
         self._cautious = False
 
@@ -72,7 +75,7 @@ class Prediction:
     def solver(self) -> Solver:
         """The frame, the constants and the modes behind the expansions."""
         constants = self._given or exact.constants(
-            self.geometry, self.effective_step, self.working_digits
+            self.geometry, self.effective_step, self.working_digits, rate=self._rate
         )
         with precision(self.working_digits):
             return Solver(self.problem, self.geometry, constants, symmetric=self._given is None)

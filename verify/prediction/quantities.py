@@ -3,6 +3,7 @@
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
+from typing import cast
 
 from verify.errors import Inapplicable
 from verify.language.expression import UNIT, Expression
@@ -10,9 +11,10 @@ from verify.numbers import to_fmpq
 from verify.prediction.expansion import Proviso
 from verify.prediction.rearranging import as_quotient, constant_value
 from verify.prediction.solver import SolvedPath, Solver
+from verify.prediction.sweep import Sweep
 from verify.series import coefficients as c
 from verify.series.formula import is_symbolic
-from verify.series.monomial import ONE, Cancelled, Exponent, Irrational, Monomial, as_exponent
+from verify.series.monomial import ONE, Cancelled, Exponent, Irrational, as_exponent
 from verify.series.series import Series, binomials
 
 _MOST_TIES = 8
@@ -29,7 +31,7 @@ class Quantities:
 
     def __init__(self, solver: Solver, limit: int, cautious: bool = False) -> None:
         self._solver, self._frame, self._limit = solver, solver.frame, limit
-        self._cautious = cautious
+        self._cautious, self._fast = cautious, bool(solver.clock.power)
         self._per_unit = 1 / to_fmpq(solver.recurrence.rate)
         self._known: dict[Expression, Series] = {}
         self._provisos: dict[Expression, Proviso] = {}
@@ -69,7 +71,7 @@ class Quantities:
                 fixed = power.remainder is None and all(m == ONE for m, _ in power.terms)
                 if fixed and not is_symbolic(power[ONE]):
                     return self._power(x, as_exponent(power[ONE]))
-                return (power * self._operand(x, 0, positive=True).log()).exp()
+                return (power * self._operand(x, 0, positive=True).log()).exp(self._fast)
             case "sqrt", _:
                 return self._power(x, _HALF)
             case "log", _:
@@ -77,7 +79,7 @@ class Quantities:
             case "abs", _:
                 return abs(self._operand(x, 0, positive=False))
             case "exp", (inner,):
-                return self.series(inner).exp()
+                return self.series(inner).exp(self._fast)
         if x.operator == "loss" and not self._solver.problem.loss.vanishes:
             raise Inapplicable("the loss is not known to tend to 0, so it has no expansion")
         named: Series = getattr(self, x.operator)
@@ -167,7 +169,7 @@ class Quantities:
     @property
     def residual(self) -> Series:
         first, *rest = self._path.coordinates
-        square = self._square([first - Series.log_t(), *rest])
+        square = self._square([first - self._solver.growths[0], *rest])
         return self._length("residual", square).scaled(self._per_unit)
 
     @cached_property
@@ -190,24 +192,49 @@ class Quantities:
         return self.gamma * (self.angle_gap - (1 - self.angle_gap) * least * self._per_length)
 
     @property
+    def _sweep(self) -> Sweep:
+        return cast(Sweep, self._path.sweep)
+
+    @cached_property
+    def _per_drive(self) -> Series:
+        """What turns a force into mass·odds·γ."""
+        solver = self._solver
+        found = solver.recurrence.per_drive / (solver.recurrence.ripple(self._limit) + 1)
+        if solver.clock.normalised:
+            ahead = self._path.coordinates[0] - solver.growths[0]
+            found *= (self._sweep.delta[0] + solver.centre[0] - ahead).exp()
+        return found
+
+    def _move(self, i: int) -> Series:
+        """The force along an axis at w itself, from the move that the recurrence makes."""
+        sweep, frame = self._sweep, self._frame
+        if i == 0 and self._solver.clock.normalised:
+            return sweep.stride
+        parts = ((frame.row(n)[i] / frame.squares[i], x) for n, x in sweep.unlooked.items())
+        return self._solver.recurrence.advance(self._path.coordinates[i]) + Series.combination(
+            parts
+        )
+
+    @property
     def loss(self) -> Series:
-        """The recurrence along ŵ gives Σ (ŵ·x_n)·pull_n, with no cancellation between levels."""
-        path, frame, recurrence = self._path, self._frame, self._solver.recurrence
-        along = recurrence.advance(path.coordinates[0]).scaled(
-            c.times(frame.squares[0], recurrence.per_step)
-        )
+        """The recurrence along ŵ gives Σ (ŵ·x_n)·force_n, with no cancellation between levels."""
+        sweep, frame, recurrence = self._sweep, self._frame, self._solver.recurrence
         surplus = Series.combination(
-            (frame.row(n)[0] - 1, x + x * path.corrections[n]) for n, x in path.odds.items()
+            (frame.row(n)[0] - 1, x + x * sweep.corrections[n] + sweep.unlooked.get(n, 0))
+            for n, x in sweep.pulls.items()
+            if frame.row(n)[0] != 1
         )
-        total = along - surplus + recurrence.excess_loss(path.odds, path.others)
+        total = (self._move(0).scaled(frame.squares[0]) - surplus) * self._per_drive
+        total += recurrence.excess_loss(sweep.pulls, sweep.others)
         return total.scaled(c.times(recurrence.scale, self._per_unit))
 
     @property
     def grad_norm(self) -> Series:
-        recurrence = self._solver.recurrence
-        moves = list(map(recurrence.advance, self._path.coordinates))
+        moves = list(map(self._move, range(len(self._frame.axes))))
         length = self._length("grad_norm", self._square(moves))
-        return length.scaled(c.times(recurrence.scale, recurrence.per_step))
+        if self._sweep.unlooked:
+            length += Series.order(self._sweep.others)
+        return (length * self._per_drive).scaled(self._solver.recurrence.scale)
 
 
 class Bounds(Quantities):
@@ -225,8 +252,8 @@ class Bounds(Quantities):
 
     @property
     def loss(self) -> Series:
-        """Every margin is at least log t less a constant."""
-        return Series.order(Monomial(-1))
+        """Every margin is at least the first clock less a constant."""
+        return Series.order(self._solver.recurrence.exponential(1) ** -1)
 
     @property
     def grad_norm(self) -> Series:

@@ -1,13 +1,18 @@
 """The whole path as series, found by substitution into the recurrence.
 
-Write v = Σ ŵ_m·L_m + w̃ + δ. The part of the recurrence that is linear in each level's own δ is
-solved, with everything else as forcing. The forcing is of second order, so a bound on δ gives a
-better one, and repeating that gains terms. Remainders ride along, so each sweep is valid.
+Write v = Σ ŵ_m·G_m + w̃ + δ, where G_m is the clock of level m: L_m, for plain descent. The part of
+the recurrence that is linear in each level's own δ is solved, with everything else as forcing. The
+forcing is of second order, so a bound on δ gives a better one, and repeating that gains terms.
+Remainders ride along, so each sweep is valid.
+
+A divisor is a factor common to all pulls, and so is exp(−δ) along ŵ. So under a divisor that part
+of δ stands for the factor, and the true coordinate along ŵ is the sum of the moves.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from math import prod
 
 from flint import arb
 
@@ -18,9 +23,11 @@ from verify.prediction.frame import Frame
 from verify.prediction.modes import Block, Mode
 from verify.prediction.offsets import Offsets
 from verify.prediction.recurrence import Equation, strongest
+from verify.prediction.sweep import Sweep
+from verify.quantities.clock import known_lead
 from verify.series import coefficients as c
 from verify.series.formula import Coefficient, Formula
-from verify.series.monomial import ONE, Exponent, Monomial, approximation
+from verify.series.monomial import ONE, Exponent, Monomial, approximation, as_exponent, largest
 from verify.series.series import Series
 
 
@@ -29,12 +36,7 @@ class SolvedPath:
     """The coordinates of v in the frame, and what the rows do along it."""
 
     coordinates: list[Series]
-    odds: dict[int, Series]
-    """exp(−x_n·v) for the rows that pull hardest."""
-    others: Monomial | None
-    """A bound on the odds of all other rows."""
-    corrections: dict[int, Series]
-    """γ_n − 1."""
+    sweep: Sweep | None = None
 
 
 class Solver:
@@ -44,16 +46,25 @@ class Solver:
         self, problem: Problem, geometry: Geometry, constants: Constants, symmetric: bool
     ) -> None:
         self.problem, self.geometry = problem, geometry
-        self.recurrence = Equation(problem)
+        self.recurrence = Equation(problem, geometry.w_hat)
         self.frame = Frame(problem, geometry, symmetric)
-        self.offsets = Offsets(geometry, self.frame, constants, self.recurrence.step)
+        rate, self.clock = self.recurrence.rate, self.recurrence.clock
+        self.offsets = Offsets(geometry, self.frame, constants, self.recurrence.step, rate)
         self._amplitudes, self._trials = count(1), count(2)
         self._paths: dict[int, SolvedPath] = {}
         self._slack_pulls: dict[int, Coefficient] = {}
+        self._lead = known_lead(problem, geometry) if self.clock.normalised else None
+        unknown = [0] * (self.clock.normalised and self._lead is None) + self.frame.free
         self._limits = [
-            Mode(self._symbol(f"c{k + 1}"), ONE, {i: to_fmpq(self.recurrence.rate)})
-            for k, i in enumerate(self.frame.free)
+            Mode(self._symbol(f"c{k + 1}"), ONE, {i: to_fmpq(rate)}) for k, i in enumerate(unknown)
         ]
+        self.growths = [self.recurrence.growth(m + 1) for m in range(geometry.depth)]
+        self.speeds = [self.recurrence.speed(m + 1) for m in range(geometry.depth)]
+        last = self.clock.terms(geometry.depth)
+        self.has_modes = len(last) == 1 and last[0].k > 0
+        """Whether the transients of the last level are powers of t or of one of its logarithms."""
+        self.in_full = len(last) == 1 and last[0].k < 2
+        """Whether terms of relative size 1/t can lie above the remainder."""
 
     def _symbol(self, name: str) -> Formula:
         """Trial values are unrelated to each other, and small enough to move no margin by much."""
@@ -66,8 +77,9 @@ class Solver:
         return [
             Block(
                 m + 1,
+                self.growths[m].terms[0].monomial,
                 axes,
-                self.offsets.hessian(m, axes),
+                [[c.times(self.pace(m), x) for x in row] for row in self.offsets.hessian(m, axes)],
                 [self.frame.squares[i] for i in axes],
                 lambda: self._symbol(f"A{next(self._amplitudes)}"),
             )
@@ -75,6 +87,10 @@ class Solver:
             for axes in (level[:1], level[1:])
             if axes
         ]
+
+    def pace(self, m: int) -> Coefficient:
+        """The leading coefficient of the clock of level m, counted from 0."""
+        return self.growths[m].terms[0].coefficient
 
     @property
     def modes(self) -> list[Mode]:
@@ -91,22 +107,34 @@ class Solver:
         return self.frame.vector([c.times(mode.vector.get(i, c.ZERO), per_unit) for i in axes])
 
     def slowest_rate(self, m: int) -> Exponent:
-        """The p for which level m, counted from 1, settles like L_(m−1)^(−p), up to logarithms."""
-        theta = self.geometry.levels[m - 1].theta
+        """The p for which level m, from 1, settles like exp(−p·s), for its clock's monomial s."""
+        theta, pace = self.geometry.levels[m - 1].theta, as_exponent(self.pace(m - 1))
         rates = [next(iter(block.rates)) for block in self.blocks if block.level == m]
-        rates += [] if theta is None else [theta - 1]
-        rates += [self.recurrence.slowest_correction] if m == 1 else []
+        rates += [] if theta is None else [pace * (theta - 1)]
+        rates += [pace * self.recurrence.slowest_correction] if m == 1 else []
+        # Whole steps, and the later terms of a schedule, are of relative size 1/t.
+        rates += [1] if self.clock.terms(m)[0].k == 1 else []
         return min(rates, key=approximation)
 
     @cached_property
+    def centre(self) -> list[Coefficient]:
+        """The limit of v less the ``growths``, with 0 for what the start or the path decides."""
+        limit = list(self.offsets.coordinates)
+        for m, (first, *_) in enumerate(self.frame.levels, start=1):
+            limit[first] = c.total((limit[first], self.recurrence.constant(m)))
+        return limit
+
+    @cached_property
     def _constant(self) -> list[Coefficient]:
-        """The limit of v − Σ ŵ_m·L_m."""
-        frame, limit = self.frame, list(self.offsets.coordinates)
+        """The whole of that limit."""
+        frame, limit = self.frame, list(self.centre)
         if frame.fixed:
             start = frame.coordinates(
                 [to_fmpq(x * self.recurrence.rate) for x in self.problem.init]
             )
             limit[-1] = start[-1]
+        if self._lead is not None:
+            limit[0] = c.coefficient(self._lead)
         for mode in self._limits:
             for i, scale in mode.vector.items():
                 limit[i] = c.times(scale, mode.symbol)
@@ -114,15 +142,18 @@ class Solver:
 
     @cached_property
     def _slack_sizes(self) -> dict[int, Monomial]:
-        levels = self.geometry.levels
-        margins = [self.geometry.margins(m + 1) for m in range(len(levels))]
-        return {n: Monomial(*(-x[n] for x in margins)) for level in levels for n in level.slack}
+        levels = range(1, self.geometry.depth + 1)
+        pairs = [(self.recurrence.exponential(m), self.geometry.margins(m)) for m in levels]
+        drive = self.speeds[0].monomial * pairs[0][0]
+        slack = (n for level in self.geometry.levels for n in level.slack)
+        return {n: prod((size ** -x[n] for size, x in pairs), start=drive) for n in slack}
 
-    def _slack_pull(self, n: int) -> Coefficient:
+    def _slack_pull(self, n: int) -> Series:
         if n not in self._slack_pulls:
-            margin = c.linear(zip(self.frame.row(n), self._constant, strict=True))
-            self._slack_pulls[n] = self.offsets.pull(n, margin)
-        return self._slack_pulls[n]
+            limit = [self.centre[0], *self._constant[1:]]
+            margin = c.linear(zip(self.frame.row(n), limit, strict=True))
+            self._slack_pulls[n] = c.times(self.speeds[0].coefficient, self.offsets.pull(n, margin))
+        return Series.of(self._slack_pulls[n], self._slack_sizes[n])
 
     def path(self, limit: int) -> SolvedPath:
         """The path, with up to ``limit`` decaying terms in each coordinate."""
@@ -135,126 +166,50 @@ class Solver:
         """The path with the most terms that has been worked out."""
         return self.path(max(self._paths, default=1))
 
+    def _first_bound(self, m: int, limit: int) -> Monomial:
+        """A bound on δ at level m, counted from 1, to start from."""
+        clock = self.growths[m - 1].terms[0].monomial
+        if m == self.geometry.depth and self.has_modes:
+            return Monomial.log(clock.scale - 1, -self.slowest_rate(m)) * clock
+        if m == self.geometry.depth and self.clock.power:
+            return Monomial(-2 * limit)  # Every transient is smaller than every power of t.
+        return clock**-1
+
     def _solve(self, limit: int) -> SolvedPath:
         frame, depth = self.frame, self.geometry.depth
         delta = [Series() for _ in frame.axes]
-        last = Monomial(*[0] * (depth - 1), -self.slowest_rate(depth), 1)
-        for m, axes in enumerate([*frame.levels, frame.free]):
+        for m, axes in enumerate([*frame.levels, frame.free], start=1):
             for i in axes:
-                delta[i] = Series((), Monomial.log(m + 1, -1) if m + 1 < depth else last, limit)
-        slack, others = strongest(self._slack_sizes.items(), 2 * limit)
-        terms = {n: Series.of(self._slack_pull(n), self._slack_sizes[n]) for n in slack}
-        sweep = _Sweep(self, delta, terms, others, limit)
+                delta[i] = Series((), self._first_bound(min(m, depth), limit), limit)
+        sizes, fading = dict(self._slack_sizes), None
+        if self.clock.normalised:
+            fading = largest(map(sizes.pop, self.geometry.levels[0].slack))
+        slack, others = strongest(sizes.items(), 2 * limit)
+        terms = {n: self._slack_pull(n) for n in slack}
+        sweep = Sweep(self, delta, terms, largest((others, fading)), fading, limit)
         # A gain on the last level takes further sweeps to reach the earlier ones.
         for _ in range(max(limit + 2, 2 * limit - 3)):
             improved = sweep.improved()
             if all(x.remainder == y.remainder for x, y in zip(improved, sweep.delta, strict=True)):
                 break
-            sweep = _Sweep(self, improved, sweep.slack, others, limit)
-        coordinates = self._coordinates(sweep.delta, limit)
-        return SolvedPath(coordinates, sweep.odds, others, sweep.corrections)
+            sweep = Sweep(self, improved, terms, sweep.others, fading, limit)
+        first = sweep.travelled() if self.clock.normalised else sweep.delta[0]
+        return SolvedPath(self._coordinates([first, *sweep.delta[1:]], limit), sweep)
 
     def bounded_path(self, limit: int) -> SolvedPath:
-        """Σ ŵ_m·L_m + O(1), and no more."""
+        """Σ ŵ_m·G_m + O(1), and no more."""
         frame = self.frame
         delta = [Series.order(None if i in frame.fixed else ONE) for i in range(len(frame.axes))]
-        return SolvedPath(self._coordinates(delta, limit), {}, Monomial(-1), {})
+        return SolvedPath(self._coordinates(delta, limit))
 
     def _coordinates(self, delta: list[Series], limit: int) -> list[Series]:
-        pairs = zip(delta, self._constant, strict=True)
-        coordinates = [(x + y).with_limit(limit) for x, y in pairs]
-        for m, (first, *_) in enumerate(self.frame.levels):
-            coordinates[first] += Series.log_t(m + 1)
+        return self.grown(
+            [(x + y).with_limit(limit) for x, y in zip(delta, self._constant, strict=True)]
+        )
+
+    def grown(self, bounded: list[Series]) -> list[Series]:
+        """These coordinates, with the growth of each level added."""
+        coordinates = list(bounded)
+        for (first, *_), growth in zip(self.frame.levels, self.growths, strict=True):
+            coordinates[first] += growth
         return coordinates
-
-
-class _Sweep:
-    """The forces along one approximation of δ, and the better approximation that they give."""
-
-    def __init__(
-        self,
-        solver: Solver,
-        delta: list[Series],
-        slack: dict[int, Series],
-        others: Monomial | None,
-        limit: int,
-    ) -> None:
-        self._solver, self._frame, self._others, self._limit = solver, solver.frame, others, limit
-        self.delta, self.slack = delta, slack
-        # From depth 2 on, anything of relative size 1/t lies far below every remainder.
-        self._in_full = solver.geometry.depth == 1
-        self._pulls = {
-            n: x * self._margin(n, range(len(delta))).exp_tail(0) for n, x in slack.items()
-        }
-        self._common: list[tuple[Series, Series]] = []
-        self._parts: dict[int, tuple[Series, Series]] = {}
-        for m, level in enumerate(solver.geometry.levels):
-            self._add_level(m, level.positive)
-        self.odds = {n: x.scaled(solver.recurrence.per_step) for n, x in self._pulls.items()}
-        self.corrections = solver.recurrence.corrections(self.odds, others, self._in_full)
-
-    def _margin(self, n: int, axes: "range | list[int]") -> Series:
-        """−x_n·δ, over these axes."""
-        row = self._frame.row(n)
-        return Series.combination((-row[i], self.delta[i]) for i in axes).with_limit(self._limit)
-
-    def _add_level(self, m: int, rows: tuple[int, ...]) -> None:
-        """All of S_m has margin 1 on each ŵ_k, k ≤ m, so those axes give one common factor."""
-        levels = self._frame.levels
-        earlier = -Series.total(self.delta[axes[0]] for axes in levels[:m])
-        shift = earlier - self.delta[levels[m][0]]
-        curve = shift.exp_tail(2)
-        self._common.append((shift + curve, earlier + curve))
-        common = shift + curve + 1
-        for n in rows:
-            lower = self._margin(n, [i for axes in levels[:m] for i in axes[1:]])
-            margin = lower + self._margin(n, levels[m][1:])
-            curve = margin.exp_tail(2)
-            own = margin + curve + 1
-            self._parts[n] = (lower + curve, own)
-            self._pulls[n] = (common * own).scaled(self._solver.offsets.a[n], Monomial.slope(m + 1))
-
-    def _force(self, forces: dict[int, Series], i: int) -> Series:
-        square = self._frame.squares[i]
-        return Series.combination((self._frame.row(n)[i] / square, x) for n, x in forces.items())
-
-    def _outside(self, forces: dict[int, Series], i: int, growth: Series) -> Series:
-        """The force of these rows and of those left out, less the lag of whole steps."""
-        lag = self._solver.recurrence.lag(self.delta[i] + growth, self._in_full)
-        return self._force(forces, i) + Series.order(self._others) - lag
-
-    def improved(self) -> list[Series]:
-        solver, delta = self._solver, list(self.delta)
-        levels = solver.geometry.levels
-        inside = set(levels[0].positive)
-        forces = {n: x + x * self.corrections[n] for n, x in self._pulls.items() if n not in inside}
-        for block in solver.blocks:
-            m = block.level - 1
-            for n in levels[m].positive:
-                forces.pop(n, None)
-            previous = [self.delta[i] for i in block.axes]
-            forcing = self._forcing(block, forces, previous)
-            last = block.level == len(levels)
-            found = block.solve(forcing, self._limit) if last else block.follow(forcing, previous)
-            for i, x in zip(block.axes, found, strict=True):
-                delta[i] = x
-        for i in self._frame.free:
-            delta[i] = self._outside(forces, i, Series()).with_limit(self._limit).integral()
-        return [x.truncated(self._limit).with_limit(self._limit) for x in delta]
-
-    def _forcing(self, block: Block, forces: dict[int, Series], own: list[Series]) -> list[Series]:
-        """Everything in dδ/dL_m but −Hessian·δ. The terms Σ a_n Q_m x_n = ŵ_m have cancelled."""
-        m, a = block.level - 1, self._solver.offsets.a
-        excess, rest = self._common[m]
-        second_order = {
-            n: (self._parts[n][0] + self._parts[n][1] * self.corrections[n]).scaled(a[n])
-            for n in self._solver.geometry.levels[m].positive
-        }
-        forcing = []
-        for i, row in zip(block.axes, block.hessian, strict=True):
-            along = i == self._frame.levels[m][0]
-            outside = self._outside(forces, i, Series.log_t(m + 1) if along else Series())
-            linear = rest if along else -excess * Series.combination(zip(row, own, strict=True))
-            inside = (excess + 1) * self._force(second_order, i)
-            forcing.append(linear + inside + outside.scaled(c.ONE, Monomial.slope(m + 1) ** -1))
-        return forcing

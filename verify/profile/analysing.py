@@ -8,7 +8,9 @@ from verify.model import Problem
 from verify.numbers import precision, product, whole_digits
 from verify.optimisers.recurrence import Law
 from verify.prediction.path import PredictedPath
+from verify.prediction.stability import cycle_doubt, stability_threshold, step_doubt
 from verify.profile.analysis import Analysis
+from verify.quantities.clock import mean_step, stays_bounded
 
 _MOST_CORE_ENTRIES = 5_000_000
 """Past this size the ray's offset takes minutes and gigabytes, so it is left to be asked for."""
@@ -20,6 +22,9 @@ def analysis_of(problem: Problem, digits: int) -> Analysis:
     analysis = Analysis(problem, geometry, digits, notes=_caveats(problem))
     try:
         if isinstance(geometry, Geometry):
+            analysis = replace(
+                analysis, stability_threshold=stability_threshold(problem, geometry, digits)
+            )
             return _with_constants(analysis, geometry)
         return _with_offset(analysis, geometry)
     except (Inapplicable, Inconclusive) as reason:
@@ -35,16 +40,32 @@ def _with_constants(analysis: Analysis, geometry: Geometry) -> Analysis:
     except Inapplicable as reason:
         raise Inapplicable(f"{reason}. The SVM and its levels depend on the data alone.") from None
     found, per_unit = path.constants, 1 / path.rate
-    with precision(2 * digits + 40 + max(map(whole_digits, (*found.w_tilde, *problem.init)))):
-        w_check = {key: tuple(product(x, per_unit) for x in w) for key, w in found.w_check.items()}
-        analysis = replace(analysis, on_span=path.on_span, limit=path.limit, w_check=w_check)
-    return replace(analysis, duals=found.a, kappa=found.kappa)
+    sizes = (*found.w_tilde, *problem.init, problem.step)
+    with precision(2 * digits + 40 + max(map(whole_digits, sizes))):
+        w_check = {
+            key: tuple(product(x, per_unit) for x in path.across(w))
+            for key, w in found.w_check.items()
+        }
+        on_span, across = (None, path.on_span) if path.has_free_lead else (path.on_span, None)
+        analysis = replace(
+            analysis, on_span=on_span, across=across, limit=path.limit, w_check=w_check
+        )
+    notes = analysis.notes
+    if doubt := cycle_doubt(problem, geometry):
+        notes += (f"{doubt}. `verify conjecture` and `verify expand` test this one.",)
+    # Under a divisor whole steps put in a term of the same order as κ's.
+    kappa = None if path.clock.normalised else found.kappa
+    return replace(analysis, duals=found.a, kappa=kappa, clock=path.clock, notes=notes)
 
 
 def _with_offset(analysis: Analysis, split: NotSeparable) -> Analysis:
-    rule, law = analysis.problem.rule, analysis.problem.law
-    if law is None or law.in_turn or law.divisor or analysis.problem.extras:
-        raise Inapplicable(f"the ray's offset is not predicted for {rule}.")
+    problem, law = analysis.problem, analysis.problem.law
+    if reason := stays_bounded(problem):
+        raise Inapplicable(f"{reason}.")
+    if law is None or law.in_turn or law.divisor:
+        raise Inapplicable(f"the ray's offset is not predicted for {problem.rule}.")
+    if problem.gain.grows:
+        raise Inapplicable("steps that grow become unstable on the core, so w has no limit there.")
     if len(split.core) * len(split.core_basis) > _MOST_CORE_ENTRIES:
         raise Inconclusive(
             f"the core has over {_MOST_CORE_ENTRIES:,} entries, so the ray's offset is left out. "
@@ -57,10 +78,17 @@ def _caveats(problem: Problem) -> tuple[str, ...]:
     notes, rule = [], problem.rule
     if doubt := problem.loss_doubt:
         notes.append(f"{doubt}. The prediction holds only if every margin tends to infinity.")
-    if doubt := problem.step_doubt:
+    if doubt := step_doubt(problem):
         notes.append(f"{doubt}. The prediction holds only if the loss still tends to its infimum.")
-    plain = problem.law in (Law(), Law(continuous=True))
-    if not plain and rule.mean_gain(problem.data.examples):
+    if stays_bounded(problem) or mean_step(problem) is None:
+        return tuple(notes)
+    law = problem.law
+    if problem.extras or problem.gain or (law and (law.divisor or law.lookahead)):
+        notes.append(
+            "the paper does not treat this problem. Its limit is derived here, by substitution "
+            "into the recurrence, and is not proved."
+        )
+    elif law not in (Law(), Law(continuous=True)):
         notes.append(
             f"the paper only observes that {rule} follows gradient descent. "
             "The limit shown is that of descent with the same mean step."

@@ -25,6 +25,7 @@ from verify.numbers import (
     to_mpf,
 )
 from verify.problems import json_of
+from verify.quantities.clock import FlowTime, stays_bounded
 from verify.records.datasets import Onset
 
 _TEXT_DIGITS = 12
@@ -55,6 +56,12 @@ class Analysis(Answer):
     """Which assumptions fail, and why anything is missing."""
     onset: Onset | None = None
     """When the asymptotics set in, if that was asked for and could be measured."""
+    clock: FlowTime | None = None
+    """What stands in for each L_m under this rule, if a limit is predicted."""
+    across: tuple[Ball, ...] | None = None
+    """In place of ``on_span`` if the path decides its part along ŵ: the rest of it."""
+    stability_threshold: Real | None = None
+    """For normalised descent, the constant step at which the offset's limit stops attracting."""
 
     @property
     def separable(self) -> bool:
@@ -128,6 +135,9 @@ class Analysis(Answer):
             "data_rank": geometry.data_rank,
             "residual_on_support_span": self._texts(self.on_span) if separable else None,
             "residual_limit": self._texts(self.limit),
+            "residual_across_w_hat": self._texts(self.across),
+            "clocks": self.clock and [self.clock.name(m + 1) for m in range(self.depth)],
+            "stability_threshold": self._text(self.stability_threshold),
             "w_check": {f"{k},{m}": self._texts(w) for (k, m), w in self.w_check.items()},
             "kappa": self._text(self.kappa),
             "notes": list(self.notes),
@@ -208,17 +218,24 @@ class Analysis(Answer):
 
     def _separable_lines(self, geometry: Geometry) -> Iterator[tuple[str, str]]:
         yield "separable", f"yes, with margin {self._short(self.margin)}"
-        growth = "is bounded" if self.depth == 1 else "grows like log log t"
-        so = f", so w(t) − {self._path(1)} {growth}" if self.on_span else ""
+        so = ""
+        if self.clock:
+            growth = "is bounded" if self.depth == 1 else f"grows like {self.clock.name(2)}"
+            so = f", so w(t) − {self._path(1)} {growth}"
         yield "depth", f"{self.depth}{so}"
         yield from self._level_lines(geometry.levels)
-        if self.on_span is None:
+        if (law := self.problem.law) and law.normalised:
+            yield "stability", self._stability()
+        if self.clock is None:
             return
         yield f"limit of w(t) − {self._path(self.depth)}", ""
         if self.limit is not None:
             yield from self._vector_lines("  everywhere", self.limit)
         else:
-            yield from self._vector_lines("  on the supports", self.on_span)
+            yield from self._vector_lines("  on the supports", self.on_span or self.across or ())
+            if self.across:
+                yield "  along ŵ_1", "the path decides what is added to that"
+        if not geometry.supports_span_data:
             rank, fixed = geometry.data_rank, geometry.support_rank
             yield "  off them", f"the path decides {rank - fixed} of the data's {rank} directions"
         for (k, m), w_check in self.w_check.items():
@@ -226,11 +243,24 @@ class Analysis(Answer):
         if self.kappa is not None:
             yield "κ", self._short(self.kappa)
 
+    def _stability(self) -> str:
+        if self.stability_threshold is None:
+            return "no threshold, since the support vectors of level 1 are all the same"
+        text = f"threshold {self._short(self.stability_threshold)}, for a constant step"
+        return text + "; this one falls below it in the end" * bool(self.problem.gain)
+
     def _ray_lines(self, split: NotSeparable) -> Iterator[tuple[str, str]]:
         weights = {n: weight for n, weight in enumerate(split.gordan) if weight}
         yield "separable", "no: the rows below cancel, with positive weights (Gordan)"
         yield "  certificate", self._rows(list(weights))
         yield "  weights", self._vector(weights.values())
+        law = self.problem.rule.law
+        if stays_bounded(self.problem) or self.problem.gain.grows or (law and law.divisor):
+            # What descent does along the ray says nothing of this run.
+            yield "core", self._rows(split.core)
+            yield "separable part", self._rows(split.separable_part) if split.levels else "none"
+            yield from self._level_lines(split.levels)
+            return
         yield "core", f"{self._rows(split.core)}; their margins stay bounded"
         if split.kind == "weak":
             yield "separable part", f"{self._rows(split.separable_part)}; their margins grow"
@@ -258,7 +288,11 @@ class Analysis(Answer):
     def _path(self, depth: int) -> str:
         tail = self.problem.loss.tail
         scale = "" if tail is None or tail.rate == 1 else f"{rational_text(1 / tail.rate)}·"
-        return " − ".join(f"{scale}ŵ_{m} {'log ' * m}t" for m in range(1, depth + 1))
+        names = map((self.clock or FlowTime()).name, range(1, depth + 1))
+        return " − ".join(
+            f"{scale}ŵ_{m}{' ' if name[0].isalpha() else '·'}{name}"
+            for m, name in enumerate(names, start=1)
+        )
 
     def _vector_lines(self, label: str, values: Sequence[Any]) -> Iterator[tuple[str, str]]:
         data = self.problem.data

@@ -10,6 +10,7 @@ from verify.language.grammar import Vocabulary, read_expression, read_statement
 from verify.model import Dataset, Horizon, Problem
 from verify.numbers import Ball, precision
 from verify.quantities.built_in import BUILT_IN
+from verify.quantities.clock import extra_digits
 from verify.quantities.quantity import BuiltIn, Point, Quantity
 
 __all__ = ["BUILT_IN", "Quantity", "evaluate", "parse_expression", "parse_statement"]
@@ -72,5 +73,5 @@ def evaluate(
 ) -> Ball:
     """Enclose an expression at the point w and the time t, from ``working_digits``."""
     expression.require_dimension(problem.data.dimension)
-    with precision(digits + 2 * t.extra_digits):
+    with precision(digits + 2 * extra_digits(problem, t)):
         return Point(problem, w, t, geometry, BUILT_IN).of(expression)

@@ -4,17 +4,36 @@ To add one, list it here with a formula in those above it. One that has a ``valu
 avoid a cancellation, also needs a series in ``prediction/quantities.py``.
 """
 
+from verify.errors import Inapplicable
 from verify.geometry.directions import direction_gap
+from verify.language.expression import Expression
 from verify.linalg import distance
+from verify.model import Problem
 from verify.model.risk import gradient, least_margin, total_loss
-from verify.numbers import Ball, ball, norm
+from verify.numbers import Ball, Vector, ball, norm
+from verify.quantities.clock import FlowTime
 from verify.quantities.quantity import BuiltIn, Point
+
+
+def _clock(problem: Problem, w_hat: Vector) -> FlowTime:
+    """A rule that has no clock of its own keeps log t."""
+    try:
+        return FlowTime.of(problem, w_hat)
+    except Inapplicable:
+        return FlowTime()
 
 
 def _residual(p: Point) -> Ball:
     tail = p.problem.loss.tail
-    length = p.t.log() / ball(tail.rate if tail else 1)
+    length = _clock(p.problem, p.geometry.w_hat).growth(1, p.t) / ball(tail.rate if tail else 1)
     return distance(p.w, (x * length for x in p.w_hat))
+
+
+def residual_meaning(problem: Problem, w_hat: Vector, expression: Expression) -> str:
+    """What ``residual`` is here, if the expression uses it and it is not ‖w − ŵ·log t‖."""
+    name = _clock(problem, w_hat).name(1)
+    used = any(part.operator == "residual" for part in expression.parts())
+    return f"under this rule residual is ‖w − ŵ·{name}‖" if used and name != "log t" else ""
 
 
 _ALL = (

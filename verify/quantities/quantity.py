@@ -58,9 +58,14 @@ class Point:
         self._known: dict[str, Ball] = {}
 
     @cached_property
+    def geometry(self) -> Geometry:
+        """The exact levels."""
+        return self._geometry()
+
+    @cached_property
     def w_hat(self) -> tuple[Ball, ...]:
         """The hard-margin SVM."""
-        return balls(self._geometry().w_hat)
+        return balls(self.geometry.w_hat)
 
     def __getitem__(self, name: str) -> Ball:
         """A built-in quantity."""

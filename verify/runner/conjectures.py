@@ -30,11 +30,20 @@ WHERE = {
 }
 
 
+def _is_small_step(case: Case) -> bool:
+    """The paper's bound says nothing of a schedule or a divisor, so there the run decides."""
+    law = case.problem.rule.law
+    return bool(case.problem.gain or (law and law.divisor)) or small_step.holds(case)
+
+
+_SMALL_STEP = replace(small_step, holds=_is_small_step)
+
+
 def claim_of(statement: Statement, where: str = "all", *, rigorous: bool = False) -> Claim:
     """The claim that the statement holds under the paper's hypotheses on data, loss and step."""
     if where not in WHERE:
         raise InputError(f'"{where}" is not a kind of data. Use all, generic or degenerate.')
-    assumes = [separable, smooth_decreasing_loss, exponential_tail, small_step, WHERE[where]]
+    assumes = [separable, smooth_decreasing_loss, exponential_tail, _SMALL_STEP, WHERE[where]]
     needed = statement.dimension_needed
     wide = Assumption(
         "dimension", f"There is a w[{needed - 1}].", lambda c: c.data.dimension >= needed

@@ -159,7 +159,8 @@ def short_exponent_text(x: Exponent) -> str:
 class Monomial:
     """t^e₀·(log t)^e₁·(log log t)^e₂⋯. One is less than another if it is eventually far smaller.
 
-    Comparing two whose exponents cannot be told apart raises ``Cancelled``.
+    Comparing two whose exponents cannot be told apart raises ``Cancelled``. Each pair (p, r) in
+    ``fast``, with p > 0, is a further factor exp(r·t^p). Only normalised descent has those.
 
     >>> Monomial(0, -1, 5) < Monomial(0, Fraction(-1, 2)) < Monomial()
     True
@@ -167,9 +168,11 @@ class Monomial:
     log(log(t))/log(t)^2
     """
 
-    __slots__ = ("_hash", "exponents", "key", "rational")
+    __slots__ = ("_hash", "exponents", "fast", "key", "rational")
 
-    def __init__(self, *exponents: Exponent) -> None:
+    def __init__(
+        self, *exponents: Exponent, fast: Iterable[tuple[Fraction, Exponent]] = ()
+    ) -> None:
         values: list[Exponent] = [
             e.numerator if isinstance(e, Fraction) and e.denominator == 1 else e for e in exponents
         ]
@@ -179,10 +182,14 @@ class Monomial:
         """Of t, log t, log log t, …, without trailing zeros."""
         self.rational = not any(isinstance(e, Irrational) for e in values)
         sizes = [(1 / (k + 1), approximation(e), e) for k, e in enumerate(values) if e != 0]
+        self.fast = _merged(fast) if fast else ()
+        if self.fast:
+            self.rational &= not any(isinstance(r, Irrational) for _, r in self.fast)
+            sizes[:0] = [(2 + p, approximation(r), r) for p, r in self.fast]  # type: ignore[misc]
         ranked = ((rank if near > 0 else -rank, _rough(near), e) for rank, near, e in sizes)
         self.key: tuple[tuple[float, float, Exponent], ...] = (*ranked, (0.0, 0.0, 0))
         """Sorts as the exponents do when padded with zeros, unless there is an envelope."""
-        self._hash = hash(self.exponents)
+        self._hash = hash((self.exponents, self.fast))
 
     @classmethod
     def log(cls, times: int, exponent: Exponent = 1) -> "Monomial":
@@ -201,7 +208,9 @@ class Monomial:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Monomial) and self.exponents == other.exponents
+        if not isinstance(other, Monomial):
+            return False
+        return self.exponents == other.exponents and self.fast == other.fast
 
     def __lt__(self, other: "Monomial") -> bool:
         if envelope(self, other) is not None:
@@ -211,6 +220,8 @@ class Monomial:
     def __mul__(self, other: "Monomial") -> "Monomial":
         if self.rational and other.rational:
             return _product(self, other)
+        if self.fast or other.fast:
+            return _product.__wrapped__(self, other)
         # An irrational exponent belongs to one problem and precision, so its atoms are in the key.
         atoms = [e.weights for e in self.exponents + other.exponents if isinstance(e, Irrational)]
         return _recent_product(self, other, *atoms)
@@ -219,7 +230,8 @@ class Monomial:
         return self * other**-1
 
     def __pow__(self, power: Exponent) -> "Monomial":
-        return Monomial(*(e * power for e in self.exponents))
+        fast = [(p, r * power) for p, r in self.fast]
+        return Monomial(*(e * power for e in self.exponents), fast=fast)
 
     @property
     def scale(self) -> int:
@@ -235,11 +247,15 @@ class Monomial:
         """Its value, at the current precision."""
         used = ((k, e) for k, e in enumerate(self.exponents) if e != 0)
         powers = (enclosure(as_coefficient(e)) * t.log(k + 1) for k, e in used)
-        return sum(powers, arb(0)).exp()
+        return sum(powers, self._fast_exponent(t)).exp()
+
+    def _fast_exponent(self, t: Horizon) -> Ball:
+        parts = (enclosure(as_coefficient(r)) * t.log(0) ** to_fmpq(p) for p, r in self.fast)
+        return sum(parts, arb(0))
 
     def size_at(self, t: Horizon) -> Ball:
         """Its value, with each logarithm that has not yet passed 1 counted as 1."""
-        size, factor = arb(0), t.log()
+        size, factor = self._fast_exponent(t), t.log()
         for e in self.exponents:
             if not factor > 0:
                 break
@@ -255,16 +271,28 @@ class Monomial:
                 side, size = (above, e) if approximation(e) > 0 else (below, -e)
                 name, power = "log(" * k + "t" + ")" * k, _short(size)
                 side.append(name if size == 1 else f"{name}^{power}")
+        for p, r in self.fast:
+            rate = short_exponent_text(r)
+            rate = {"1": "", "-1": "-"}.get(rate, f"{rate}*")
+            above.append(f"exp({rate}t{f'^{_short(p)}' * (p != 1)})")
         return above, below
 
     def __str__(self) -> str:
         return quotient_text(*self.factors())
 
     def __repr__(self) -> str:
-        return f"Monomial({', '.join(map(exponent_text, self.exponents))})"
+        parts = [*map(exponent_text, self.exponents), *[f"fast={self.fast}"] * bool(self.fast)]
+        return f"Monomial({', '.join(parts)})"
 
 
 ONE = Monomial()
+
+
+def _merged(fast: Iterable[tuple[Fraction, Exponent]]) -> tuple[tuple[Fraction, Exponent], ...]:
+    rates: dict[Fraction, Exponent] = {}
+    for p, r in fast:
+        rates[p] = rates.get(p, 0) + r
+    return tuple((p, rates[p]) for p in sorted(rates, reverse=True) if rates[p] != 0)
 
 
 def _rough(x: int | Fraction) -> float:
@@ -304,6 +332,11 @@ def envelope(left: Monomial, right: Monomial) -> Monomial | None:
     """None if the two are equal or their keys order them rightly. Else, a monomial above both."""
     if left.rational and right.rational:
         return None
+    if left.fast != right.fast:
+        ours, theirs = dict(left.fast), dict(right.fast)
+        powers = sorted(ours | theirs, reverse=True)
+        above = envelope(*(Monomial(*(x.get(p, 0) for p in powers)) for x in (ours, theirs)))
+        return above and Monomial(fast=list(zip(powers, above.exponents, strict=False)))
     for k in range(max(len(left.exponents), len(right.exponents))):
         a, b = left[k], right[k]
         if a is b or (hash(a) == hash(b) and a == b):
@@ -316,7 +349,8 @@ def envelope(left: Monomial, right: Monomial) -> Monomial | None:
         if apart and (approximation(gap) > 0) == (approximation(a) > approximation(b)):
             return None
         top = max(map(approximation, (a, b))) + 3 * slack
-        return Monomial(*(left[j] for j in range(k)), Fraction(top * _SHORT // 1 + 1, _SHORT))
+        raised = Fraction(top * _SHORT // 1 + 1, _SHORT)
+        return Monomial(*(left[j] for j in range(k)), raised, fast=left.fast)
     return None
 
 
@@ -337,7 +371,7 @@ def past_doubt(monomials: Iterable[Monomial], remainder: Monomial | None) -> Mon
 @lru_cache(maxsize=1 << 14)
 def _product(left: Monomial, right: Monomial, *_atoms: object) -> Monomial:
     pairs = zip_longest(left.exponents, right.exponents, fillvalue=0)
-    return Monomial(*(a + b for a, b in pairs))
+    return Monomial(*(a + b for a, b in pairs), fast=left.fast + right.fast)
 
 
 _recent_product = lru_cache(maxsize=1 << 10)(_product.__wrapped__)

@@ -104,6 +104,9 @@ def _monomial_to_sympy(monomial: Monomial) -> Any:
     import sympy
 
     result, factor = sympy.Integer(1), sympy.Symbol("t", positive=True)
+    for power, rate in monomial.fast:
+        speed, size = (_closed_form(monomials.as_coefficient(x)) for x in (rate, power))
+        result *= sympy.exp(speed * factor**size)
     for exponent in monomial.exponents:
         result *= factor ** _closed_form(monomials.as_coefficient(exponent))
         factor = sympy.log(factor)
@@ -190,7 +193,12 @@ def monomial_latex(monomial: Monomial) -> str:
         return f"({name})^{{{power}}}" if times else f"t^{{{power}}}"
 
     signed = [(k, e, monomials.approximation(e)) for k, e in enumerate(monomial.exponents)]
-    above = r" \, ".join(factor(k, e) for k, e, size in signed if size > 0) or "1"
+    rising = [factor(k, e) for k, e, size in signed if size > 0]
+    for power, rate in monomial.fast:
+        scale = short_exponent_text(rate)
+        scale = {"1": "", "-1": "-"}.get(scale, rf"{_number_latex(scale)} \, ")
+        rising.append(rf"e^{{{scale}{factor(0, power)}}}")
+    above = r" \, ".join(rising) or "1"
     below = r" \, ".join(factor(k, -e) for k, e, size in signed if size < 0)
     return rf"\frac{{{above}}}{{{below}}}" if below else above
 

@@ -266,19 +266,30 @@ class Series:
             (monomials.as_coefficient(e), Series.log_t(k + 1))
             for k, e in enumerate(monomial.exponents)
         ]
+        logs += [(monomials.as_coefficient(r), Series.of(1, Monomial(p))) for p, r in monomial.fast]
         return Series.combination(logs) + c.log(x) + rest.log1p()
 
     def log1p(self) -> "Series":
         """log(1 + self), for a series that tends to zero."""
         return self.compose(lambda k: fmpq((-1) ** (k + 1), k), start=1)
 
-    def exp(self) -> "Series":
-        """The exponential, where that is again a series: only the L_m, m ≥ 1, may be unbounded."""
+    def exp(self, fast: bool = False) -> "Series":
+        """The exponential, where that is again a series.
+
+        Only the L_m, m ≥ 1, may be unbounded; and if ``fast``, rational powers of t.
+        """
         if self.remainder is not None and self.remainder >= ONE:
             raise Cancelled(f"an exponent is known only to within O({self.remainder})")
         growth = ONE
         for monomial, x in self.above(ONE).terms:
-            k = monomial.scale
+            k, p = monomial.scale, monomial[0]
+            if (
+                fast
+                and monomial == Monomial(p)
+                and not (isinstance(p, Irrational) or is_symbolic(x))
+            ):
+                growth *= Monomial(fast=[(Fraction(p), monomials.as_exponent(x))])
+                continue
             if k == 0 or monomial != Monomial.log(k) or is_symbolic(x):
                 raise Inconclusive(
                     f"exp of a multiple of {monomial} is not a fixed power of t and its logarithms"
@@ -298,7 +309,10 @@ class Series:
         return known.scaled(c.signum(self.terms[0].coefficient))
 
     def derivative(self) -> "Series":
-        """d/dt. The remainder is taken to be as smooth as its monomial, and not to oscillate."""
+        """d/dt. The remainder is taken to be as smooth as its monomial, and not to oscillate.
+
+        No monomial may have a ``fast`` factor.
+        """
         products: _Products = {}
         for monomial, x in self.terms:
             for k, e in enumerate(monomial.exponents):
