@@ -12,6 +12,10 @@ from verify.cli.output import FILE, FOLDER, PATH, digits_option, progress, show,
 from verify.errors import InputError
 
 
+def _given(option: str) -> bool:
+    return click.get_current_context().get_parameter_source(option) is not ParameterSource.DEFAULT
+
+
 @click.command
 @problem_options()
 @digits_option
@@ -38,9 +42,12 @@ def analyze_command(onset: bool, out: Path | None, **options: Any) -> int:
 )
 @click.option("--rigorous", is_flag=True, help="Prove the error bound in ball arithmetic.")
 @digits_option
-def iterate_command(**options: Any) -> int:
-    """Compute where gradient descent is at step T."""
-    return show(verify.iterate(**options))
+def iterate_command(digits: int, **options: Any) -> int:
+    """Compute where gradient descent is at step T.
+
+    Without --digits, a long run of a rule that takes every step is in floats.
+    """
+    return show(verify.iterate(**options, digits=digits if _given("digits") else None))
 
 
 @click.command
@@ -85,7 +92,13 @@ def certify_command(out: Path | None, **options: Any) -> int:
 
 @click.command
 @problem_options(every_optimizer=True)
-@click.option("--optimizers", metavar="A,B", help="Default: all but flow and cyclic-sgd.")
+@click.option(
+    "--optimizers",
+    metavar="A,B",
+    help="Names, or all. Default: gd, heavy-ball, sgd, normalized, adam, adagrad, coordinate "
+    "and sign, and mirror if --norm is given.",
+)
+@click.option("--steps", metavar="A,B", help="Run each optimiser with each of these steps.")
 @click.option("--at", metavar="T", help="The step that every optimiser runs to. Default: 20000.")
 @click.option("--far", metavar="T", default="1e100", help="A later step, for those that reach it.")
 @click.option(
@@ -94,23 +107,34 @@ def certify_command(out: Path | None, **options: Any) -> int:
     default="reports",
     help="An SVG file for the plot, or a folder for compare.svg and compare.json.",
 )
-def compare_command(problem: "verify.Problem", optimizers: str | None, **options: Any) -> int:
+def compare_command(
+    problem: "verify.Problem", optimizers: str | None, steps: str | None, **options: Any
+) -> int:
     """Plot several optimisers against the L2, L1 and L∞ max-margin directions.
 
-    Without --step, each takes a step that suits it. --optimizer NAME compares that one with gd.
-    --rule compares yours with gd, or with --optimizers.
+    Without --step, each takes a step that suits it. --step may be repeated. --norm P adds the
+    max-margin direction of that norm. --optimizer NAME compares that one with gd. --rule compares
+    yours with gd, or with --optimizers.
     """
-    source = click.get_current_context().get_parameter_source
     chosen: Any = optimizers
     if not problem.rule.built_in:
         chosen = [*(optimizers or "gd").split(","), problem.rule]
-    elif source("optimizer") is not ParameterSource.DEFAULT:
+    elif _given("optimizer"):
         if optimizers is not None:
             raise InputError("give either --optimizer or --optimizers, not both.")
         chosen = ["gd", problem.rule.name]
-    own_steps = source("step") is ParameterSource.DEFAULT
+    typed = click.get_current_context().params
+    sizes = [*typed["step"], *([] if steps is None else steps.split(","))]
     with progress("Running") as update:
-        result = verify.compare(problem, chosen, **options, own_steps=own_steps, progress=update)
+        result = verify.compare(
+            problem,
+            chosen,
+            **options,
+            own_steps=not sizes,
+            progress=update,
+            steps=sizes or None,
+            norm=typed["norm"],
+        )
     show(result)
     click.echo(f"verify: wrote {result.plot}.", err=True)
     return result.exit_status

@@ -100,14 +100,18 @@ def problem_options(
 
     Data comes as the argument DATA, or as ``--data`` if not ``positional``. If it is not
     ``required`` and is absent, ``problem`` is None. A command that runs ``every_optimizer``
-    accepts their settings without ``--optimizer``.
+    accepts their settings without ``--optimizer``, and several steps, of which this has the first.
     """
-    where = "DATA" if positional else "--data"
+    where, options = "DATA" if positional else "--data", _READING | _RUNNING
+    if every_optimizer:
+        options["step"] = {"metavar": "Q", "multiple": True, "help": "A step η. May be repeated."}
 
     def decorate(function: Command) -> Command:
         @functools.wraps(function)
         def command(*args: Any, data: str | None, rows: str | None, **others: Any) -> Any:
             reading, running = _take(others, _READING), _take(others, _RUNNING)
+            if every_optimizer and "step" in running:
+                running["step"] = running["step"][0]
             if data is not None or rows is not None:
                 problem = _problem(_data(data, rows, reading, where), running, every_optimizer)
                 return function(*args, problem=problem, **others)
@@ -123,7 +127,7 @@ def problem_options(
             if positional
             else click.option("--data", metavar="DATA", help="A data file or a built-in name."),
             click.option("--rows", metavar="ROWS", help='Rows that are already y·x: "1,0;1,1".'),
-            *(click.option(_flag(name), **how) for name, how in (_READING | _RUNNING).items()),
+            *(click.option(_flag(name), **how) for name, how in options.items()),
         ]
         decorated: Command = command
         for decorator in reversed(decorators):

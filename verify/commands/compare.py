@@ -1,6 +1,7 @@
-"""Several optimisers side by side, against the L2, L1 and L∞ max-margin directions."""
+"""Several optimisers side by side, against the max-margin directions of several norms."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,16 +10,26 @@ import msgspec
 
 from verify.answers import Answer, table
 from verify.dynamics import Iterate, Trajectory
+from verify.dynamics.stepped.choice import may_step
 from verify.dynamics.stepped.run import float_run, step_count, step_limit
-from verify.errors import Diverged, Inconclusive, InputError
+from verify.errors import Diverged, Inconclusive, InputError, OutOfReach
 from verify.files import write_atomically
-from verify.geometry.directions import NORMS, Target, targets
+from verify.geometry.directions import Target, targets
 from verify.model import Horizon, Optimizer, Problem
 from verify.model.risk import least_margin
-from verify.numbers import Ball, fixed, precision, rational_text, significant, trusted_places
+from verify.numbers import (
+    Ball,
+    fixed,
+    precision,
+    rational,
+    rational_text,
+    significant,
+    trusted_places,
+    vector,
+)
 from verify.optimisers import RULES
 from verify.optimisers.rule import Rule
-from verify.problems import settings_json
+from verify.problems import extras_json, settings_json
 from verify.records.plots import Curve, Plot
 from verify.report.sheet import sheet
 
@@ -71,6 +82,7 @@ class Entry:
     far: Standing | None = None
     failure: str = ""
     """Why the run stopped early, if it did."""
+    in_floats: bool = False
 
     @property
     def name(self) -> str:
@@ -86,15 +98,34 @@ class Entry:
 
 @dataclass(frozen=True)
 class Comparison(Answer):
-    """The maximisers, and each optimiser's run. Index it by an optimiser's name."""
+    """The maximisers, and each optimiser's run. Index it by an optimiser's name.
+
+    With several steps that gives the last one's run, and ``[name, step]`` gives any.
+    """
 
     problem: Problem
     targets: dict[str, Target]
     entries: tuple[Entry, ...]
     plot: Path | None = None
 
-    def __getitem__(self, name: str) -> Entry:
-        return {entry.name: entry for entry in self.entries}[name]
+    def __getitem__(self, name: str | tuple[str, object]) -> Entry:
+        if isinstance(name, str):
+            return {entry.name: entry for entry in self.entries}[name]
+        return {(e.name, e.problem.step): e for e in self.entries}[name[0], rational(name[1])]
+
+    def _label(self, entry: Entry) -> str:
+        alone = sum(other.name == entry.name for other in self.entries) == 1
+        return entry.name if alone else f"{entry.name}, step {rational_text(entry.problem.step)}"
+
+    @property
+    def _title(self) -> str:
+        problem = self.problem
+        parts = [str(problem.data), f"{problem.loss_name} loss"]
+        parts += [f"each step times {problem.gain}"] * bool(problem.schedule)
+        parts += [f"weight decay {rational_text(problem.weight_decay)}"] * bool(
+            problem.weight_decay
+        )
+        return ", ".join(parts)
 
     def plots(self) -> list[Plot]:
         """The angle to each maximiser, then the share of each maximum margin, against t."""
@@ -102,7 +133,7 @@ class Comparison(Answer):
         def plot(label: str, pick: Callable[[Standing], Ball]) -> Plot:
             curves = [
                 Curve(
-                    entry.name,
+                    self._label(entry),
                     [10**point.iterate.t.log10 for point in entry.path],
                     [float(pick(point)) for point in entry.path],
                     "line" if index % 2 == 0 else "dashed",
@@ -118,11 +149,12 @@ class Comparison(Answer):
                 plot(f"share of the {name} margin (≥ 0)", lambda s: s.shares[key].mid().max(0)),
             )
 
-        return [one for row in zip(*map(pair, NORMS, NORMS.values()), strict=True) for one in row]
+        pairs = [pair(key, target.title) for key, target in self.targets.items()]
+        return [one for row in zip(*pairs, strict=True) for one in row]
 
     def svg(self) -> str:
-        """The six plots as one SVG document."""
-        return sheet(self.plots(), 3, f"{self.problem.data}, {self.problem.loss_name} loss")
+        """The plots as one SVG document."""
+        return sheet(self.plots(), len(self.targets), self._title)
 
     @property
     def exit_status(self) -> int:
@@ -132,7 +164,9 @@ class Comparison(Answer):
         with precision(40):
             maximisers = {
                 key: {
-                    "direction": [rational_text(x) for x in target.direction],
+                    "direction": list(map(rational_text, target.direction))
+                    if target.radius is None
+                    else [significant(x, 20) for x in target.enclosure()],
                     "margin": significant(target.margin(), 20),
                     "unique": target.unique,
                 }
@@ -141,13 +175,15 @@ class Comparison(Answer):
         return {
             "loss": self.problem.loss.name,
             "init": [rational_text(x) for x in self.problem.init],
+            **extras_json(self.problem),
             "max_margin": maximisers,
             "optimizers": [
                 {
                     "name": entry.name,
                     "step": rational_text(entry.problem.step),
                     **settings_json(entry.problem),
-                    "float_run": entry.problem.law is None,
+                    "float_run": entry.in_floats,
+                    "engine": "floats" if entry.in_floats else "balls",
                     "failure": entry.failure or None,
                     "iterates": list(map(_standing_json, entry.standings)),
                 }
@@ -158,27 +194,28 @@ class Comparison(Answer):
 
     def _table(self) -> list[list[str]]:
         rows = [["optimiser", "step", "t"]]
-        rows[0] += [f"{what} {name}" for what in ("angle", "share") for name in NORMS.values()]
+        titles = {key: target.title for key, target in self.targets.items()}
+        rows[0] += [f"{what} {name}" for what in ("angle", "share") for name in titles.values()]
         rows[0].append("nearest")
         for entry in self.entries:
             for one in entry.standings:
                 row = [entry.name, rational_text(entry.problem.step), str(one.iterate.t)]
                 row += [_figure(angle, 2) or "?" for angle in one.angles.values()]
                 row += [_figure(share, 3) or "?" for share in one.shares.values()]
-                rows.append([*row, ", ".join(NORMS[key] for key in one.nearest) or "-"])
+                rows.append([*row, ", ".join(titles[key] for key in one.nearest) or "-"])
         return rows
 
     def _notes(self) -> list[str]:
         with precision(40):
-            margins = [f"{NORMS[k]} {significant(v.margin(), 6)}" for k, v in self.targets.items()]
+            margins = [f"{v.title} {significant(v.margin(), 6)}" for v in self.targets.values()]
         notes = [
             f"Maximum margins: {', '.join(margins)}.",
             "An angle is in degrees from a max-margin direction, and a share is the iterate's "
             "margin over the maximum. ? marks a figure that the run's error leaves open.",
         ]
         notes += [
-            f"The {NORMS[key]} maximiser is not unique, so read its share rather than its angle."
-            for key, target in self.targets.items()
+            f"The {target.title} maximiser is not unique, so read its share rather than its angle."
+            for target in self.targets.values()
             if not target.unique
         ]
         if any(one.shares["l2"] < 0 for entry in self.entries for one in entry.standings):
@@ -186,17 +223,17 @@ class Comparison(Answer):
                 "A negative share means that the run has not separated the data yet. "
                 "Raise --at, or put the columns on one scale."
             )
-        if floats := [entry.name for entry in self.entries if not entry.problem.law]:
+        if floats := dict.fromkeys(entry.name for entry in self.entries if entry.in_floats):
             notes.append(f"Finite float runs, which show no limit: {', '.join(floats)}.")
         for entry in self.entries:
             if settings := entry.problem.rule.settings():
                 used = ", ".join(f"{key} {value}" for key, value in settings.items())
                 notes.append(f"{entry.name}: {used}.")
-        return notes + [f"{e.name} stopped: {e.failure}" for e in self.entries if e.failure]
+        notes += [f"{self._label(e)} stopped: {e.failure}" for e in self.entries if e.failure]
+        return list(dict.fromkeys(notes))
 
     def __str__(self) -> str:
-        head = f"{self.problem.data}, {self.problem.loss_name} loss"
-        return "\n".join([head, "", *table(self._table()), "", *self._notes()])
+        return "\n".join([self._title, "", *table(self._table()), "", *self._notes()])
 
 
 def _figure(value: Ball, most: int) -> str | None:
@@ -225,20 +262,28 @@ def compare(
     out: str | Path | None = None,
     own_steps: bool | None = None,
     progress: Callable[[int, int | None, str], None] | None = None,
+    steps: str | Iterable[object] | None = None,
+    norm: object = None,
 ) -> Comparison:
     """Run each optimiser, or update rule, to step ``at``, and measure where it points.
 
-    Those that reach any horizon also go on to ``far``. With ``own_steps``, each takes a step that
-    suits its rule; that is the default unless the problem has a step of your choosing. ``out`` is
-    an SVG file for the plot, or a folder for ``compare.svg`` and ``compare.json``.
+    Those that reach huge t also go on to ``far``, or as far as they can. Each is run with each of
+    ``steps``. A ``norm`` p is that of mirror descent, and adds the ℓp maximiser. With
+    ``own_steps``, each takes a step that suits its rule; that is the default unless the problem
+    has a step of your choosing. ``out`` is an SVG file for the plot, or a folder for
+    ``compare.svg`` and ``compare.json``.
 
     >>> compare(Problem("1,3"), ["sign"], at=10)["sign"].standings[0].nearest
     ('linf',)
     """
     files = _files(out)
-    if own_steps is None:
-        own_steps = problem.step == problem.replace(step=None).step
-    runs = [_run_of(problem, one, own_steps) for one in _chosen(problem, optimizers)]
+    settings = problem.optimizer if isinstance(problem.optimizer, Optimizer) else Optimizer()
+    settings = settings if norm is None else replace(settings, norm=rational(norm))
+    rules = [
+        replace(settings, name=one) if isinstance(one, str) else one
+        for one in _chosen(problem, optimizers, with_mirror=settings.norm != 2)
+    ]
+    runs = _runs(problem, rules, steps, own_steps)
     stepped = [run for run in runs if not run.law]
     limits = list(map(step_limit, stepped))
     end, beyond = map(Horizon.parse, (min([DEFAULT_STEPS, *limits]) if at is None else at, far))
@@ -246,7 +291,7 @@ def compare(
         raise InputError("compare plots from t = 1 to at most 1e300. Use --far for a later t.")
     for run in stepped:
         step_count(run, end)
-    maximisers = targets(problem.data)
+    maximisers = targets(problem.data, settings.norm)
     marks = {Horizon.near(end.log10 * k / _PLOT_POINTS) for k in range(_PLOT_POINTS)}
     times = [*sorted(t for t in marks if t < end), end]
     entries: list[Entry] = []
@@ -273,22 +318,42 @@ def _files(out: str | Path | None) -> tuple[Path, ...]:
     return path / "compare.svg", path / "compare.json"
 
 
-def _chosen(problem: Problem, optimizers: Iterable[Choice] | None) -> list[Choice]:
+def _chosen(
+    problem: Problem, optimizers: Iterable[Choice] | None, with_mirror: bool
+) -> list[Choice]:
+    def usual(names: Iterable[str]) -> list[Choice]:
+        # ngd is normalized without a schedule of its own.
+        named = ["ngd" if x == "normalized" and problem.schedule else x for x in names]
+        return [*(x for x in named if x != "mirror"), *["mirror"] * with_mirror]
+
     if optimizers is None:
-        return [*DEFAULT_OPTIMIZERS, *([] if problem.rule.built_in else [problem.rule])]
-    given = optimizers.split(",") if isinstance(optimizers, str) else optimizers
-    chosen = list(dict.fromkeys(one.strip() if isinstance(one, str) else one for one in given))
+        return [*usual(DEFAULT_OPTIMIZERS), *([] if problem.rule.built_in else [problem.rule])]
+    chosen: list[Choice] = []
+    for one in optimizers.split(",") if isinstance(optimizers, str) else optimizers:
+        name = one.strip() if isinstance(one, str) else one
+        chosen += usual(RULES) if name == "all" else [name]
     if not chosen:
         raise InputError(f"name at least one optimiser: {', '.join(RULES)}.")
-    return chosen
+    return list(dict.fromkeys(chosen))
 
 
-def _run_of(problem: Problem, choice: Choice, own_steps: bool) -> Problem:
-    settings = problem.optimizer if isinstance(problem.optimizer, Optimizer) else Optimizer()
-    run = problem.replace(
-        optimizer=replace(settings, name=choice) if isinstance(choice, str) else choice
-    )
-    return run.replace(step=run.suited_step) if own_steps else run
+def _runs(
+    problem: Problem,
+    rules: Sequence[Optimizer | Choice],
+    steps: str | Iterable[object] | None,
+    own_steps: bool | None,
+) -> list[Problem]:
+    if steps is not None:
+        if own_steps or not (sizes := dict.fromkeys(vector(steps))):
+            raise InputError("give at least one step, and leave out own_steps.")
+        return [problem.replace(optimizer=rule, step=step) for rule in rules for step in sizes]
+    is_default = problem.step == problem.replace(step=None).step
+    if not (is_default if own_steps is None else own_steps):
+        return [problem.replace(optimizer=rule) for rule in rules]
+    # Each rule starts from a step that suits descent, which the problem's default need not.
+    descent = problem.replace(optimizer="gd", step=None) if is_default else problem
+    runs = [descent.replace(optimizer=rule) for rule in rules]
+    return [run.replace(step=run.suited_step) for run in runs]
 
 
 def _entry(
@@ -302,12 +367,19 @@ def _entry(
             shares = {key: target.share(w, least) for key, target in maximisers.items()}
         return Standing(found, angles, shares)
 
-    entry = Entry(problem)
+    def in_floats() -> Entry:
+        return Entry(problem, tuple(map(standing, float_run(problem, times))), in_floats=True)
+
+    entry = Entry(problem, in_floats=not problem.law)
     try:
         if not problem.law:
-            return replace(entry, path=tuple(map(standing, float_run(problem, times))))
+            return in_floats()
         trajectory = Trajectory(problem, _DIGITS)
         entry = replace(entry, path=tuple(standing(trajectory.at(t)) for t in times))
+        far = min(far, trajectory.reach)
         return replace(entry, far=standing(trajectory.at(far))) if times[-1] < far else entry
     except (Diverged, Inconclusive) as error:
+        if isinstance(error, Inconclusive) and may_step(problem) and not entry.path:
+            with suppress(Diverged, Inconclusive, OutOfReach):
+                return in_floats()
         return replace(entry, failure=str(error))

@@ -9,12 +9,16 @@ from flint import arb
 
 from verify.answers import Answer
 from verify.dynamics import Iterate, Trajectory
-from verify.dynamics.stepped.run import float_run
-from verify.errors import InputError
+from verify.dynamics.stepped.choice import USUAL_DIGITS, Stepped, SteppedRun
+from verify.dynamics.stepped.precise import TooCostly
+from verify.errors import Inconclusive, InputError
 from verify.linalg import distance
 from verify.model import Horizon, Problem
 from verify.numbers import ball, fixed, precision, rational, rounded_up, significant, trusted_places
+from verify.optimisers.cyclic_sgd import CyclicSgd
+from verify.optimisers.recurrence import Law
 from verify.optimisers.rule import Rule, as_rule
+from verify.optimisers.sgd import Sgd
 from verify.problems import json_of
 
 
@@ -28,11 +32,8 @@ class Iterates(Answer):
     rigorous: bool
     """Whether each ``error`` is a proved bound. If not, it is an estimate."""
     notices: tuple[str, ...] = ()
-
-    @property
-    def in_floats(self) -> bool:
-        """Whether every step was taken in floats, so that ``error`` decides the digits."""
-        return self.problem.law is None
+    in_floats: bool = False
+    """Whether every step was taken in floats, so that ``error`` decides the digits."""
 
     def __getitem__(self, index: int) -> Iterate:
         return self.iterates[index]
@@ -64,6 +65,7 @@ class Iterates(Answer):
             entries.append({"t": found.t.stored, "w": w, "error": error, "rigorous": self.rigorous})
         return json_of(self.problem) | {
             "float_run": self.in_floats,
+            "engine": "floats" if self.in_floats else "balls",
             "digits": self.digits,
             "rigorous": self.rigorous,
             "notices": list(self.notices),
@@ -92,43 +94,82 @@ def _float_places(found: Iterate, most: int) -> int:
     return min(most, max(2, right or 0))
 
 
-def _float_notices(rule: Rule, found: Iterable[Iterate]) -> tuple[str, ...]:
-    notices = [
-        "this is a float run, outside the theorem. It takes every step, and its estimated error "
-        "decides how many digits are printed."
-    ]
+def _stepped_notices(problem: Problem, run: Stepped, asked: bool) -> list[str]:
+    rule, notices = problem.rule, []
+    if run.refusal:
+        notices.append(f"every step was taken, since the engine for huge t refused: {run.refusal}")
+    if run.in_floats:
+        notices.append(
+            "this is a float run, outside the theorem. It takes every step, and its estimated "
+            "error decides how many digits are printed."
+        )
+    elif not run.refusal:
+        notices.append(f"{problem.obstacle}, so this run is finite and outside the theorem.")
+    if run.shortfall:
+        hopeful = isinstance(run.shortfall, TooCostly) and not asked
+        hint = " Giving --digits raises the limit on work." * hopeful
+        notices.append(f"fewer digits are given: {run.shortfall}{hint}")
     if rule.built_in:
         used = "".join(f", {key} {value}" for key, value in rule.settings().items())
         notices.append(f"{rule.name}{used}: {rule.__doc__}")
-    else:
-        notices.append("the error leaves out the rounding of your rule's own constants and state.")
-    if any(200 * one.error > 1 for one in found):
+    elif not rule.law:
+        notices.append(
+            "the error leaves out the rounding of your rule's own constants and state."
+            if run.in_floats
+            else "a float in your rule counts as the decimal or simple fraction that it stands for."
+        )
+    if run.lost and run.in_floats:
         notices.append(
             "the error reaches the digits shown: a tie or a sensitive stretch lets rounding "
             "choose the path. Trust the coordinates only to within the error."
         )
-    return tuple(notices)
+    return notices
 
 
-def _notices(problem: Problem) -> tuple[str, ...]:
-    doubt = problem.step_doubt
-    notices = [f"{doubt}, so the run is outside the theorem."] if doubt else []
-    notices += filter(None, [problem.rule.remark])
-    if problem.loss.tail is None:
+def _scope(problem: Problem) -> list[str]:
+    """How a problem with a law stands to the paper's theorem."""
+    law = problem.law or Law()
+    beyond = {
+        "a normalised step": law.normalised,
+        "an adaptive step": law.divisor == "root",
+        "a schedule": law.schedule,
+        "weight decay": law.decay,
+        "a look-ahead": law.lookahead,
+        "weights": problem.data.weights,
+        "shifts": problem.data.shifts,
+    }
+    notices = []
+    if names := [name for name, present in beyond.items() if present]:
+        notices.append(f"the paper's theorem does not cover {' or '.join(names)}.")
+    # The paper's bound is on a constant step that multiplies the gradient.
+    if not (law.divisor or law.schedule) and (doubt := problem.step_doubt):
+        notices.append(f"{doubt}, so the run is outside the theorem.")
+    return notices
+
+
+def _remarks(problem: Problem, in_floats: bool) -> list[str]:
+    notices = [problem.rule.remark] if problem.rule.remark else []
+    if problem.data.mean and isinstance(problem.rule, Sgd | CyclicSgd):
+        notices.append(
+            "each update sees one example's term of the mean, which is its loss over "
+            f"{problem.data.examples}. For the whole loss of an example, leave out --mean."
+        )
+    if problem.loss.tail is None and not in_floats:
         notices.append("the loss has no exponential tail, so digits are counted relative to ‖w‖.")
-    return tuple(notices)
+    return notices
 
 
 def iterate(
     problem: Problem,
     at: Horizon | int | str | Iterable[Horizon | int | str],
-    digits: int = 30,
+    digits: int | None = None,
     rigorous: bool = False,
     rule: Rule | Callable[..., Any] | None = None,
 ) -> Iterates:
     """Compute the true iterate at each horizon in ``at``, to within 10^−digits.
 
-    An optimiser that takes every step, or your own ``rule``, runs in floats and has fewer digits.
+    The default is 30 digits. A long run of a rule that takes every step is then in floats, and
+    has fewer. If you give ``digits``, it is in balls up to a far higher limit on work.
 
     >>> print(iterate(Problem("1,0;1,1", step="1/4"), "1e100", digits=5))  # doctest: +ELLIPSIS
     1,0;1,1, logistic loss, step 1/4, from 0
@@ -141,19 +182,28 @@ def iterate(
     horizons = [Horizon.parse(t) for t in wanted]
     if not horizons:
         raise InputError("give at least one step count.")
+    asked, digits = digits is not None, USUAL_DIGITS if digits is None else digits
     if digits < 1:
         raise InputError("ask for at least one digit.")
     problem = problem if rule is None else problem.replace(optimizer=as_rule(rule))
+    places = _places(problem, digits)
+    found: tuple[Iterate, ...] = ()
+    steps, run = SteppedRun(problem, places, asked), None
     if problem.law is None:
         if rigorous:
-            raise InputError(f"{problem.rule} runs in floats, so it cannot be rigorous.")
-        found = float_run(problem, horizons)
-        return Iterates(problem, found, digits, False, _float_notices(problem.rule, found))
-    places = _places(problem, digits)
-    if rigorous:
+            raise InputError(f"{problem.obstacle}, so it cannot be rigorous.")
+        run = steps.over(horizons)
+    elif rigorous:
         from verify.certificates import enclose
 
         found = tuple(enclose(problem, t, places) for t in horizons)
     else:
-        found = tuple(map(Trajectory(problem, places).at, horizons))
-    return Iterates(problem, found, digits, rigorous, _notices(problem))
+        try:
+            found = tuple(map(Trajectory(problem, places).at, horizons))
+        except Inconclusive as refusal:
+            run = steps.instead(horizons, refusal)
+    notices, in_floats = _scope(problem) if problem.law else [], bool(run and run.in_floats)
+    if run:
+        found, notices = run.iterates, notices + _stepped_notices(problem, run, asked)
+    notices += _remarks(problem, in_floats)
+    return Iterates(problem, found, digits, rigorous, tuple(notices), in_floats)

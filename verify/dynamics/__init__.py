@@ -2,9 +2,11 @@
 
 from verify.dynamics.panels.pieces import Panel, Steps
 from verify.dynamics.reference import reference_iterate
+from verify.dynamics.stepped.choice import USUAL_DIGITS, SteppedRun
 from verify.dynamics.stepped.run import FloatRun, float_run
 from verify.dynamics.trajectory import Iterate, Trajectory
-from verify.model import Problem
+from verify.errors import Inconclusive
+from verify.model import Horizon, Problem
 from verify.model.risk import gradient, total_loss
 
 __all__ = [
@@ -21,9 +23,24 @@ __all__ = [
     "total_loss",
 ]
 
-Run = Trajectory | FloatRun
+Run = Trajectory | SteppedRun
+
+
+class _Backed(Trajectory):
+    """A trajectory that takes every step where its panels refuse and that is within reach."""
+
+    def __init__(self, steps: SteppedRun) -> None:
+        super().__init__(steps.problem, steps.digits)
+        self._steps = steps
+
+    def at(self, horizon: Horizon | int | str) -> Iterate:
+        try:
+            return super().at(horizon)
+        except Inconclusive as refusal:
+            return self._steps.instead([Horizon.parse(horizon)], refusal).iterates[0]
 
 
 def follow(problem: Problem, digits: int) -> Run:
-    """The problem's path: to ``digits`` if its rule has a recurrence, and otherwise in floats."""
-    return Trajectory(problem, digits) if problem.law else FloatRun(problem)
+    """The problem's path to ``digits``. A long run that takes every step is in floats."""
+    steps = SteppedRun(problem, digits, asked=digits > USUAL_DIGITS)
+    return _Backed(steps) if problem.law else steps

@@ -1,47 +1,64 @@
-"""The L2, L1 and L∞ max-margin directions, and how far a vector of weights is from each."""
+"""The max-margin directions of the norms ℓp, and how far a vector of weights is from each."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import reduce
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 from flint import arb
 
-from verify.errors import Inapplicable
+from verify.errors import Inapplicable, InputError
+from verify.geometry.lp import lp_solution, p_norm
 from verify.geometry.norms import max_margin
 from verify.geometry.recursion import solve
 from verify.geometry.results import Geometry
 from verify.model import Dataset
 from verify.model.risk import least_margin
-from verify.numbers import Ball, Vector, balls, norm
+from verify.numbers import Ball, Vector, abbreviated, balls, norm, rational, rational_text
+from verify.optimisers.mirror import MAX_NORM
 
-Norm: TypeAlias = Literal["l2", "l1", "linf"]
-NORMS: dict[str, str] = {"l2": "L2", "l1": "L1", "linf": "L∞"}
+NORMS = ("l2", "l1", "linf")
+"""The norms whose maximisers are rational."""
 
 
 @dataclass(frozen=True)
 class Target:
-    """An exact maximiser of the margin under one norm. Its methods use the current precision."""
+    """A maximiser of the margin under one norm. Its methods use the current precision."""
 
     data: Dataset
-    norm: Norm
+    norm: str
     direction: Vector
     """The maximiser, scaled so that its least margin is 1."""
     unique: bool
+    radius: Ball | None = None
+    """A proved bound on the error of each coordinate, or None if they are exact."""
+
+    @property
+    def title(self) -> str:
+        """The norm as a reader knows it."""
+        return "L" + self.norm[1:].replace("inf", "∞")
+
+    def enclosure(self) -> tuple[Ball, ...]:
+        """The maximiser in balls."""
+        return tuple(x + arb(0, self.radius or 0) for x in balls(self.direction))
 
     def length(self, w: Sequence[Any]) -> Ball:
         """‖w‖ in this norm."""
         if self.norm == "l2":
             return norm(w)
+        if self.norm not in NORMS:
+            return p_norm(balls(w), Fraction(self.norm[1:]))
         return reduce(arb.__add__ if self.norm == "l1" else arb.max, map(abs, balls(w)))
 
     def margin(self) -> Ball:
         """The largest margin of a vector of length 1."""
-        return 1 / self.length(self.direction)
+        return 1 / self.length(self.enclosure())
 
     def angle(self, w: Sequence[Any]) -> Ball:
         """The angle between w and the maximiser, in degrees."""
-        return angle(w, self.direction)
+        return angle(w, self.enclosure())
 
     def share(self, w: Sequence[Any], least: Ball | None = None) -> Ball:
         """w's margin per unit length, over the maximum. Pass its ``least`` margin if known."""
@@ -49,27 +66,40 @@ class Target:
         return least / (self.length(w) * self.margin())
 
 
-def target(data: Dataset, name: Norm) -> Target:
-    """The maximiser under the norm ``l2``, ``l1`` or ``linf``.
+def target(data: Dataset, name: str) -> Target:
+    """The maximiser under the norm ``l2``, ``l1``, ``linf``, or one such as ``l3`` or ``l3/2``.
 
     >>> print(*target(Dataset.from_rows("1,3"), "linf").direction)
     1/4 1/4
     """
-    if name != "l2":
+    if name == "l1" or name == "linf":
         best = max_margin(data, name)
         return Target(data, name, tuple(x / best.margin for x in best.direction), best.unique)
-    solution = solve(data)
+    p, solution = _exponent(name), solve(data)
     if not isinstance(solution, Geometry):
         raise Inapplicable(
             "the data is not separable, so it has no max-margin direction. "
             "`verify analyze` gives the ray that descent follows."
         )
-    return Target(data, name, solution.w_hat, unique=True)
+    if p == 2:
+        return Target(data, "l2", solution.w_hat, unique=True)
+    point, radius = lp_solution(data, p, solution.w_hat)
+    return Target(data, f"l{rational_text(p)}", point, True, radius)
 
 
-def targets(data: Dataset) -> dict[str, Target]:
-    """All three maximisers."""
-    return {"l2": target(data, "l2"), "l1": target(data, "l1"), "linf": target(data, "linf")}
+def _exponent(name: str) -> Fraction:
+    with suppress(InputError):
+        if str(name).startswith("l") and 1 < (p := rational(name[1:])) <= MAX_NORM:
+            return p
+    raise InputError(
+        f'"{abbreviated(str(name))}" is not a norm here. Use l1, linf, or l and a number above 1 '
+        f"and at most {MAX_NORM}, such as l2."
+    )
+
+
+def targets(data: Dataset, p: Fraction = Fraction(2)) -> dict[str, Target]:
+    """The maximisers for L2, L1, L∞ and this ``p``."""
+    return {name: target(data, name) for name in dict.fromkeys([*NORMS, f"l{rational_text(p)}"])}
 
 
 def direction_gap(left: Sequence[Any], right: Sequence[Any]) -> Ball:

@@ -1,1 +1,1 @@
-"""Runs that take every step, in floats."""
+"""Runs that take every step, in floats or at any precision."""

@@ -32,7 +32,7 @@ _T = TypeVar("_T", Rule, Objective)
 _ROUNDING = 2.0**-53
 _NUDGE = 512 * _ROUNDING
 _SAFETY = 4
-_BLOW_UP = 1e150
+BLOW_UP = 1e150
 _WATCH = 7
 """Steps between looks at the shadows. It is odd, so that a swing of period 2 shows."""
 
@@ -121,7 +121,7 @@ class FloatRun:
                 points[t] = w[0].copy()
             if t % _WATCH and t < end:
                 continue
-            if not np.abs(w).max() < _BLOW_UP:
+            if not np.abs(w).max() < BLOW_UP:
                 raise _blow_up(self.problem, t)
             gaps = w[1:] - w[0]
             spread = max(self._spread, math.sqrt((gaps * gaps).sum(-1).max()))
@@ -194,7 +194,7 @@ def _guarded(rule: Rule, w: Floats, objective: Objective) -> Iterator[Floats]:
                 )
             if not math.isfinite(size := w.sum()):
                 pull = np.abs(objective.gradient(before)).max()
-                if pull < (_BLOW_UP if math.isnan(size) else 1 / _BLOW_UP):
+                if pull < (BLOW_UP if math.isnan(size) else 1 / BLOW_UP):
                     raise Diverged(
                         f"at step {count} {rule} gave {size}, though nothing had blown up. It may "
                         "divide by 0 once the gradient underflows. Try objective.log_gradient."

@@ -1,0 +1,118 @@
+"""The choice between balls and floats, for a run that takes every step."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from verify.dynamics.stepped.precise import NeedsFloats, PreciseRun, TooLong
+from verify.dynamics.stepped.run import FloatRun, require_steps, step_count
+from verify.dynamics.trajectory import Iterate
+from verify.errors import Diverged, Inconclusive, OutOfReach
+from verify.model import Horizon, Problem
+from verify.optimisers.adagrad import Adagrad
+from verify.optimisers.normalized import Normalized
+
+USUAL_DIGITS = 30
+CHEAP_WORK = 2e6
+"""What a run in balls may cost when no digits were asked for: a few seconds."""
+MOST_WORK = 1e8
+"""What it may cost when they were: a few minutes."""
+
+_FLOAT_DIGITS = 13
+"""The shadows of a float run start farther from it than this."""
+
+
+@dataclass(frozen=True)
+class Stepped:
+    """Iterates that come from one kind of number."""
+
+    iterates: tuple[Iterate, ...]
+    in_floats: bool
+    shortfall: Inconclusive | None = None
+    """Why balls did not give the digits."""
+    refusal: Inconclusive | None = None
+    """Why the engine for huge t did not, if the problem has a law."""
+
+    @property
+    def lost(self) -> bool:
+        """Whether an error reaches the second decimal place."""
+        return any(200 * one.error > 1 for one in self.iterates)
+
+
+class SteppedRun:
+    """A path to ``digits`` where that is cheap, or where they were ``asked`` for and can be had.
+
+    Otherwise it is in floats, and only each iterate's error says how many digits are right.
+    """
+
+    def __init__(self, problem: Problem, digits: int, asked: bool = False) -> None:
+        self.problem, self.digits, self._asked = problem, digits, asked
+        self._known: dict[Horizon, Iterate] = {}
+
+    @cached_property
+    def _floats(self) -> FloatRun:
+        return FloatRun(self.problem)
+
+    @cached_property
+    def _balls(self) -> PreciseRun:
+        return PreciseRun(self.problem, self.digits, MOST_WORK if self._asked else CHEAP_WORK)
+
+    def at(self, horizon: Horizon | int | str) -> Iterate:
+        """The iterate after ``horizon`` steps."""
+        horizon = Horizon.parse(horizon)
+        if horizon not in self._known:
+            self._known[horizon] = self.over([horizon]).iterates[0]
+        return self._known[horizon]
+
+    def over(self, horizons: Sequence[Horizon]) -> Stepped:
+        """The iterates at all these horizons, in the order given."""
+        require_steps(self.problem)
+        last = max(horizons, key=lambda t: step_count(self.problem, t))
+        if self.digits <= _FLOAT_DIGITS:
+            try:
+                rough = _read(self._floats, horizons)
+                if all(one.error * 10**self.digits < 1 for one in rough):
+                    return Stepped(rough, in_floats=True)
+            except (Inconclusive, Diverged):
+                pass  # Balls have a wider range.
+        try:
+            self._balls.require(last)
+            return Stepped(_read(self._balls, horizons), in_floats=False)
+        except Inconclusive as error:
+            shortfall = error
+        found = Stepped(_read(self._floats, horizons), True, shortfall)
+        if found.lost and self._asked and not isinstance(shortfall, TooLong | NeedsFloats):
+            raise shortfall
+        return found
+
+    def instead(self, horizons: Sequence[Horizon], refusal: Inconclusive) -> Stepped:
+        """The iterates that the engine for huge t refused. Raises its refusal if this fails too."""
+        if not may_step(self.problem):
+            raise refusal
+        try:
+            found = self.over(horizons)
+        except (Inconclusive, OutOfReach):
+            raise refusal from None
+        if found.lost and (self._asked or not _answers_in_floats(self.problem)):
+            raise refusal
+        return replace(found, refusal=refusal)
+
+
+def may_step(problem: Problem) -> bool:
+    """Whether taking every step may succeed where the engine for huge t refuses.
+
+    Those of the paper's rules it takes itself, with as many digits.
+    """
+    if not (law := problem.law) or law.continuous:
+        return False
+    return bool(problem.extras or law.divisor or law.lookahead or law.schedule)
+
+
+def _answers_in_floats(problem: Problem) -> bool:
+    """Whether callers may count on a float run of it, though it has a law."""
+    return type(problem.rule) in (Adagrad, Normalized) and not problem.extras
+
+
+def _read(run: FloatRun | PreciseRun, horizons: Sequence[Horizon]) -> tuple[Iterate, ...]:
+    found = {t: run.at(t) for t in sorted(set(horizons))}
+    return tuple(found[t] for t in horizons)
