@@ -19,6 +19,7 @@ from verify import Optimizer, Problem, Verdict, load_rule
 from verify.cli import run
 from verify.cli.options import problem_options
 from verify.datasets import strategies
+from verify.dynamics import float_run
 from verify.optimisers import RULES
 from verify.problems import options_of, problem_of, record_of
 from verify.records.problems import ProblemRecord
@@ -113,7 +114,7 @@ def test_a_rule_that_divides_by_an_underflowed_norm_is_not_told_to_shrink_its_st
             yield w
 
     with pytest.raises(verify.Diverged, match="underflows"):
-        verify.iterate(Problem("1,0;1,1", optimizer=normalised), [5000])
+        float_run(Problem("1,0;1,1", optimizer=normalised), [5000])
 
 
 @pytest.mark.parametrize("loss", ["log(1+exp(-u))/log(2)", "log(1+exp(1-u))", "exp(-u)/3"])
@@ -154,8 +155,10 @@ class Climb(verify.Rule):
 
 @pytest.mark.parametrize("rule", [Climb(), Climb(0.1)])
 def test_the_error_covers_a_tie_on_the_step_or_on_a_setting(rule):
-    (found,) = verify.iterate(Problem("1,0;0,2", step="1/10", optimizer=rule), 20)
-    assert all(x.contains(1) for x in found.balls())
+    problem = Problem("1,0;0,2", step="1/10", optimizer=rule)
+    (rough,), (fine,) = float_run(problem, [20]), verify.iterate(problem, 20)
+    assert all(x.contains(1) for x in rough.balls() + fine.balls())
+    assert fine.error < 1e-30
 
 
 def test_a_setting_has_its_annotated_type_and_never_hides_the_problems_keys():

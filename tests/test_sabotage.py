@@ -15,6 +15,7 @@ from verify.dynamics.panels.arc import Arc
 from verify.dynamics.panels.run import Run
 from verify.dynamics.panels.system import System
 from verify.dynamics.stepped.objective import Objective
+from verify.dynamics.stepped.precise_objective import PreciseObjective
 from verify.errors import InternalFault
 from verify.numbers import ball, precision, to_mpf
 from verify.optimisers import RULES, far_reaching
@@ -168,6 +169,13 @@ def test_an_adam_that_keeps_its_memory_in_stale_units(monkeypatch):
     monkeypatch.setattr(Objective, "in_units", lambda *given: real(*given[:-1]))
     with pytest.raises(InternalFault, match="breaks the recurrence"):
         dynamics.float_run(problem, [100])
+
+
+def test_a_run_in_balls_whose_gradient_is_off_by_a_millionth(monkeypatch):
+    real = PreciseObjective.gradient
+    monkeypatch.setattr(PreciseObjective, "gradient", lambda *given: real(*given) * 1.000001)
+    with pytest.raises(InternalFault, match="breaks the recurrence"):
+        iterate(Problem(ROWS, step="1/20", optimizer="coordinate"), 100)
 
 
 def test_a_float_rule_that_stalls_late(monkeypatch):

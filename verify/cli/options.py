@@ -193,7 +193,10 @@ def _problem(data: "verify.Dataset", running: Given, every_optimizer: bool) -> "
         if "optimizer" in given:
             raise InputError("give either --optimizer or --rule, not both.")
         settings |= dict(pair.partition("=")[::2] for pair in given.pop("setting", ()))
-        return Problem(data, optimizer=verify.load_rule(given.pop("rule"), settings), **given)
+        place = given.pop("rule")
+        if every_optimizer and "norm" in flags and "norm" not in verify.load_rule(place).settings():
+            del settings["norm"]  # It then only names a target.
+        return Problem(data, optimizer=verify.load_rule(place, settings), **given)
     if "setting" in given:
         raise InputError("--setting goes with --rule.")
     optimizer = Optimizer(given.pop("optimizer", "gd"), **settings)

@@ -10,7 +10,7 @@ import msgspec
 
 from verify.answers import Answer, table
 from verify.dynamics import Iterate, Trajectory
-from verify.dynamics.stepped.choice import may_step
+from verify.dynamics.stepped.choice import may_step, takes_steps
 from verify.dynamics.stepped.run import float_run, step_count, step_limit
 from verify.errors import Diverged, Inconclusive, InputError, OutOfReach
 from verify.files import write_atomically
@@ -122,9 +122,8 @@ class Comparison(Answer):
         problem = self.problem
         parts = [str(problem.data), f"{problem.loss_name} loss"]
         parts += [f"each step times {problem.gain}"] * bool(problem.schedule)
-        parts += [f"weight decay {rational_text(problem.weight_decay)}"] * bool(
-            problem.weight_decay
-        )
+        if problem.weight_decay:
+            parts.append(f"weight decay {rational_text(problem.weight_decay)}")
         return ", ".join(parts)
 
     def plots(self) -> list[Plot]:
@@ -370,16 +369,20 @@ def _entry(
     def in_floats() -> Entry:
         return Entry(problem, tuple(map(standing, float_run(problem, times))), in_floats=True)
 
-    entry = Entry(problem, in_floats=not problem.law)
+    entry = Entry(problem, in_floats=takes_steps(problem, times[-1]))
     try:
-        if not problem.law:
+        if entry.in_floats:
             return in_floats()
         trajectory = Trajectory(problem, _DIGITS)
         entry = replace(entry, path=tuple(standing(trajectory.at(t)) for t in times))
         far = min(far, trajectory.reach)
         return replace(entry, far=standing(trajectory.at(far))) if times[-1] < far else entry
     except (Diverged, Inconclusive) as error:
-        if isinstance(error, Inconclusive) and may_step(problem) and not entry.path:
+        if (
+            isinstance(error, Inconclusive)
+            and may_step(problem)
+            and not (entry.path or entry.in_floats)
+        ):
             with suppress(Diverged, Inconclusive, OutOfReach):
                 return in_floats()
         return replace(entry, failure=str(error))

@@ -9,7 +9,7 @@ from flint import arb
 
 from verify.answers import Answer
 from verify.dynamics import Iterate, Trajectory
-from verify.dynamics.stepped.choice import USUAL_DIGITS, Stepped, SteppedRun
+from verify.dynamics.stepped.choice import USUAL_DIGITS, Stepped, SteppedRun, takes_steps
 from verify.dynamics.stepped.precise import TooCostly
 from verify.errors import Inconclusive, InputError
 from verify.linalg import distance
@@ -103,7 +103,7 @@ def _stepped_notices(problem: Problem, run: Stepped, asked: bool) -> list[str]:
             "this is a float run, outside the theorem. It takes every step, and its estimated "
             "error decides how many digits are printed."
         )
-    elif not run.refusal:
+    elif problem.obstacle:
         notices.append(f"{problem.obstacle}, so this run is finite and outside the theorem.")
     if run.shortfall:
         hopeful = isinstance(run.shortfall, TooCostly) and not asked
@@ -121,7 +121,7 @@ def _stepped_notices(problem: Problem, run: Stepped, asked: bool) -> list[str]:
     if run.lost and run.in_floats:
         notices.append(
             "the error reaches the digits shown: a tie or a sensitive stretch lets rounding "
-            "choose the path. Trust the coordinates only to within the error."
+            "choose the path. The coordinates may be wrong by the error, or by more."
         )
     return notices
 
@@ -189,14 +189,14 @@ def iterate(
     places = _places(problem, digits)
     found: tuple[Iterate, ...] = ()
     steps, run = SteppedRun(problem, places, asked), None
-    if problem.law is None:
-        if rigorous:
+    if rigorous:
+        if problem.law is None:
             raise InputError(f"{problem.obstacle}, so it cannot be rigorous.")
-        run = steps.over(horizons)
-    elif rigorous:
         from verify.certificates import enclose
 
         found = tuple(enclose(problem, t, places) for t in horizons)
+    elif takes_steps(problem, max(horizons), asked):
+        run = steps.over(horizons)
     else:
         try:
             found = tuple(map(Trajectory(problem, places).at, horizons))

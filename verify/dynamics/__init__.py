@@ -2,7 +2,7 @@
 
 from verify.dynamics.panels.pieces import Panel, Steps
 from verify.dynamics.reference import reference_iterate
-from verify.dynamics.stepped.choice import USUAL_DIGITS, SteppedRun
+from verify.dynamics.stepped.choice import USUAL_DIGITS, SteppedRun, takes_steps
 from verify.dynamics.stepped.run import FloatRun, float_run
 from verify.dynamics.trajectory import Iterate, Trajectory
 from verify.errors import Inconclusive
@@ -34,6 +34,8 @@ class _Backed(Trajectory):
         self._steps = steps
 
     def at(self, horizon: Horizon | int | str) -> Iterate:
+        if takes_steps(self.problem, Horizon.parse(horizon), self._steps.asked):
+            return self._steps.at(horizon)
         try:
             return super().at(horizon)
         except Inconclusive as refusal:

@@ -72,8 +72,8 @@ def target(data: Dataset, name: str) -> Target:
     >>> print(*target(Dataset.from_rows("1,3"), "linf").direction)
     1/4 1/4
     """
-    if name == "l1" or name == "linf":
-        best = max_margin(data, name)
+    if name in ("l1", "linf"):
+        best = max_margin(data, "l1" if name == "l1" else "linf")
         return Target(data, name, tuple(x / best.margin for x in best.direction), best.unique)
     p, solution = _exponent(name), solve(data)
     if not isinstance(solution, Geometry):

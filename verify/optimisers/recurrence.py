@@ -24,6 +24,8 @@ class Recurrence:
     def __init__(
         self, momentum: object = 0, lookahead: object = 0, schedule: Schedule | str = "1"
     ) -> None:
+        if callable(schedule):
+            raise InputError('give the schedule as text, such as "1/sqrt(t + 1)".')
         gain = schedule if isinstance(schedule, Schedule) else Schedule.read(str(schedule))
         beta, ahead = meant(momentum), meant(lookahead)
         if not 0 <= beta < 1:

@@ -192,7 +192,7 @@ def _scope(found: Evidence | Crash, problem: Problem | None, origin: Origin) -> 
         return scope
     decay = abbreviated(rational_text(problem.weight_decay))
     dynamics = f"{problem.rule}" + f", weight decay {decay}" * bool(problem.weight_decay)
-    dynamics += "" if problem.law else ", a finite float run"
+    dynamics += "" if problem.law else ", a finite run"
     troubled = scope.verdict is None or scope.verdict.rank >= Verdict.INCONCLUSIVE.rank
     return replace(
         scope,

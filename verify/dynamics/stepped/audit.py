@@ -34,8 +34,10 @@ def audit_steps(problem: Problem, points: Mapping[int, Floats | Balls]) -> None:
             if not t:
                 expected = array(balls(problem.init))
             elif {t - 1, max(t - 2, 0)} <= points.keys() and (not memory or t == seen + 1):
-                before, seen = _widened(array(map(arb, points[t - 1].tolist()))), t
-                last = before - _widened(array(map(arb, points[max(t - 2, 0)].tolist())))
+                before, earlier = (array(map(arb, points[max(t - k, 0)].tolist())) for k in (1, 2))
+                # The sum that gave an iterate was rounded at the size of the one before it.
+                before = _widened(before) + (_widened(earlier) - earlier)
+                last, seen = before - _widened(earlier), t
                 move = plain_move(problem, State(before, t - 1, last, memory), oracle)
                 expected = before + _widened(move)
             else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from verify.dynamics.stepped.precise import NeedsFloats, PreciseRun, TooLong
-from verify.dynamics.stepped.run import FloatRun, require_steps, step_count
+from verify.dynamics.stepped.run import FloatRun, require_steps, step_count, step_limit
 from verify.dynamics.trajectory import Iterate
 from verify.errors import Diverged, Inconclusive, OutOfReach
 from verify.model import Horizon, Problem
@@ -18,6 +18,8 @@ CHEAP_WORK = 2e6
 MOST_WORK = 1e8
 """What it may cost when they were: a few minutes."""
 
+_MANY_ENTRIES = 2000
+"""On more data than this, panels take more than a few seconds."""
 _FLOAT_DIGITS = 13
 """The shadows of a float run start farther from it than this."""
 
@@ -46,7 +48,7 @@ class SteppedRun:
     """
 
     def __init__(self, problem: Problem, digits: int, asked: bool = False) -> None:
-        self.problem, self.digits, self._asked = problem, digits, asked
+        self.problem, self.digits, self.asked = problem, digits, asked
         self._known: dict[Horizon, Iterate] = {}
 
     @cached_property
@@ -55,7 +57,7 @@ class SteppedRun:
 
     @cached_property
     def _balls(self) -> PreciseRun:
-        return PreciseRun(self.problem, self.digits, MOST_WORK if self._asked else CHEAP_WORK)
+        return PreciseRun(self.problem, self.digits, MOST_WORK if self.asked else CHEAP_WORK)
 
     def at(self, horizon: Horizon | int | str) -> Iterate:
         """The iterate after ``horizon`` steps."""
@@ -81,7 +83,7 @@ class SteppedRun:
         except Inconclusive as error:
             shortfall = error
         found = Stepped(_read(self._floats, horizons), True, shortfall)
-        if found.lost and self._asked and not isinstance(shortfall, TooLong | NeedsFloats):
+        if found.lost and self.asked and not isinstance(shortfall, TooLong | NeedsFloats):
             raise shortfall
         return found
 
@@ -93,9 +95,18 @@ class SteppedRun:
             found = self.over(horizons)
         except (Inconclusive, OutOfReach):
             raise refusal from None
-        if found.lost and (self._asked or not _answers_in_floats(self.problem)):
+        if found.lost and (self.asked or not _answers_in_floats(self.problem)):
             raise refusal
         return replace(found, refusal=refusal)
+
+
+def takes_steps(problem: Problem, last: Horizon, asked: bool = False) -> bool:
+    """Whether a run to ``last`` takes every step: it must, or panels would cost far more."""
+    if problem.law is None:
+        return True
+    is_large = problem.data.size * problem.data.dimension > _MANY_ENTRIES
+    is_near = last <= Horizon(step_limit(problem))
+    return is_large and is_near and not asked and _answers_in_floats(problem)
 
 
 def may_step(problem: Problem) -> bool:

@@ -21,7 +21,9 @@ from verify.numbers import Ball, ball, meant, precision, to_mpf
 from verify.optimisers.rule import Rule
 from verify.user_code import describe
 
-_FIRST_GUARD = 16
+_CAUTION = 10**4
+"""Where equal formulas part only by rounding, the shadow is one sample of the error, no more."""
+_FIRST_GUARD = 20
 """Enough for a million steps that each add an error, on an iterate of size 1e10."""
 
 
@@ -41,20 +43,21 @@ class _TooCoarse(Exception):
     """The run needs more digits. The text says why."""
 
 
-def step_work(problem: Problem, digits: int) -> float:
+def step_work(problem: Problem, digits: int, reads_rows: bool) -> float:
     """The work of one step at this precision, in units of about one operation on a number."""
     data = problem.data
     pulls, losses = problem.rule.cost(data.size, data.examples)
     row = 5 if problem.loss in (LOGISTIC, EXPONENTIAL) else 30
     operations = 15 + 12 * data.dimension + (pulls + losses) * (row + data.dimension / 8)
+    operations += 3 * data.size * data.dimension * reads_rows  # A product or two with the data.
     return operations * math.pow(math.hypot(1, digits / 250), 1.5)
 
 
 class PreciseRun:
     """The path of a rule that takes every step, with an estimated error below 10^−digits.
 
-    The error is the greatest distance so far between w and its shadow, which rounding has
-    harmed far more than w. No attempt may take more than ``work``.
+    The error comes from the greatest distance so far between w and its shadow, which rounding
+    has harmed far more than w. No attempt may take more than ``work``.
 
     >>> run = PreciseRun(Problem("1,1;1,-1", step="1/4", optimizer="sign"), 40, 1e6)
     >>> [float(x) for x in run.at(Horizon(8)).w]
@@ -64,7 +67,7 @@ class PreciseRun:
     def __init__(self, problem: Problem, digits: int, work: float) -> None:
         require_steps(problem)
         self.problem, self._digits, self._work = problem, digits, work
-        self._guard, self._cause = _FIRST_GUARD, ""
+        self._guard, self._cause, self._reads_rows = _FIRST_GUARD, "", False
         self._reached: float = math.inf
         self._failure: tuple[int, Inconclusive] | None = None
 
@@ -77,7 +80,8 @@ class PreciseRun:
         end = step_count(self.problem, horizon)
         if self._failure and end >= self._failure[0]:
             raise self._failure[1]
-        if end > (most := int(self._work / step_work(self.problem, self._precision))):
+        work = step_work(self.problem, self._precision, self._reads_rows)
+        if end > (most := int(self._work / work)):
             steps = f"about {int(float(f'{most:.2g}')):,} steps"
             if self._cause:
                 raise TooCostly(f"{self._cause}, and with more the limit on work is {steps}.")
@@ -108,10 +112,13 @@ class PreciseRun:
             self._points: dict[int, Balls] = {}
         self._reached = math.inf  # After an error, the run must start again.
         points = {t: w for t, w in self._points.items() if t <= OPENING or t >= end - 2}
-        allowed = arb(10) ** -self._digits / arb(self.problem.data.dimension).sqrt()
+        factor = _CAUTION * arb(self.problem.data.dimension).sqrt()
+        allowed = arb(10) ** -self._digits / factor
         while self._t < end:
             self._t += 1
             w = self._next()
+            if self._t == 1:
+                self.require(Horizon(end))  # The first step shows what a step costs.
             for x in w:
                 if not (gap := abs(x.shadow - x.value).mid()) <= self._spread:
                     self._check_size(x.value)
@@ -124,7 +131,7 @@ class PreciseRun:
         if self.problem.rule.built_in or self.problem.rule.law:
             audit_steps(self.problem, points)
         self._reached, self._points = end, points
-        return points[end], (self._spread * arb(len(points[end])).sqrt()).upper()
+        return points[end], (self._spread * factor).upper()
 
     def _check_size(self, x: Ball) -> None:
         if abs(x) < BLOW_UP:
@@ -151,7 +158,9 @@ class PreciseRun:
             rule = with_floats(rule, lambda setting: tracked(meant(setting)))
         start = array(map(tracked, self.problem.init))
         yield start
-        for w in plain_path(self.problem, start.copy(), PreciseObjective(self.problem), rule):
+        objective = PreciseObjective(self.problem)
+        for w in plain_path(self.problem, start.copy(), objective, rule):
+            self._reads_rows |= bool(objective.exposed)
             if rule.built_in:
                 yield w
             elif np.shape(w) == start.shape:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -73,11 +73,15 @@ class PreciseObjective(FloatOracle):
         self.step, self.examples = tracked(problem.step), problem.data.examples
         self._blocks: dict[int | None, _Block] = {}
         self._mass = list(map(tracked, problem.data.mass[:: self.group]))
+        self.exposed: list[Array] = []
+        """The rows, once a rule has asked for them. Copies under a schedule share this list."""
 
-    @cached_property
+    @property
     def rows(self) -> Array:
         """The data."""
-        return np.array([list(map(tracked, row)) for row in self.problem.data.rows], dtype=object)
+        if not self.exposed:
+            self.exposed.append(np.array([array(map(tracked, x)) for x in self.problem.data.rows]))
+        return self.exposed[0]
 
     def number(self, value: Fraction | int) -> Tracked:
         """A setting."""

@@ -8,6 +8,7 @@ shadows part from it, and the error estimate grows with the gap.
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import fields, replace
+from itertools import islice, repeat
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -33,8 +34,8 @@ _ROUNDING = 2.0**-53
 _NUDGE = 512 * _ROUNDING
 _SAFETY = 4
 BLOW_UP = 1e150
-_WATCH = 7
-"""Steps between looks at the shadows. It is odd, so that a swing of period 2 shows."""
+_BLOCK = 64
+"""How many steps are looked at together. Each counts: shadows that part at a tie may soon meet."""
 
 
 def step_limit(problem: Problem) -> int:
@@ -95,7 +96,7 @@ class FloatRun:
         require_steps(problem)
         self.problem, self.digits = problem, 15
         self._known: dict[Horizon, Iterate] = {}
-        self._reached: float = math.inf
+        self._reached: int | None = None
 
     def at(self, horizon: Horizon | int | str) -> Iterate:
         """The iterate after ``horizon`` steps."""
@@ -111,30 +112,37 @@ class FloatRun:
         return self._known[horizon]
 
     def _advance(self, end: int) -> tuple[Floats, float]:
-        if end < self._reached:
-            self._steps, self._spread, self._size = enumerate(_paths(self.problem)), 0.0, 0.0
+        problem, t = self.problem, self._reached
+        if t is None or end < t:
+            self._steps, self._spread, self._size, t = _paths(problem), 0.0, 0.0, -1
             self._points: dict[int, Floats] = {}
-        self._reached = math.inf  # After an error, the run must start again.
-        points = {t: w for t, w in self._points.items() if t <= OPENING or t >= end - 2}
-        for t, w in self._steps:
-            if t <= OPENING or t >= end - 2:
-                points[t] = w[0].copy()
-            if t % _WATCH and t < end:
-                continue
-            if not np.abs(w).max() < BLOW_UP:
-                raise _blow_up(self.problem, t)
-            gaps = w[1:] - w[0]
-            spread = max(self._spread, math.sqrt((gaps * gaps).sum(-1).max()))
-            size = max(self._size, math.sqrt(w[0] @ w[0]))
-            if t % _WATCH == 0:
-                self._spread, self._size = spread, size
-            if t == end:
-                break
-        if self.problem.rule.built_in or self.problem.rule.law:  # Else it may need floats.
-            audit_steps(self.problem, points)
+        self._reached = None  # After an error, the run must start again.
+        points = {k: w for k, w in self._points.items() if k <= OPENING or k >= end - 2}
+        while t < end:
+            block = np.array(list(islice(self._steps, min(_BLOCK, end - t))))
+            first, t = t + 1, t + len(block)
+            if not (sound := np.abs(block).max((1, 2)) < BLOW_UP).all():
+                raise _blow_up(problem, first + int(sound.argmin()))
+            self._spread = max(self._spread, _longest(block[:, 1:] - block[:, :1]))
+            self._size = max(self._size, _longest(block[:, 0]))
+            if first <= OPENING or t >= end - 2:
+                kept = enumerate(block[:, 0], first)
+                points |= {k: w for k, w in kept if k <= OPENING or k >= end - 2}
+        rule = problem.rule
+        if rule.built_in or rule.law:  # Any other may need floats.
+            audit_steps(problem, points)
         self._reached, self._points = end, points
         # The shadows share the rounding of the sums, which may all lean one way.
-        return points[end], _SAFETY * (spread + (end + 1) * _ROUNDING * size)
+        roundings = float(end + 1)
+        if rule.law.normalised if rule.law else not rule.built_in:
+            # So may that of the logarithms which scale the moves. They are as large as margins.
+            longest_row = math.sqrt(problem.data.integers.longest_squared)
+            roundings += longest_row * _longest(points[end] - points[0])
+        return points[end], _SAFETY * (self._spread + roundings * _ROUNDING * self._size)
+
+
+def _longest(vectors: Floats) -> float:
+    return math.sqrt((vectors * vectors).sum(-1).max())
 
 
 def _blow_up(problem: Problem, t: int) -> VerifyError:
@@ -200,6 +208,8 @@ def _guarded(rule: Rule, w: Floats, objective: Objective) -> Iterator[Floats]:
                         "divide by 0 once the gradient underflows. Try objective.log_gradient."
                     )
             yield w.astype(float)
+            if not abs(size) < BLOW_UP * len(w):  # The rule is spared what the run will refuse.
+                yield from repeat(w.astype(float))
     except VerifyError:
         raise
     except (Exception, SystemExit) as error:
