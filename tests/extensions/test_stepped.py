@@ -15,7 +15,7 @@ from verify import Dataset, Diverged, Inconclusive, InputError, Optimizer, Probl
 from verify.claims import Case
 from verify.cli import run
 from verify.dynamics import Trajectory, float_run
-from verify.dynamics.stepped import choice
+from verify.dynamics.stepped import choice, precise
 from verify.dynamics.stepped.run import step_limit
 from verify.optimisers import RULES
 
@@ -131,7 +131,7 @@ def test_chaos_is_met_with_more_digits():
 
 
 def test_chaos_past_the_limit_is_refused_if_digits_were_asked_for(monkeypatch):
-    monkeypatch.setattr("verify.dynamics.stepped.precise.MAX_GUARD_DIGITS", 25)
+    monkeypatch.setattr(precise, "MAX_GUARD_DIGITS", 25)
     with pytest.raises(Inconclusive, match="chaotic"):
         iterate(CHAOTIC, 1000, digits=20)
     answer = iterate(CHAOTIC, 1000)
@@ -249,6 +249,7 @@ def by_length(state, objective):
         (OwnAdam, "adam", EXTRAS),
         (own(by_rows), "gd", {"schedule": "-1/2"}),
         (own(by_logarithms), "ngd", EXTRAS),
+        (own(lambda s, o: -o.step * o.gradient(s.w) * np.sqrt(np.maximum(0 * s.w, 1))), "gd", {}),
         (own(by_length), "unit-gradient", {}),
         (own(lambda s, o: -o.step * np.sign(o.gradient(s.w))), "sign", EXTRAS),
     ],

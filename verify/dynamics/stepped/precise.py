@@ -159,7 +159,7 @@ class PreciseRun:
         start = array(map(tracked, self.problem.init))
         yield start
         objective = PreciseObjective(self.problem)
-        for w in plain_path(self.problem, start.copy(), objective, rule):
+        for w in plain_path(self.problem, objective.vector(start), objective, rule):
             self._reads_rows |= bool(objective.exposed)
             if rule.built_in:
                 yield w

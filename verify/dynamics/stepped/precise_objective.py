@@ -1,6 +1,6 @@
 """A problem's loss and gradient in tracked numbers, with the members of the float objective."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any
@@ -12,6 +12,7 @@ from verify.dynamics.arrays import array
 from verify.dynamics.stepped.tracked import (
     PRIME,
     Tracked,
+    TrackedArray,
     exp_residue,
     hashed,
     residue_of,
@@ -83,6 +84,10 @@ class PreciseObjective(FloatOracle):
             self.exposed.append(np.array([array(map(tracked, x)) for x in self.problem.data.rows]))
         return self.exposed[0]
 
+    def vector(self, entries: Iterable[Tracked]) -> Array:
+        """An array of them. A built-in rule can do without the slower kind."""
+        return array(entries) if self.problem.rule.built_in else array(entries).view(TrackedArray)
+
     def number(self, value: Fraction | int) -> Tracked:
         """A setting."""
         return tracked(value)
@@ -96,7 +101,7 @@ class PreciseObjective(FloatOracle):
 
     def margins(self, w: Array) -> Array:
         """x_n·w for every row."""
-        return array(map(Tracked.of, *self._block(None).margins(w, shifted=False)))
+        return self.vector(map(Tracked.of, *self._block(None).margins(w, shifted=False)))
 
     def gradient(self, w: Array, example: int | None = None) -> Array:
         """∇𝓛(w), or the gradient of one example's loss."""
@@ -109,7 +114,7 @@ class PreciseObjective(FloatOracle):
         pulls, nudged = self._each(risk.weights, values, shadows)
         sums = arb_mat([pulls, list(map(shadow_of, nudged, residues))]) * block.forces(leaders)
         total = nmod_mat([residues], PRIME) * block.force_residues
-        return array(map(Tracked.of, *sums.tolist(), total.entries()))
+        return self.vector(map(Tracked.of, *sums.tolist(), total.entries()))
 
     def _each(
         self, function: Callable[..., list[Ball]], *margins: Sequence[Ball]
@@ -141,7 +146,7 @@ class PreciseObjective(FloatOracle):
         """The sign of each entry of ∇𝓛(w), and the logarithm of its size."""
         slope = self.gradient(w)
         logs = (abs(g).log() if g else tracked(LOG_ZERO) for g in slope)
-        return array(tracked(g.sgn()) for g in slope), array(logs)
+        return self.vector(tracked(g.sgn()) for g in slope), self.vector(logs)
 
     def log_loss(self, w: Array) -> Any:
         """log 𝓛(w)."""

@@ -9,8 +9,9 @@ errors shrink. So each number keeps only its midpoint, and two companions.
   transcendental function. Two numbers that are the same formula have the same residue, as in
   Gonnet's signature functions. Others do so with a chance of about 2^−64.
 
-A number is 0 if its residue is 0 and its value is within its error of 0. It has a sign if its
-value is farther from 0 than from its shadow. Otherwise asking for its sign raises ``Undecided``.
+A number is 0 if its residue is 0 and its value is within rounding of 0. It has a sign if its
+residue is not 0 and its value is farther from 0 than from its shadow. Otherwise asking for its
+sign raises ``Undecided``.
 """
 
 import numbers
@@ -30,6 +31,8 @@ SHADOW_DIGITS = 20
 """How many more digits the value has than its shadow, or a little more."""
 
 _HALF = PRIME // 2
+_LEEWAY = 2**32
+"""Equal formulas get equal nudges, so their shadows may part no more than their values do."""
 _EXP, _POWER, _ABS, _FRACTION = range(4)
 
 
@@ -108,7 +111,7 @@ def _add(a: "Tracked", b: "Tracked") -> "Tracked":
 
 
 def _settled(value: Ball, shadow: Ball, residue: nmod) -> "Tracked":
-    is_zero = not residue and abs(value) <= abs(shadow - value)
+    is_zero = not residue and abs(value) <= abs(shadow - value) * _LEEWAY
     return tracked(0) if is_zero else Tracked(value, shadow, residue)
 
 
@@ -119,8 +122,7 @@ def _multiply(a: "Tracked", b: "Tracked") -> "Tracked":
 def _divide(a: "Tracked", b: "Tracked") -> "Tracked":
     if not b.sgn():
         raise ZeroDivisionError("division by a number that is exactly 0")
-    residue = a.residue / b.residue if b.residue else hashed(_FRACTION, a.residue)
-    return Tracked(a.value / b.value, a.shadow / b.shadow, residue)
+    return Tracked(a.value / b.value, a.shadow / b.shadow, a.residue / b.residue)
 
 
 def _power(x: "Tracked", exponent: "Tracked") -> "Tracked":
@@ -143,8 +145,10 @@ def _power(x: "Tracked", exponent: "Tracked") -> "Tracked":
 class Tracked:
     """A real number that numpy can hold in an array of objects. It never becomes a float.
 
-    >>> tenth = tracked(0.1)
-    >>> (3 * tenth).exp() == (1 - 0.7 * tracked(1)).exp(), np.sign(tenth.sqrt() - 0.3)
+    >>> from verify.numbers import precision
+    >>> with precision(50):
+    ...     tenth = tracked(0.1)
+    ...     (3 * tenth).exp() == (1 - 7 * tenth).exp(), np.sign(tenth.sqrt() - 0.3)
     (True, 1)
     """
 
@@ -161,10 +165,11 @@ class Tracked:
     def sgn(self) -> int:
         """−1, 0 or 1."""
         value = self.value
-        if abs(value) > abs(self.shadow - value):
+        if not self.residue:
+            if value.is_zero():
+                return 0
+        elif abs(value) > abs(self.shadow - value):
             return 1 if value > 0 else -1
-        if value.is_zero() and not self.residue:
-            return 0
         raise Undecided
 
     def __neg__(self) -> "Tracked":
@@ -217,6 +222,16 @@ class Tracked:
             return _power(self, tracked(0.5))
         residue = hashed(_POWER, self.residue, _HALF + 1)
         return Tracked(self.value.sqrt(), _nudged(self.shadow.sqrt(), residue), residue)
+
+
+class TrackedArray(np.ndarray[Any, Any]):
+    """An array that stays tracked where numpy would leave a plain number, as ``maximum`` does."""
+
+    def __array_wrap__(self, result: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        if result.dtype == object:
+            result.flat = list(map(tracked, result.flat))
+            result = result.view(TrackedArray)
+        return result[()] if return_scalar else result
 
 
 def tracked(value: Any) -> Tracked:
