@@ -9,11 +9,14 @@ from verify import geometry as exact
 from verify.certificates import Certificate, certify
 from verify.dynamics import Run, Trajectory, follow
 from verify.errors import Inapplicable, Inconclusive
+from verify.geometry.metric import MetricLevels, metric_levels
 from verify.model import Dataset, Horizon, Problem
-from verify.numbers import Ball
+from verify.numbers import Ball, precision
+from verify.prediction.adaptive import AdaptivePrediction
 from verify.prediction.path import PredictedPath
 from verify.prediction.prediction import Prediction
 from verify.quantities import Quantity, evaluate, parse_expression, working_digits
+from verify.quantities.clock import is_adaptive, late
 
 Value = TypeVar("Value")
 
@@ -64,7 +67,24 @@ class Case:
     @cached_property
     def prediction(self) -> Prediction:
         """The symbolic side: expansions of quantities along the predicted path."""
+        if is_adaptive(self.problem):
+            return AdaptivePrediction(self.problem, self.geometry, self.digits, self.metric_levels)
         return Prediction(self.problem, self.geometry, self.digits)
+
+    @cached_property
+    def metric_levels(self) -> MetricLevels:
+        """For AdaGrad, the metric that this run ends with, and the levels in it.
+
+        Each entry is widened by its move between two late horizons. That is an estimate.
+        """
+        data = self.geometry.data
+        if not (is_adaptive(self.problem) and isinstance(run := self.trajectory, Trajectory)):
+            raise Inapplicable(f"{self.problem.rule} has no metric that can be measured")
+        last, earlier = map(run.metric, reversed(late(self.problem)))
+        with precision(2 * self.digits + 40):
+            moves = (Ball(0, 1) * (x - y).abs_upper() for x, y in zip(last, earlier, strict=True))
+            metric = tuple(x + y for x, y in zip(last, moves, strict=True))
+            return metric_levels(data, metric, self.digits + 5)
 
     @cached_property
     def trajectory(self) -> Run:

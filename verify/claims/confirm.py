@@ -19,13 +19,13 @@ from verify.language.expression import Expression
 from verify.model import Horizon
 from verify.numbers import Ball, precision, rounded_up, significant
 from verify.prediction.expansion import Expansion
-from verify.prediction.observation import Observer
 from verify.prediction.prediction import MAX_TERMS, Prediction
+from verify.quantities.clock import late
 from verify.series.formula import Coefficient, Formula, evaluated, is_symbolic, symbols_in
 from verify.series.monomial import ONE, Monomial, approximation
 
 USUAL_REACH, FULL_REACH = 100.0, 300.0
-"""Horizons are placed by log10 log10 t; or by log10 t, to the first, if w grows like a power."""
+"""Horizons are placed by log10 log10 t; or by log10 t, if w grows like a power."""
 _NEAREST = 1.0
 _CALIBRATED, _TESTED = (0.0, 0.15), (0.5, 0.7, 0.85)
 """Places between the nearest horizon and the farthest."""
@@ -119,7 +119,10 @@ def confirm(
     agrees
     """
     goal = _Goal(prediction.expand(expression, terms, down_to), down_to, as_bound, show_error)
-    reach, found = USUAL_REACH, None
+    last, found = late(prediction.problem)[1].log10, None
+    reach = float(round(last if prediction.clock.power else math.log10(last)))
+    # Only a rule that is followed cheaply to 10^10^100 is followed beyond it.
+    goes_on = reach == USUAL_REACH and not prediction.clock.power
     while True:
         try:
             with precision(prediction.working_digits + 2 * int(reach)):
@@ -132,7 +135,7 @@ def confirm(
             elif attempt.short_of_digits and trajectory.digits < _MOST_DIGITS:
                 digits = min(_MOST_DIGITS, max(2 * trajectory.digits, 30))
                 trajectory = sharper(digits) if sharper else Trajectory(prediction.problem, digits)
-            elif not attempt.short_of_digits and reach < FULL_REACH and not prediction.clock.power:
+            elif not attempt.short_of_digits and reach < FULL_REACH and goes_on:
                 reach = FULL_REACH
             else:
                 return found
@@ -196,7 +199,7 @@ class _Attempt:
     def __init__(self, prediction: Prediction, trajectory: Run, goal: _Goal, reach: float) -> None:
         self._prediction, self._goal, self._digits = prediction, goal, trajectory.digits
         self._expansion = expansion = goal.expansion
-        self._observer, self._horizon = Observer(prediction.solver), prediction.clock.horizon
+        self._observer, self._horizon = prediction.observer, prediction.clock.horizon
         self._w = cache(lambda t: trajectory.at(t).balls())
         self._value = cache(lambda t: prediction.evaluate(expansion.expression, self._w(t), t))
         self._shown = [term.formula for term in expansion.terms]

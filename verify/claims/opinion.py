@@ -20,8 +20,8 @@ from verify.numbers import Ball, ball, significant
 USUAL = tuple(Horizon(1, n) for n in (10**100, 10**25, 10**12, 10**6, 1000, 100, 32, 16, 10, 6, 4))
 """Far to near. The farthest at which the engine's digits resolve a value is the one that counts."""
 FARTHEST = (Horizon(1, 10**300), Horizon(1, 10**200), *USUAL)
-POWERS = tuple(Horizon(1, n) for n in (100, 50, 32, 24, 16, 12, 9, 6, 4, 3, 2))
-"""In place of both, for an iterate that grows like a power of t."""
+_POWERS = tuple(Horizon(1, n) for n in (100, 50, 32, 24, 16, 12, 9, 6, 4, 3, 2))
+"""For an iterate that grows like a power of t."""
 _EARLY = 4
 """How many of those are too early for "eventually" to have begun."""
 
@@ -62,6 +62,13 @@ class Doubt(Inconclusive):
         super().__init__(reason)
         self.lasting_at = lasting_at
         """Where a value missed its leading term by no less than it did at a nearer horizon."""
+
+
+def within(last: Horizon) -> list[tuple[Horizon, ...]]:
+    """The lists of horizons to try in turn, for a rule that is usually followed to ``last``."""
+    if last == USUAL[0]:
+        return [USUAL, FARTHEST]
+    return [_POWERS if last == _POWERS[0] else (last, *(t for t in USUAL if t < last))]
 
 
 def compared(statement: Statement) -> tuple[Expression, Expression]:

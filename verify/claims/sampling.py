@@ -11,6 +11,7 @@ from verify.claims.evidence import Evidence, Reach, contradicted, inconclusive, 
 from verify.errors import InputError
 from verify.model import Horizon
 from verify.numbers import Ball, Real, ball, precision, rounded_up, significant
+from verify.quantities.clock import late
 
 OfTime: TypeAlias = Callable[[Horizon], Ball]
 
@@ -66,12 +67,10 @@ def limit(quantity: OfTime, case: Case | None = None) -> Ball:
     """An estimate of the limit: the value at 10^(10^100), widened by its move since 10^(10^50).
 
     That covers what is left of any error that at least halves in between, such as a power of t or
-    of log t that is not tiny. It is no bound. If the iterate of ``case`` grows like a power of t,
-    as under normalised descent, the two horizons are 1e100 and 1e50.
+    of log t that is not tiny. It is no bound. With a ``case``, the horizons suit its rule: they
+    are 1e100 and 1e50 for normalised descent, and 10^(10^10) and 10^(10^5) for AdaGrad.
     """
-    law = case and case.problem.law
-    early = case and law and law.normalised and case.problem.gain.power > -1
-    times = (Horizon(1, 50), Horizon(1, 100)) if early else LATE
+    times = late(case.problem) if case else LATE
     earlier, later = (evaluated(quantity, t) for t in times)
     return later + arb(0, 1) * (later - earlier).abs_upper()
 

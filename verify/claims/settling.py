@@ -191,6 +191,12 @@ class _Setting:
             for n in self.levels[m - 1].positive:
                 abrupt += state.pulls[n] / state.speed(m) * abs(unsettled[n].expm1()) * lengths[n]
         drift += state.slip * norm(self.levels[m - 1].w_hat)
+        # The tail's own factor shows only under a clock that is slower than log t.
+        offsets = self.margins(state.w - self.w_tilde) if self.path.clock.first[0].k > 1 else []
+        for n in self.levels[m - 1].positive if offsets else ():
+            drift += (
+                abs(state.pulls[n] - self.a[n] * (-offsets[n]).exp()) / state.speed(m) * lengths[n]
+            )
         return (drift + sum(sizes)).abs_upper(), abrupt.abs_upper()
 
 

@@ -13,7 +13,7 @@ from verify.errors import Inapplicable, Inconclusive, InternalFault
 from verify.language.expression import UNIT, Expression, Relation, Statement
 from verify.numbers import Real, ball, precision, rational, rounded_up, significant
 from verify.quantities import Quantity, parse_expression, parse_statement
-from verify.quantities.built_in import residual_meaning
+from verify.quantities.built_in import reading_of
 from verify.records.verdicts import Basis, Verdict
 from verify.series.monomial import Monomial
 
@@ -45,7 +45,7 @@ def holds(
 
     evidence = _judged(case, formally)
     if evidence.verdict is not Verdict.INAPPLICABLE and (
-        meaning := residual_meaning(case.problem, case.geometry.w_hat, parsed.left - parsed.right)
+        meaning := reading_of(case.problem, case.geometry.w_hat, parsed.left - parsed.right)
     ):
         evidence = replace(evidence, summary=f"{evidence.summary}; {meaning}")
     if rigorous and evidence.verdict is not Verdict.INAPPLICABLE:

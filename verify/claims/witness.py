@@ -22,7 +22,7 @@ from verify.numbers import Ball, Vector, ball, balls, precision, significant
 from verify.prediction.expansion import Expansion, Proviso
 from verify.prediction.prediction import Prediction
 from verify.quantities import BUILT_IN
-from verify.quantities.clock import extra_digits
+from verify.quantities.clock import extra_digits, late
 from verify.quantities.quantity import Point
 from verify.series.formula import enclosure
 from verify.series.monomial import ONE, Monomial, largest
@@ -211,8 +211,7 @@ class Witness:
         numbers = (leaf.value for leaf in whole.leaves())
         bits = sum(x.numerator.bit_length() + x.denominator.bit_length() for x in numbers)
         digits = self._prediction.working_digits + min(bits // 3, _MOST_EXTRA_DIGITS)
-        powers = whole.uses_iterate and self._prediction.clock.power
-        attempts = (opinion.POWERS,) if powers else (opinion.USUAL, opinion.FARTHEST)
+        attempts = opinion.within(late(case.problem)[1] if whole.uses_iterate else opinion.USUAL[0])
         for horizons in attempts:
             values.cache_clear()
             with precision(digits + 2 * extra_digits(case.problem, horizons[0])):

@@ -10,16 +10,16 @@ from verify.claims.case import Case
 from verify.claims.confirm import Confirmation, Outcome, Sample, confirm
 from verify.claims.deciding import Question
 from verify.claims.witness import Uncleared, Witness
-from verify.dynamics import Trajectory
 from verify.errors import Inapplicable
 from verify.geometry import NotSeparable
 from verify.model import Problem
 from verify.numbers import precision, rounded_up, short, significant
+from verify.prediction.adaptive import AdaptivePrediction
 from verify.prediction.expansion import ExpandedTerm, Expansion
 from verify.prediction.stability import cycle_doubt, step_doubt
 from verify.problems import json_of
 from verify.quantities import Quantity, parse_expression
-from verify.quantities.built_in import residual_meaning
+from verify.quantities.built_in import reading_of
 from verify.series.formula import Coefficient, enclosure, symbols_in
 from verify.series.monomial import Monomial, exponent_text
 from verify.series.printing import number_text
@@ -176,6 +176,9 @@ def _mentions(text: str, name: str) -> bool:
 
 def _meanings(case: Case, expansion: Expansion) -> dict[str, str]:
     used, solver = symbols_in(term.formula for term in expansion.terms), case.prediction.solver
+    if isinstance(case.prediction, AdaptivePrediction):
+        constants = case.prediction.constants.items()
+        return {x.data: f"the constant term of w[{i}]" for i, x in constants if x in used}
     meanings = {}
     for mode in (mode for mode in solver.modes if mode.symbol in used):
         along = "an axis"
@@ -208,7 +211,7 @@ def _notices(case: Case, expansion: Expansion, terms: int, confirmed: bool) -> t
         notices.append(f"{doubt}. The expansion holds if the loss tends to 0.")
     if not confirmed and (doubt := cycle_doubt(problem, case.geometry)):
         notices.append(f"{doubt}. The expansion holds if this run is not caught on a cycle.")
-    if meaning := residual_meaning(problem, case.geometry.w_hat, expansion.expression):
+    if meaning := reading_of(problem, case.geometry.w_hat, expansion.expression):
         notices.append(f"{meaning}.")
     return tuple(notices)
 
@@ -239,7 +242,7 @@ def expand(
         try:
             if open_provisos:
                 Witness(case, case.prediction).expand(Question(expression))
-            run, open_provisos = Trajectory(problem), ()
+            run, open_provisos = case.variant(digits=30).trajectory, ()
             found = confirm(case.prediction, run, expression, terms, show_error=True)
         except Uncleared as error:
             found = Confirmation(Outcome.UNDECIDED, str(error), expansion)

@@ -1,6 +1,7 @@
 """The paper's path q, and by how much any path misses the recurrence."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from fractions import Fraction
 
 from verify.numbers import to_fmpq
@@ -8,8 +9,9 @@ from verify.prediction.recurrence import strongest
 from verify.prediction.solver import Solver
 from verify.series import coefficients as c
 from verify.series.formula import Coefficient
+from verify.series.identity import as_rational
 from verify.series.monomial import ONE, Cancelled
-from verify.series.series import Series
+from verify.series.series import Series, Term
 
 
 def ansatz(solver: Solver) -> tuple[Series, ...]:
@@ -35,6 +37,13 @@ def ansatz(solver: Solver) -> tuple[Series, ...]:
 def _reciprocal(term: Series) -> Series:
     monomial, x = term.terms[0]
     return Series.of(c.over(c.ONE, x), monomial**-1)
+
+
+def _root(square: Series) -> Series:
+    """On the right path the leading coefficient is η², and its root must be seen to be η."""
+    if square.terms and (exact := as_rational(square.terms[0].coefficient)) is not None:
+        square = replace(square, terms=(Term(square.terms[0].monomial, exact), *square.terms[1:]))
+    return square.power_of_nonnegative(Fraction(1, 2))
 
 
 def defect(solver: Solver, path: Sequence[Series], limit: int) -> tuple[Series, ...]:
@@ -79,7 +88,7 @@ def defect(solver: Solver, path: Sequence[Series], limit: int) -> tuple[Series, 
         # The loss and the sum of the forces differ by no more than their corrections allow.
         divisor = Series.total(forces.values()) + Series.order(others)
         if law.divisor == "length":
-            divisor = Series.total(x * x for x in moves).power_of_nonnegative(Fraction(1, 2))
+            divisor = _root(Series.total(x * x for x in moves))
         step = (ripple + 1).scaled(to_fmpq(solver.problem.step), slope)
         moves = [x * step / divisor for x in moves]
     return tuple(

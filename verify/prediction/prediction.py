@@ -12,6 +12,7 @@ from verify.model import Horizon, Problem
 from verify.numbers import Ball, precision
 from verify.prediction import defect
 from verify.prediction.expansion import Expansion
+from verify.prediction.observation import Observer
 from verify.prediction.quantities import Bounds, Quantities
 from verify.prediction.recurrence import Equation
 from verify.prediction.solver import Solver
@@ -80,6 +81,14 @@ class Prediction:
         with precision(self.working_digits):
             return Solver(self.problem, self.geometry, constants, symmetric=self._given is None)
 
+    @property
+    def observer(self) -> Observer:
+        """What reads true iterates beside this prediction."""
+        return Observer(self.solver)
+
+    def _new_quantities(self, limit: int) -> Quantities:
+        return Quantities(self.solver, limit, self._cautious)
+
     def ansatz(self) -> tuple[Series, ...]:
         """The path q(t) of Appendix C, one exact series for each coordinate."""
         with precision(self.working_digits):
@@ -123,7 +132,7 @@ class Prediction:
     ) -> Expansion:
         with precision(self.working_digits):
             if limit not in self._quantities:
-                self._quantities[limit] = Quantities(self.solver, limit, self._cautious)
+                self._quantities[limit] = self._new_quantities(limit)
             quantities = self._quantities[limit]
             try:
                 found = Expansion.of(expression, quantities.series(expression), terms, floor)

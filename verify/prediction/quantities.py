@@ -1,9 +1,12 @@
 """Expressions along the predicted path, as series."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import cast
+
+from flint import fmpq
 
 from verify.errors import Inapplicable
 from verify.language.expression import UNIT, Expression
@@ -13,7 +16,7 @@ from verify.prediction.rearranging import as_quotient, constant_value
 from verify.prediction.solver import SolvedPath, Solver
 from verify.prediction.sweep import Sweep
 from verify.series import coefficients as c
-from verify.series.formula import is_symbolic
+from verify.series.formula import Coefficient, is_symbolic
 from verify.series.monomial import ONE, Cancelled, Exponent, Irrational, as_exponent
 from verify.series.series import Series, binomials
 
@@ -117,10 +120,7 @@ class Quantities:
     def _linear(self, weights: dict[Expression, Fraction]) -> Series:
         """Combine the axes first, so that a level which cancels leaves no remainder behind."""
         of_w = {int(x.value): to_fmpq(k) for x, k in weights.items() if x.operator == "w"}
-        scales = [
-            sum(k * axis[j] for j, k in of_w.items()) * self._per_unit for axis in self._frame.axes
-        ]
-        moving = zip(scales, self._path.coordinates, strict=True) if any(scales) else ()
+        moving = self._of_w(of_w)
         for cancelled in (x for x, k in weights.items() if not k):
             for part in filter(_may_have_no_value, cancelled.parts()):
                 self.series(part)
@@ -130,6 +130,14 @@ class Quantities:
             if k and x.operator != "w"
         ]
         return Series.combination([*moving, *others])
+
+    def _of_w(self, weights: dict[int, fmpq]) -> Iterable[tuple[Coefficient, Series]]:
+        """Σ weight·w[i], as weights and series to combine."""
+        scales = [
+            sum(k * axis[j] for j, k in weights.items()) * self._per_unit
+            for axis in self._frame.axes
+        ]
+        return zip(scales, self._path.coordinates, strict=True) if any(scales) else ()
 
     @property
     def _path(self) -> SolvedPath:
@@ -188,7 +196,7 @@ class Quantities:
             str(row): row for row in map(self._frame.row, self._solver.geometry.levels[0].positive)
         }
         margins = [Series.combination(zip(row[1:], rest, strict=True)) for row in rows.values()]
-        least = _least(margins)
+        least = eventual_least(margins)
         return self.gamma * (self.angle_gap - (1 - self.angle_gap) * least * self._per_length)
 
     @property
@@ -260,11 +268,11 @@ class Bounds(Quantities):
         return self.loss
 
 
-def _least(candidates: list[Series]) -> Series:
+def eventual_least(candidates: list[Series]) -> Series:
     """The eventual minimum. If the path picks it from many, only its first such term is kept."""
     if len(candidates) == 1:
         return candidates[0]
-    left, right = (_least(candidates[start::2]) for start in (0, 1))
+    left, right = (eventual_least(candidates[start::2]) for start in (0, 1))
     gap = left - right
     if gap.has_leading_term and (sign := c.sign(gap.terms[0].coefficient)) is not None:
         return right if sign > 0 else left

@@ -10,10 +10,11 @@ from verify.optimisers.recurrence import Law
 from verify.prediction.path import PredictedPath
 from verify.prediction.stability import cycle_doubt, stability_threshold, step_doubt
 from verify.profile.analysis import Analysis
-from verify.quantities.clock import mean_step, stays_bounded
+from verify.quantities.clock import is_adaptive, stays_bounded
 
 _MOST_CORE_ENTRIES = 5_000_000
 """Past this size the ray's offset takes minutes and gigabytes, so it is left to be asked for."""
+_SPARE_DIGITS = 3
 
 
 def analysis_of(problem: Problem, digits: int) -> Analysis:
@@ -22,13 +23,34 @@ def analysis_of(problem: Problem, digits: int) -> Analysis:
     analysis = Analysis(problem, geometry, digits, notes=_caveats(problem))
     try:
         if isinstance(geometry, Geometry):
-            analysis = replace(
-                analysis, stability_threshold=stability_threshold(problem, geometry, digits)
-            )
-            return _with_constants(analysis, geometry)
-        return _with_offset(analysis, geometry)
+            if is_adaptive(problem):
+                note = (
+                    "the limit direction of adagrad is the SVM in the metric that the run ends "
+                    "with, so it depends on the step and the start. The levels are the Euclidean "
+                    "ones, which it need not follow."
+                )
+                analysis = replace(analysis, notes=(*analysis.notes, note))
+                return _measured(analysis, geometry)
+            threshold = stability_threshold(problem, geometry, digits)
+            analysis = replace(analysis, stability_threshold=threshold)
+            found = _with_constants(analysis, geometry)
+        else:
+            found = _with_offset(analysis, geometry)
+        return replace(found, notes=(*found.notes, *_provenance(problem)))
     except (Inapplicable, Inconclusive) as reason:
         return replace(analysis, notes=(*analysis.notes, str(reason)))
+
+
+def _measured(analysis: Analysis, geometry: Geometry) -> Analysis:
+    """The one part that needs a trajectory. Its libraries load only when it is asked for."""
+    from verify.claims import Case
+
+    case = Case(analysis.problem, analysis.digits + _SPARE_DIGITS)
+    case.solution = geometry
+    try:
+        return replace(analysis, measured=case.metric_levels)
+    except Inconclusive as reason:
+        raise Inconclusive(f"that metric could not be measured: {reason}") from None
 
 
 def _with_constants(analysis: Analysis, geometry: Geometry) -> Analysis:
@@ -75,22 +97,25 @@ def _with_offset(analysis: Analysis, split: NotSeparable) -> Analysis:
 
 
 def _caveats(problem: Problem) -> tuple[str, ...]:
-    notes, rule = [], problem.rule
+    notes = []
     if doubt := problem.loss_doubt:
         notes.append(f"{doubt}. The prediction holds only if every margin tends to infinity.")
     if doubt := step_doubt(problem):
         notes.append(f"{doubt}. The prediction holds only if the loss still tends to its infimum.")
-    if stays_bounded(problem) or mean_step(problem) is None:
-        return tuple(notes)
+    return tuple(notes)
+
+
+def _provenance(problem: Problem) -> list[str]:
+    """Where a limit comes from, if not from the paper's theorems."""
     law = problem.law
     if problem.extras or problem.gain or (law and (law.divisor or law.lookahead)):
-        notes.append(
+        return [
             "the paper does not treat this problem. Its limit is derived here, by substitution "
             "into the recurrence, and is not proved."
-        )
-    elif law not in (Law(), Law(continuous=True)):
-        notes.append(
-            f"the paper only observes that {rule} follows gradient descent. "
-            "The limit shown is that of descent with the same mean step."
-        )
-    return tuple(notes)
+        ]
+    if law in (Law(), Law(continuous=True)):
+        return []
+    return [
+        f"the paper only observes that {problem.rule} follows gradient descent. "
+        "The limit shown is that of descent with the same mean step."
+    ]

@@ -10,6 +10,7 @@ import msgspec
 
 from verify.answers import Answer, folded
 from verify.geometry import Geometry, Level, NotSeparable
+from verify.geometry.metric import MetricLevels
 from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.model import Problem
 from verify.numbers import (
@@ -25,7 +26,7 @@ from verify.numbers import (
     to_mpf,
 )
 from verify.problems import json_of
-from verify.quantities.clock import FlowTime, stays_bounded
+from verify.quantities.clock import FlowTime, late, stays_bounded
 from verify.records.datasets import Onset
 
 _TEXT_DIGITS = 12
@@ -62,6 +63,8 @@ class Analysis(Answer):
     """In place of ``on_span`` if the path decides its part along ŵ: the rest of it."""
     stability_threshold: Real | None = None
     """For normalised descent, the constant step at which the offset's limit stops attracting."""
+    measured: MetricLevels | None = None
+    """For AdaGrad, the metric that the run ends with and the levels in it. Radii are estimates."""
 
     @property
     def separable(self) -> bool:
@@ -138,6 +141,7 @@ class Analysis(Answer):
             "residual_across_w_hat": self._texts(self.across),
             "clocks": self.clock and [self.clock.name(m + 1) for m in range(self.depth)],
             "stability_threshold": self._text(self.stability_threshold),
+            "measured": self.measured and self._measured_json(self.measured),
             "w_check": {f"{k},{m}": self._texts(w) for (k, m), w in self.w_check.items()},
             "kappa": self._text(self.kappa),
             "notes": list(self.notes),
@@ -156,6 +160,15 @@ class Analysis(Answer):
                 "offset": self._texts(self.on_span),
                 "levels": [self._level_json(level) for level in geometry.levels],
             },
+        }
+
+    def _measured_json(self, found: MetricLevels) -> dict[str, Any]:
+        return {
+            "at": late(self.problem)[1].stored,
+            "metric": self._texts(found.metric),
+            "w_hat": self._texts(found.w_hats[0]),
+            "levels": list(map(self._texts, found.w_hats)),
+            "depth": found.depth,
         }
 
     def _level_json(self, level: Level) -> dict[str, Any]:
@@ -226,6 +239,12 @@ class Analysis(Answer):
         yield from self._level_lines(geometry.levels)
         if (law := self.problem.law) and law.normalised:
             yield "stability", self._stability()
+        if found := self.measured:
+            yield f"adagrad, as measured at t = {late(self.problem)[1]}", ""
+            yield from self._vector_lines("  metric √G + ε", found.metric)
+            for m, w_hat in enumerate(found.w_hats, 1):
+                yield from self._vector_lines(f"  its ŵ_{m}", w_hat)
+            yield "  its depth", str(found.depth or "not decided by the digits of the metric")
         if self.clock is None:
             return
         yield f"limit of w(t) − {self._path(self.depth)}", ""

@@ -11,7 +11,7 @@ from verify.linalg import distance
 from verify.model import Problem
 from verify.model.risk import gradient, least_margin, total_loss
 from verify.numbers import Ball, Vector, ball, norm
-from verify.quantities.clock import FlowTime
+from verify.quantities.clock import FlowTime, is_adaptive, late
 from verify.quantities.quantity import BuiltIn, Point
 
 
@@ -29,8 +29,14 @@ def _residual(p: Point) -> Ball:
     return distance(p.w, (x * length for x in p.w_hat))
 
 
-def residual_meaning(problem: Problem, w_hat: Vector, expression: Expression) -> str:
-    """What ``residual`` is here, if the expression uses it and it is not ‖w − ŵ·log t‖."""
+def reading_of(problem: Problem, w_hat: Vector, expression: Expression) -> str:
+    """How to read what is said of an expression under this rule, if not as under descent."""
+    if is_adaptive(problem) and expression.uses_iterate:
+        return (
+            "the limit direction of adagrad depends on the path, so each coefficient rests on the "
+            f"metric √G + ε as measured at t = {late(problem)[1]}. The gaps and residual are taken "
+            "against the Euclidean SVM"
+        )
     name = _clock(problem, w_hat).name(1)
     used = any(part.operator == "residual" for part in expression.parts())
     return f"under this rule residual is ‖w − ŵ·{name}‖" if used and name != "log t" else ""

@@ -39,13 +39,17 @@ class Growth(NamedTuple):
         with precision(30):
             scale = short(value_of(self.factors), 10, longest=12)
         name = "log " * self.k + "t" + f"^({self.power})" * (self.power != 1)
-        return name if scale == "1" else f"({scale})·{name}" if "/" in scale else f"{scale}·{name}"
+        if scale in ("1", "-1"):
+            return scale[:-1] + name
+        return f"({scale})·{name}" if "/" in scale else f"{scale}·{name}"
 
 
 def value_of(factors: Factors) -> Real:
     """Π base^power: exact if each factor is rational, and else a ball."""
 
     def one(base: Fraction, power: Fraction) -> Real:
+        if power.denominator == 1:
+            return base**power.numerator
         if power.denominator <= max(base.as_integer_ratio()).bit_length():
             (top, a), (low, b) = (
                 gmpy2.iroot(x, power.denominator) for x in base.as_integer_ratio()
@@ -127,7 +131,11 @@ class FlowTime:
     def name(self, m: int) -> str:
         """The unbounded terms of level m, as text."""
         first, *rest = self.terms(m)
-        return f"({first} + {rest[0]})" if rest else str(first)
+        return (
+            f"({first} + {rest[0]})".replace("+ -", "− ").replace("+ (-", "− (")
+            if rest
+            else str(first)
+        )
 
     @property
     def power(self) -> Fraction:
@@ -176,7 +184,11 @@ def effective_step(problem: Problem, clock: FlowTime) -> Real:
     if tail is None:
         raise Inapplicable("the loss is not known to have an exponential tail")
     if step is None:
-        raise Inapplicable(f"the paper predicts no limit for {problem.rule}")
+        raise Inapplicable(
+            "the limit direction of adagrad depends on the path, so the data predicts no limit"
+            if is_adaptive(problem)
+            else f"the paper predicts no limit for {problem.rule}"
+        )
     with precision(SCALE_DIGITS):
         return product(tail.rate, tail.scale, step, value_of(clock.scale))
 
@@ -197,6 +209,22 @@ def known_lead(problem: Problem, geometry: Geometry) -> Real | None:
     # The constant term of Σ (j + 1)^P over j < t.
     constant = arb.const_euler() if power == -1 else ball(-power).zeta() * ball(1 + power)
     return ball(start) + ball(value_of(FlowTime.of(problem, w_hat).first[0].factors)) * constant
+
+
+def is_adaptive(problem: Problem) -> bool:
+    """Whether the rule is AdaGrad, whose levels depend on the path."""
+    return problem.law is not None and problem.law.divisor == "root"
+
+
+def late(problem: Problem) -> tuple[Horizon, Horizon]:
+    """Two far horizons that suit the rule. Between them, the logarithm of its clock doubles.
+
+    AdaGrad costs a working digit for each digit of log t, so its horizons are nearer.
+    """
+    if problem.law and problem.law.normalised and problem.gain.power > -1:
+        return Horizon(1, 50), Horizon(1, 100)
+    size = 5 if is_adaptive(problem) else 50
+    return Horizon(1, 10**size), Horizon(1, 10 ** (2 * size))
 
 
 def extra_digits(problem: Problem, t: Horizon) -> int:
