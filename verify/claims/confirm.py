@@ -41,6 +41,8 @@ _COARSEST = 0.25
 _SHARP = 10**-3
 """Nearer horizons, where the error shows, are kept only if they test the last term this well."""
 _MOST_DIGITS = 100
+_LEGIBLE = 5.0
+"""Farther out, the exponent of exp(−t) is too long for a table."""
 
 
 class Outcome(enum.StrEnum):
@@ -204,6 +206,8 @@ class _Attempt:
         self._value = cache(lambda t: prediction.evaluate(expansion.expression, self._w(t), t))
         self._shown = [term.formula for term in expansion.terms]
         self._symbols: dict[Formula, Ball] = {}
+        if goal.show_error and any(term.monomial.fast for term in expansion.terms):
+            reach = min(reach, _LEGIBLE)
         self._far = self._farthest(reach)
         if symbols_in([*self._shown, *(x for _, x in expansion.following.terms)]):
             self._measure()

@@ -52,7 +52,7 @@ def check_command(out: Path, jobs: int | None, **options: Any) -> int:
     short_help="Is my statement true?", context_settings={"ignore_unknown_options": True}
 )
 @click.argument("statement")
-@problem_options(positional=False, required=False)
+@problem_options(positional=False, required=False, searches=True)
 @define_option
 @where_option
 @click.option("--examples", type=click.IntRange(1), default=60, help="Problems to search.")

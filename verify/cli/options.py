@@ -94,13 +94,17 @@ define_option = click.option(
 
 
 def problem_options(
-    positional: bool = True, required: bool = True, every_optimizer: bool = False
+    positional: bool = True,
+    required: bool = True,
+    every_optimizer: bool = False,
+    searches: bool = False,
 ) -> Callable[[Command], Command]:
     """Add the data and problem options to a command, which receives them as ``problem``.
 
     Data comes as the argument DATA, or as ``--data`` if not ``positional``. If it is not
     ``required`` and is absent, ``problem`` is None. A command that runs ``every_optimizer``
     accepts their settings without ``--optimizer``, and several steps, of which this has the first.
+    One that ``searches`` gets, in the absence of data, the other options as ``keep_to``.
     """
     where, options = "DATA" if positional else "--data", _READING | _RUNNING
     if every_optimizer:
@@ -113,11 +117,15 @@ def problem_options(
             if every_optimizer and "step" in running:
                 running["step"] = running["step"][0]
             if data is not None or rows is not None:
-                problem = _problem(_data(data, rows, reading, where), running, every_optimizer)
+                dataset = _data(data, rows, reading, where)
+                problem = verify.Problem(dataset, **_arguments(running, every_optimizer))
                 return function(*args, problem=problem, **others)
             remedy = f'Give {where}, a file or a built-in name, or --rows such as "1,0;1,1".'
             if required:
                 raise InputError(f"there is no data. {remedy}")
+            if searches and reading.keys() <= {"mean"}:
+                kept = _arguments(running, every_optimizer) | reading
+                return function(*args, problem=None, keep_to=kept, **others)
             for name in reading | running:
                 raise InputError(f"{_flag(name)} needs data to act on. {remedy}")
             return function(*args, problem=None, **others)
@@ -176,9 +184,10 @@ def _data(data: str | None, rows: str | None, reading: Given, where: str) -> "ve
     return grouped.weighted(**lists)
 
 
-def _problem(data: "verify.Dataset", running: Given, every_optimizer: bool) -> "verify.Problem":
+def _arguments(running: Given, every_optimizer: bool) -> Given:
+    """What the options give ``Problem`` besides its data."""
     from verify.losses import as_loss
-    from verify.model import Optimizer, Problem
+    from verify.model import Optimizer
     from verify.numbers import rational, vector
 
     readers: dict[str, Command] = {"loss": as_loss, "init": vector}
@@ -196,7 +205,7 @@ def _problem(data: "verify.Dataset", running: Given, every_optimizer: bool) -> "
         place = given.pop("rule")
         if every_optimizer and "norm" in flags and "norm" not in verify.load_rule(place).settings():
             del settings["norm"]  # It then only names a target.
-        return Problem(data, optimizer=verify.load_rule(place, settings), **given)
+        return given | {"optimizer": verify.load_rule(place, settings)}
     if "setting" in given:
         raise InputError("--setting goes with --rule.")
     optimizer = Optimizer(given.pop("optimizer", "gd"), **settings)
@@ -206,7 +215,7 @@ def _problem(data: "verify.Dataset", running: Given, every_optimizer: bool) -> "
             if "optimizer" not in running:
                 raise InputError(f"{idle} Choose an --optimizer.")
             click.echo(f"verify: note: {idle}", err=True)
-    return Problem(data, optimizer=optimizer, **given)
+    return given | ({"optimizer": optimizer} if flags or "optimizer" in running else {})
 
 
 def _naming(flag: str, read: Callable[[str], _T], text: str) -> _T:

@@ -1,7 +1,7 @@
 """``verify conjecture``: is my statement true?"""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from pathlib import Path
@@ -20,6 +20,7 @@ from verify.records.text import markdown_text
 from verify.records.verdicts import Basis, Verdict, in_words
 from verify.runner import batches, conjectures, gate, trials
 from verify.runner.checking import Progress
+from verify.runner.restriction import Restriction
 from verify.runner.saving import save_counterexample
 from verify.runner.shrinking import Shrinker, small_datasets
 
@@ -117,22 +118,27 @@ def conjecture(
     out: str | Path | None = None,
     progress: Progress | None = None,
     quantities: Iterable[Quantity] = (),
+    keep_to: Mapping[str, Any] | None = None,
 ) -> Conjecture:
     """Decide a statement on one problem, or search ``examples`` problems for a counterexample.
 
     A search that finds none answers ``supported`` at most, and ``inconclusive`` if a small named
     dataset is undecided. A counterexample is saved under ``out``, if that is given. The
-    statement may name your own ``quantities``.
+    statement may name your own ``quantities``. A search gives every problem the arguments of
+    ``Problem`` that are in ``keep_to``, such as ``{"optimizer": "ngd", "loss": "exp"}``.
     """
     own = tuple(quantities)
     text = parse_statement(" ".join(statement.split()), own)
     claim, strict = (conjectures.claim_of(text, where, rigorous=r) for r in (False, True))
     if problem is None:
-        answer = _search(claim, strict, Settings(seed, where), examples, progress)
-        scope = (
-            f"For every separable dataset{_KINDS[where]}, the logistic and exponential losses, "
-            "every step inside the bound and every start"
-        )
+        kept = Restriction(keep_to or {})
+        if reason := kept.obstacle():
+            answer = Conjecture("", Verdict.INAPPLICABLE, reason)
+        else:
+            answer = _search(claim, strict, Settings(seed, where), examples, progress, kept)
+        scope = f"For every separable dataset{_KINDS[where]}, {kept}"
+    elif keep_to:
+        raise InputError("keep_to is for a search. Give a problem its own settings.")
     else:
         (text.left - text.right).require_dimension(problem.data.dimension)
         found = _decide(strict, problem)
@@ -177,7 +183,12 @@ def _candidates(
 
 
 def _search(
-    claim: Claim, strict: Claim, settings: Settings, examples: int, progress: Progress | None
+    claim: Claim,
+    strict: Claim,
+    settings: Settings,
+    examples: int,
+    progress: Progress | None,
+    kept: Restriction,
 ) -> Conjecture:
     """Search with ``claim``, and give a counterexample to ``strict``, which tries a certificate."""
     named: dict[Problem, Evidence] = {}
@@ -193,9 +204,13 @@ def _search(
         )
 
     def fails(problem: Problem) -> bool:
-        return problem not in named and _decide(claim, problem).verdict.fails
+        return (
+            problem not in named and kept.admits(problem) and _decide(claim, problem).verdict.fails
+        )
 
-    for problem, drawn in _candidates(settings, batch_count=5 + examples // 10):
+    for candidate, drawn in _candidates(settings, batch_count=5 + examples // 10):
+        if (problem := kept.posed(candidate)) is None:
+            continue
         if problem in named | generated or trials.obstacle(claim, Case(problem)) is not None:
             continue
         found = (named if drawn is None else generated)[problem] = _decide(claim, problem)
@@ -203,7 +218,7 @@ def _search(
             progress(len(named) + len(generated), examples, "problems")
         if found.verdict.fails:
             shrinker = Shrinker(problem, fails, SHRINK_SECONDS)
-            batches.shrink(drawn, settings, shrinker, edit=True)
+            batches.shrink(None if kept else drawn, settings, shrinker, edit=True)
             return answer(_decide(strict, shrinker.best), shrinker.best)
         if len(named) + len(generated) >= examples:
             break

@@ -4,6 +4,7 @@ The exact solver works in a rational metric nearby. What it finds is then proved
 metric in the enclosure, level by level, for as long as that succeeds.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import cast
@@ -88,7 +89,7 @@ def _proved(
     )
     ones = fmpq_mat(level.rank, 1, [1] * level.rank)
     duals = (arb_mat(basis) * spread).solve(arb_mat(ones), nonstop=True)
-    w: list[Real] = (
+    w: Sequence[Real] = (
         list(map(rational, basis.solve(ones).entries())) if exact else (spread * duals).entries()
     )
     # The other supports keep the duals that they have nearby, and the basis makes up the rest.

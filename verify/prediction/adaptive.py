@@ -37,8 +37,8 @@ class AdaptivePrediction(Prediction):
         start = [x / y for x, y in zip(problem.init, levels.scales, strict=True)]
         nearby = problem.replace(data=levels.nearby.data, init=start, optimizer="gd")
         self._nearby = Prediction(nearby, levels.nearby, digits)
-        self.__dict__.update(vars(self._nearby), problem=problem, geometry=geometry, _quantities={})
-        self.levels = levels
+        super().__init__(nearby, levels.nearby, digits)
+        self.problem, self.geometry, self.levels = problem, geometry, levels
         moving = [i for i, x in enumerate(zip(*problem.data.rows, strict=True)) if any(x)]
         self.constants = {i: c.symbol(f"c{i + 1}", (2 + arb(i + 2).sin()).mid()) for i in moving}
         """The constant term of each coordinate that moves."""

@@ -263,6 +263,8 @@ class Analysis(Answer):
             yield "κ", self._short(self.kappa)
 
     def _stability(self) -> str:
+        if self.stability_threshold is None and self.levels[0].rank > 1:
+            return "the threshold was not found"
         if self.stability_threshold is None:
             return "no threshold, since the support vectors of level 1 are all the same"
         text = f"threshold {self._short(self.stability_threshold)}, for a constant step"

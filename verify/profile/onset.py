@@ -52,15 +52,22 @@ def _predicted_events(path: SampledPath) -> Iterator[_Event]:
     supports = arb_mat(case.data.integers.take(rows).matrix())
 
     def loss_settles(t: Horizon) -> bool:
-        return bool(abs(t.log(0) * path.quantity("loss")(t) / limit - 1) < arb("0.1"))
+        return bool(
+            abs(law.clock.at(1, t).exp() * path.quantity("loss")(t) / limit - 1) < arb("0.1")
+        )
 
     def margins_settle(t: Horizon) -> bool:
         if not law.is_defined_at(t):
             return False
-        error = [x - y for x, y in zip(path.w(t), path.predicted(t, 0), strict=True)]
+        error = [
+            x - y
+            for x, y in zip(path.known_part(list(path.w(t))), path.predicted(t, 0), strict=True)
+        ]
         return all(abs(u) < arb("0.1") for u in times(supports, error))
 
-    yield "loss", "the loss is within 10% of its 1/t law", loss_settles
+    if not law.clock.normalised:
+        rate = "1/t" if law.clock.is_plain else "predicted"
+        yield "loss", f"the loss is within 10% of its {rate} law", loss_settles
     yield SETTLED, "each support vector's w·x is within 0.1 of its prediction", margins_settle
 
 

@@ -1,6 +1,7 @@
-"""One trajectory, sampled from step 0 to 10^(10^100), beside the path that the paper predicts."""
+"""One trajectory, sampled from step 0 to as far as 10^(10^100), beside the predicted path."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache, cached_property
 
 from flint import arb_mat
@@ -9,8 +10,9 @@ from verify.claims import Case
 from verify.errors import Inapplicable, Inconclusive
 from verify.linalg import column
 from verify.model import Horizon
-from verify.numbers import Ball
+from verify.numbers import Ball, balls
 from verify.quantities import BUILT_IN, parse_expression
+from verify.quantities.clock import is_adaptive, late
 from verify.quantities.quantity import Point
 
 DIGITS = 160
@@ -42,7 +44,14 @@ class SampledPath:
         self.w = cache(case.w)
         self._quantities: dict[tuple[str, Horizon], Ball] = {}
         entries = case.data.size * case.data.dimension
-        for t in sample_horizons(min(8, 1 + entries // _ENTRIES_PER_STRIDE)):
+        last = late(case.problem)[1]
+        if is_adaptive(case.problem):
+            with suppress(Inconclusive):
+                self.w(
+                    last
+                )  # It sets the run's digits, which would else be raised again and again.
+        samples = sample_horizons(min(8, 1 + entries // _ENTRIES_PER_STRIDE))
+        for t in [*(t for t in samples if t < last), last]:
             try:
                 self.w(t)
             except Inconclusive as error:
@@ -67,12 +76,20 @@ class SampledPath:
     def observed(self, t: Horizon, removed: int) -> list[Ball]:
         """An iterate on the span of the support vectors, less its first ``removed`` levels."""
         on_span = self._projector * column(self.w(t))
-        return list((on_span - self.case.path.growth(t, stop=removed)).entries())
+        return self.known_part((on_span - self.case.path.growth(t, stop=removed)).entries())
 
     def predicted(self, t: Horizon, removed: int) -> list[Ball]:
         """The same of the paper's path, without its corrections."""
         path = self.case.path
-        return list((column(path.on_span) + path.growth(t, start=removed)).entries())
+        return self.known_part((column(path.on_span) + path.growth(t, start=removed)).entries())
+
+    def known_part(self, w: list[Ball]) -> list[Ball]:
+        """A vector, less its part along ŵ if the run decides the constant there."""
+        return list(balls(self.case.path.across(w))) if self._free_lead else w
+
+    @cached_property
+    def _free_lead(self) -> bool:
+        return self.case.path.has_free_lead
 
     @cached_property
     def _projector(self) -> arb_mat:

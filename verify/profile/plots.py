@@ -29,8 +29,9 @@ def residual_plots(path: SampledPath, settled: float) -> list[Plot]:
     ``settled`` is the decimal logarithm of the step by which the two have come together.
     """
     reach = min(max(_NEAR, 2 * settled), 1e4)
-    spans = {k: _span(path, k, reach if k == 1 else 1e100) for k in (1, 2, 3)}
-    plots = [_residual_plot(path, k, horizons) for k, horizons in spans.items() if horizons]
+    first = path.case.path.clock.first[0].k
+    spans = {k: _span(path, k, reach if k == 1 == first else 1e100) for k in (1, 2, 3)}
+    plots = [_residual_plot(path, k, x) for k, x in spans.items() if x and first <= k < first + 3]
     return [*plots, *_distance_plot(path)]
 
 
@@ -46,7 +47,7 @@ def _distance_plot(path: SampledPath) -> list[Plot]:
         return []
     caption = (
         r"The distance from $w(t)$ to the sum of the levels and $\tilde w$, on the span of the "
-        f"support vectors. {_ending(curve, horizons[-1])}"
+        f"support vectors{' and across ŵ' * law.has_free_lead}. {_ending(curve, horizons[-1])}"
     )
     title = "The distance from the prediction"
     return [Plot(title, DECADES, "distance", [curve], caption.strip(), "log", "log")]
@@ -54,9 +55,10 @@ def _distance_plot(path: SampledPath) -> list[Plot]:
 
 def _residual_plot(path: SampledPath, times: int, horizons: list[Horizon]) -> Plot:
     law, geometry = path.case.path, path.case.geometry
-    removed = 2 if times == 3 and geometry.depth > 1 else 1
+    removed = 2 if times == law.clock.first[0].k + 2 and geometry.depth > 1 else 1
     axis = "log " * times + "t"
-    name = "‖w − ŵ₁ log t − ŵ₂ log log t‖" if removed == 2 else "‖w − ŵ log t‖"
+    one, two = law.clock.name(1), law.clock.name(2)
+    name = f"‖w − ŵ₁ {one} − ŵ₂ {two}‖" if removed == 2 else f"‖w − ŵ {one}‖"
 
     def observed(t: Horizon) -> Ball:
         return norm(path.observed(t, removed))
@@ -66,13 +68,16 @@ def _residual_plot(path: SampledPath, times: int, horizons: list[Horizon]) -> Pl
     curves.append(
         _curve("prediction", defined, axis, lambda t: norm(path.predicted(t, removed)), True)
     )
-    grows = r"\log" * (removed + 1)
+    _, k, _ = law.clock.terms(removed + 1)[0]
+    grows = r"\log" * k
     notes = [
-        rf"The prediction grows like $\|\hat w_{removed + 1}\| {grows} t$."
+        rf"The prediction grows like $\|\hat w_{removed + 1}\| {grows} t$"
+        + ("." if law.clock.name(removed + 1).startswith("log") else ", times a constant.")
         if geometry.depth > removed
         else r"The prediction is the constant $\|\tilde w\|$.",
         f"The last point is {_when(horizons[-1])}.",
         "" if geometry.supports_span_data else "Both are on the span of the support vectors.",
+        "Both leave out the part along ŵ, which the path decides." * law.has_free_lead,
         "" if curves[1].x else "In this range the prediction's deepest logarithm is not positive.",
         "" if law.rate == 1 else "Each ŵ and w̃ is divided by the rate of the loss's tail.",
     ]
@@ -83,6 +88,8 @@ def _residual_plot(path: SampledPath, times: int, horizons: list[Horizon]) -> Pl
 def rate_plots(path: SampledPath, expansions: dict[str, Expansion], settled: float) -> list[Plot]:
     """Each rate settling on its constant, then errors beside the terms that should explain them."""
     early = max(1e3, 100 * settled)
+    slow = path.case.problem.gain.power == -1 or path.case.problem.gain.log_power
+    early = 1e100 if slow else early
     reach = 1e100 if path.case.geometry.depth > 1 else early
     plots = [
         _settling(path, name, expansions[name].terms[0], early if name == "loss" else reach)
@@ -227,7 +234,7 @@ def _times(name: str, monomial: Monomial) -> str:
             raised = {"1": "", "2": "²", "3": "³"}.get(size, f"^({size})")
             base = f"({base})" if times and raised else base
             label += f" {'×' if power.startswith('-') else '/'} {base}{raised}"
-    return label
+    return label + f" / {Monomial(fast=monomial.fast)}" * bool(monomial.fast)
 
 
 def _scale_for(curves: Sequence[Curve]) -> Literal["linear", "log"]:

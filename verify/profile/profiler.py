@@ -22,6 +22,7 @@ from verify.profile.budget import cpu_limit
 from verify.profile.onset import SETTLED, measure_onset
 from verify.profile.path import DIGITS, SampledPath
 from verify.profile.picture import has_picture, picture
+from verify.quantities.clock import FlowTime, late
 from verify.records import datasets as records
 from verify.records.datasets import DatasetRecord, Fact, Onset
 from verify.records.plots import Plot
@@ -111,6 +112,7 @@ class Profiler:
 
     def _separable(self, record: DatasetRecord, geometry: Geometry) -> DatasetRecord:
         analysis, path, onset = self.analysis, self.path, self.onset
+        clock = analysis.clock or FlowTime()
         expansions: dict[str, Expansion] = {}
         self.attempt("expansions", lambda: self._expand(expansions))
         plots = {}
@@ -129,7 +131,10 @@ class Profiler:
             margin=significant(geometry.margin(), 6),
             tail_rate=rational_text(tail.rate) if (tail := self.case.problem.loss.tail) else "",
             supports_span_data=geometry.supports_span_data,
-            w_tilde=_texts(analysis.on_span or ()),
+            w_tilde=_texts(analysis.on_span or analysis.across or ()),
+            clocks=[clock.name(m + 1) for m in range(geometry.depth) if not clock.is_plain],
+            free_lead=analysis.across is not None,
+            of_the_rule=list(self._of_the_rule()),
             w_check={f"{k},{m}": _texts(w) for (k, m), w in analysis.w_check.items()},
             nearness=list(self._nearness(geometry)),
             onset=onset,
@@ -195,6 +200,14 @@ class Profiler:
                 yield Fact(
                     f"{where}least dual", significant(share, 4), _LEAST_DUAL if m == 1 else ""
                 )
+
+    def _of_the_rule(self) -> Iterator[Fact]:
+        if (threshold := self.analysis.stability_threshold) is not None:
+            remark = "A constant step must lie below it, for the offset to settle."
+            yield Fact("Stability threshold", _texts([threshold])[0], remark)
+        if found := self.analysis.measured:
+            remark = f"Measured at t = {late(self.case.problem)[1]}. It depends on the path."
+            yield Fact("AdaGrad's own ŵ", f"({', '.join(_texts(found.w_hats[0]))})", remark)
 
     def _certificate(self) -> records.CertificateRecord:
         found = self.case.certificate

@@ -128,6 +128,12 @@ class DatasetRecord(Struct, frozen=True, kw_only=True):
     supports_span_data: bool = True
     w_tilde: list[str] = []
     """The limit of the residual on the span of the support vectors."""
+    clocks: list[str] = []
+    """What each ŵ_m is multiplied by, if the rule has a clock other than log t."""
+    free_lead: bool = False
+    """Whether the path decides the limit along ŵ, which ``w_tilde`` then leaves out."""
+    of_the_rule: list[Fact] = []
+    """A stability threshold, or what was measured of AdaGrad."""
     w_check: dict[str, list[str]] = {}
     nearness: list[Fact] = []
     """How near the data is to degenerate."""
