@@ -7,10 +7,7 @@ solved exactly. Run ``python benchmarks/multiclass_search.py --sets 40000``.
 import argparse
 import time
 
-from verify.papers import PAPER
-from verify.user_code import load_module
-
-Search = load_module(PAPER.folder / "8_extensions" / "22_multiclass_genericity.py").Search
+from verify.papers.soudry2018.geometric.multiclass import Search
 
 
 def main():

@@ -12,13 +12,9 @@ from verify.datasets.builtin import named
 from verify.errors import Inapplicable
 from verify.geometry import Geometry, NotSeparable, linear, solve
 from verify.numbers import dot, vector
-from verify.papers import PAPER
 from verify.papers.soudry2018.geometric import levels, multiclass
 from verify.papers.soudry2018.geometric.equations import Corrections
 from verify.papers.soudry2018.geometric.perturbation import shaken
-from verify.user_code import load_module
-
-SEARCH = load_module(PAPER.folder / "8_extensions" / "22_multiclass_genericity.py")
 
 
 def test_solving_separately_gives_the_wrong_correction():
@@ -65,9 +61,9 @@ def test_rows_without_the_multiclass_pattern_are_refused():
 
 
 def test_the_search_reports_a_deep_set_that_survives(monkeypatch):
-    assert not SEARCH.Search().run(60, 0, 4, 2).survivors
+    assert not multiclass.Search().run(60, 0, 4, 2).survivors
     monkeypatch.setattr(multiclass, "shaken", lambda inputs, *_: inputs)
-    assert SEARCH.Search().run(60, 0, 4, 2).survivors
+    assert multiclass.Search().run(60, 0, 4, 2).survivors
 
 
 @settings(max_examples=40)

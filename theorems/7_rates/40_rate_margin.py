@@ -12,12 +12,11 @@ On a given dataset, a certificate proves the order with an explicit bound.
 """
 
 from fractions import Fraction
-from functools import reduce
 
 from verify.claims import Claim, holds, proved_rate
-from verify.numbers import ball, norm
+from verify.numbers import ball
 from verify.papers.soudry2018.plots import plot_against
-from verify.papers.soudry2018.rates import has_constant
+from verify.papers.soudry2018.rates import has_constant, margin_constant
 
 claim = Claim(
     "rate-margin",
@@ -30,12 +29,6 @@ claim.formal(
     "Statements.rate_margin", "Statements.rate_margin_constant", "Statements.tail_normalisation"
 )
 claim.formal_control("Controls.control_rate_margin", "The gap is always o(1/log t).")
-
-
-def margin_constant(case):
-    a = [ball(case.constants.a[n]) for n in case.geometry.levels[0].positive]
-    largest = reduce(lambda x, y: x.max(y), a)
-    return sum(x * (largest / x).log() for x in a) / norm(case.geometry.w_hat) ** 3
 
 
 @claim.check

@@ -4,26 +4,23 @@ The paper proves, in an appendix that our copy lacks, that for almost every sepa
 dataset $w_k(t) = \hat w_k \log t + \rho_k(t)$ with every $\rho_k$ bounded.
 
 By `multiclass-theorem`, it is enough that almost all inputs give reduced rows of depth $1$. That
-follows as in Appendix B for $K = 2$ and for $N \le d$. Otherwise we have no proof, and an exact
-search has found no counterexample.
+follows as in Appendix B for $K = 2$ and for $N \le d$. For the rest,
+`later:multiclass-genericity` has a proof on paper that no machine has checked, and an exact search
+has found no counterexample.
 """
 
-import random
-from collections import Counter
-from dataclasses import dataclass, field
-
-from verify import Dataset
-from verify.claims import Claim, contradicted, gradient_descent, separable, small_step, supported
+from verify.claims import Claim, gradient_descent, separable, small_step
 from verify.papers.soudry2018.geometric.multiclass import (
     DEEP,
     EMPTY_CLASSES,
     EXAMPLES,
     PROBLEMS,
-    by_teacher,
+    Search,
+    has_depth_one,
     neighbour,
     softmax,
 )
-from verify.papers.soudry2018.geometric.perturbation import in_general_position, solved
+from verify.papers.soudry2018.geometric.perturbation import in_general_position
 
 claim = Claim(
     "multiclass-genericity",
@@ -36,51 +33,6 @@ claim = Claim(
 )
 
 
-@dataclass
-class Search:
-    """Counts from an exact search for multiclass data of depth 2 or more that survives a move."""
-
-    tally: Counter[str] = field(default_factory=Counter)
-    survivors: list[Dataset] = field(default_factory=list)
-
-    def run(self, count, seed, most_classes=8, most_columns=6):
-        """Try sets with K ≥ 3 and N > d: every other one on a small grid, where ties are common."""
-        rng = random.Random(seed)
-        for index in range(count):
-            classes, width = rng.randint(3, most_classes), rng.randint(1, most_columns)
-            reach = 2**30 if index % 2 else rng.randint(1, 2)
-            inputs = [
-                [rng.randint(-reach, reach) * size for _ in range(width)]
-                for _ in range(rng.randint(width + 1, 2 * width + 4))
-                for size in [rng.choice((1, 1, 3, 10)) if index % 2 else 1]
-            ]
-            teacher = [[rng.randint(-99, 99) for _ in range(width)] for _ in range(classes)]
-            self._examine(solved(by_teacher(inputs, teacher)), "random" if index % 2 else "grid")
-        return self
-
-    def _examine(self, geometry, kind):
-        self.tally[f"{kind} sets"] += 1
-        data = geometry.data
-        if kind == "random" and not geometry.dual_unique:
-            empty = len(data.classes) - len(set(data.labels))
-            self.tally[f"random sets with dependent supports, {_empty_classes(empty)}"] += 1
-        if geometry.depth > 1:
-            self.tally[f"{kind} sets of depth 2 or more"] += 1
-            # An open set of deep data may touch this one from only some sides.
-            moved = (neighbour(geometry, seed) for seed in range(4))
-            self.survivors += [near.data for near in moved if near.depth > 1]
-
-
-def _empty_classes(count):
-    return "two or more classes empty" if count > 1 else "at most one class empty"
-
-
-def has_depth_one(geometry, subject):
-    if geometry.depth > 1:
-        return contradicted(f"{subject} has depth {geometry.depth}")
-    return supported(f"{subject} has depth 1")
-
-
 @claim.check
 def a_random_neighbour_has_depth_one(case):
     return has_depth_one(neighbour(case.geometry), "a random move of the inputs")
@@ -88,13 +40,7 @@ def a_random_neighbour_has_depth_one(case):
 
 @claim.step
 def a_search_finds_no_open_set_of_deep_data():
-    search = Search().run(300, seed=0, most_classes=5, most_columns=3)
-    if search.survivors:
-        return contradicted(
-            f"random inputs give depth 2 or more: {search.survivors[0].rows_text()}"
-        )
-    summary = "with K ≥ 3 and N > d, no set of depth 2 or more survives a random move of its inputs"
-    return supported(summary, tally=search.tally)
+    return Search().run(300, seed=0, most_classes=5, most_columns=3).evidence()
 
 
 @claim.control(on=DEEP)

@@ -15,8 +15,8 @@ from verify.claims import Assumption, Claim, gradient_descent, inapplicable, sma
 from verify.datasets.strategies import not_separable as not_separable_data
 from verify.datasets.strategies import problems
 from verify.geometry import NotSeparable, ray_offset, solve
-from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.numbers import ball
+from verify.papers.soudry2018.other_rules import standard_loss
 from verify.papers.soudry2018.plots import plot_remainder
 from verify.papers.soudry2018.rates import grows_along, rests_at
 
@@ -24,11 +24,6 @@ not_separable = Assumption(
     "not-separable",
     "No w gives every row a positive margin.",
     lambda case: isinstance(case.solution, NotSeparable),
-)
-standard_loss = Assumption(
-    "logistic-or-exp",
-    "The loss is the logistic or the exponential one.",
-    lambda case: case.problem.loss in (LOGISTIC, EXPONENTIAL),
 )
 
 claim = Claim(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from verify.claims.case import Case
 from verify.geometry import Geometry
+from verify.losses import EXPONENTIAL, LOGISTIC
 
 
 @dataclass(frozen=True)
@@ -38,14 +39,30 @@ two_classes = Assumption(
 )
 gradient_descent = Assumption(
     "gradient-descent",
-    "The optimiser is gradient descent with a fixed step.",
+    "The optimiser is gradient descent with a fixed step, on a plain sum of losses.",
     lambda case: case.problem.is_plain_descent,
+)
+unweighted = Assumption(
+    "unweighted",
+    "The loss is a plain sum over the examples, with no weights, shifts or mean.",
+    lambda case: not case.data.is_weighted,
+)
+no_schedule = Assumption(
+    "no-schedule", "No schedule changes the step.", lambda case: not case.problem.schedule
+)
+no_weight_decay = Assumption(
+    "no-weight-decay", "There is no weight decay.", lambda case: not case.problem.weight_decay
 )
 smooth_decreasing_loss = Assumption(
     "smooth-decreasing-loss",
     "The loss is positive, smooth and decreasing to 0, and its slope does not vanish at −∞. "
     "The exponential loss counts, under a step bound of its own.",
     _smooth_decreasing,
+)
+standard_loss = Assumption(
+    "logistic-or-exp",
+    "The loss is the logistic or the exponential one.",
+    lambda case: case.problem.loss in (LOGISTIC, EXPONENTIAL),
 )
 exponential_tail = Assumption(
     "exponential-tail",

@@ -6,13 +6,15 @@ from fractions import Fraction
 from typing import Any, TypeAlias, Unpack
 
 from verify import claims
-from verify.claims import Case, Evidence, Plot
+from verify.claims import Case, Evidence, Plot, assumptions
 from verify.claims.assumptions import separable, small_step, smooth_decreasing_loss, unit_tail
 from verify.claims.evidence import Reach
 from verify.claims.sampling import LATE, LATE_SPAN, OfTime
 from verify.geometry.directions import angle, direction_gap
 from verify.model import Horizon, Optimizer, Problem
 from verify.numbers import Ball, balls, dot, precision, rounded_up, significant
+
+standard_loss = assumptions.standard_loss
 
 Run: TypeAlias = Callable[[Horizon], Sequence[Any]]
 

@@ -5,13 +5,14 @@ term by itself, and the trajectory measures it: three ways to one number.
 """
 
 from collections.abc import Sequence
+from functools import reduce
 
 from verify import claims
 from verify.claims import LATE_SPAN, Case, Evidence
 from verify.geometry import linear
 from verify.linalg import distance, times
 from verify.model import Horizon
-from verify.numbers import Ball, Real, Vector, ball, balls, dot, norm
+from verify.numbers import Ball, Real, Vector, ball, balls, dot, norm, total
 
 
 def direction_constant(case: Case) -> Ball:
@@ -22,6 +23,13 @@ def direction_constant(case: Case) -> Ball:
     rho, w_hat = claims.residual_limit(case), balls(geometry.w_hat)
     along = dot(rho, w_hat) / dot(w_hat, w_hat)
     return norm(x - along * y for x, y in zip(rho, w_hat, strict=True)) / norm(w_hat)
+
+
+def margin_constant(case: Case) -> Ball:
+    """κ = ‖ŵ‖⁻³·Σ a_n·log(a_max/a_n), over the first level's supports."""
+    a = [ball(case.constants.a[n]) for n in case.geometry.levels[0].positive]
+    largest = reduce(lambda x, y: x.max(y), a)
+    return total(x * (largest / x).log() for x in a) / norm(case.geometry.w_hat) ** 3
 
 
 def has_constant(case: Case, quantity: str, exponents: tuple[int, ...], constant: Real) -> Evidence:

@@ -1,10 +1,14 @@
 """K-class data: examples, random sets, and their neighbours."""
 
+import random
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Self
 
 from hypothesis import strategies as st
 
-from verify.claims import Assumption
+from verify.claims import Assumption, Evidence, contradicted, supported
 from verify.datasets.strategies import problems
 from verify.errors import Inapplicable
 from verify.geometry import Geometry
@@ -81,3 +85,57 @@ def _examples(data: Dataset) -> tuple[list[Vector], list[int]]:
     if labelled(inputs, labels, data.group_size + 1) != data:
         raise Inapplicable("the rows are not those of multiclass examples")
     return inputs, labels
+
+
+@dataclass
+class Search:
+    """Counts from an exact search for multiclass data of depth 2 or more that survives a move."""
+
+    tally: Counter[str] = field(default_factory=Counter)
+    survivors: list[Dataset] = field(default_factory=list)
+
+    def run(self, count: int, seed: int, most_classes: int = 8, most_columns: int = 6) -> Self:
+        """Try sets with K ≥ 3 and N > d: every other one on a small grid, where ties are common."""
+        rng = random.Random(seed)
+        for index in range(count):
+            classes, width = rng.randint(3, most_classes), rng.randint(1, most_columns)
+            reach = 2**30 if index % 2 else rng.randint(1, 2)
+            inputs = [
+                [rng.randint(-reach, reach) * size for _ in range(width)]
+                for _ in range(rng.randint(width + 1, 2 * width + 4))
+                for size in [rng.choice((1, 1, 3, 10)) if index % 2 else 1]
+            ]
+            teacher = [[rng.randint(-99, 99) for _ in range(width)] for _ in range(classes)]
+            self._examine(solved(by_teacher(inputs, teacher)), "random" if index % 2 else "grid")
+        return self
+
+    def evidence(self) -> Evidence:
+        """What the search says of "almost every"."""
+        if self.survivors:
+            rows = self.survivors[0].rows_text()
+            return contradicted(f"random inputs give depth 2 or more: {rows}")
+        found = "with K ≥ 3 and N > d, no set of depth 2 or more survives a random move"
+        return supported(found, tally=self.tally)
+
+    def _examine(self, geometry: Geometry, kind: str) -> None:
+        self.tally[f"{kind} sets"] += 1
+        data = geometry.data
+        if kind == "random" and not geometry.dual_unique:
+            empty = len(data.classes) - len(set(data.labels))
+            self.tally[f"random sets with dependent supports, {_empty_classes(empty)}"] += 1
+        if geometry.depth > 1:
+            self.tally[f"{kind} sets of depth 2 or more"] += 1
+            # An open set of deep data may touch this one from only some sides.
+            moved = (neighbour(geometry, seed) for seed in range(4))
+            self.survivors += [near.data for near in moved if near.depth > 1]
+
+
+def _empty_classes(count: int) -> str:
+    return "two or more classes empty" if count > 1 else "at most one class empty"
+
+
+def has_depth_one(geometry: Geometry, subject: str) -> Evidence:
+    """Whether this data has one level. It is a sample, so it decides nothing about others."""
+    if geometry.depth > 1:
+        return contradicted(f"{subject} has depth {geometry.depth}")
+    return supported(f"{subject} has depth 1")
