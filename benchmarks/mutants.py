@@ -34,7 +34,7 @@ from verify.user_code import load_module
 
 ROOT = Path(__file__).resolve().parents[1]
 TABLE = Path(__file__).with_suffix(".toml")
-FILES = ("theorems/[13-8]_*/*.py", "verify/papers/**/*.py")
+FILES = ("theorems/[13-8]_*/*.py", "verify/papers/soudry2018/**/*.py")
 
 CACHED = {
     "lower_reach": ["support-weight-factorisation"],

@@ -1,6 +1,7 @@
 r"""The normalised margin is eventually monotone.
 
-Open. It can only end by rising, since it tends to its maximum. No finite range of $t$ can refute
+Open for a general loss; `later:margin-eventually-increases` covers the logistic and exponential
+ones. It can only end by rising, since it tends to its maximum. No finite range of $t$ can refute
 "eventually", so a fall is inconclusive, and no number of datasets proves it.
 """
 

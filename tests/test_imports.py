@@ -13,7 +13,11 @@ from verify.user_code import load_module
 
 ROOT = Path(__file__).parents[1]
 NAMES = load_module(ROOT / "tests" / "test_released.py").NAMES
-OWN_PACKAGE = {"theorems": "verify.papers.soudry2018", "examples": None}
+OWN_PACKAGE = {
+    "theorems/[0-9]*": "verify.papers.soudry2018",
+    "theorems/later": "verify.papers.later",
+    "examples": None,
+}
 
 
 def imported(source):
@@ -41,7 +45,7 @@ def internals(source, own_package=None):
 
 
 def claim_files(*folders):
-    return [path for folder in folders for path in sorted((ROOT / folder).rglob("*.py"))]
+    return [path for folder in folders for path in sorted(ROOT.glob(f"{folder}/**/*.py"))]
 
 
 @pytest.mark.parametrize("folder", OWN_PACKAGE)

@@ -144,8 +144,7 @@ class _Findings:
         in_order = sorted(self.encoded, key=lambda nodeid: nodeid.partition("::")[0])
         claims = [msgspec.json.decode(self.encoded[name], type=ClaimResult) for name in in_order]
         results = checking.results_of(claims, discovery.glossary(), self.config.option.verify_seed)
-        counts = ", ".join(f"{count} {name}" for name, count in results.counts().items())
-        terminalreporter.write_line(f"claims: {counts}")
+        terminalreporter.write_line(f"claims: {'. '.join(results.tallies())}")
         for notice in results.notices:
             terminalreporter.write_line(notice)
         if folder := self.config.option.verify_report:

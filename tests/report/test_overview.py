@@ -2,7 +2,7 @@
 
 import pytest
 
-from verify.papers import PAPER
+from verify.papers import LATER, PAPER
 from verify.records.coverage import Coverage
 from verify.records.results import CheckResult, Formal, FormalTheorem, Note, Results
 from verify.records.verdicts import Basis, Verdict
@@ -141,3 +141,17 @@ def test_data_outside_the_main_theorem_is_not_announced_as_a_success(claim):
     assert overview(results).tone == "open"
     assert words(results).startswith("The main theorem does not apply here")
     assert "needs the assumption step-bound" in words(results)
+
+
+def test_later_results_add_nothing_to_the_paper_and_their_failure_is_told(claim):
+    def run(verdict):
+        later = claim("later:a", verdict, mark="extension", collection=LATER.record())
+        return run_of(claims=[claim("main-theorem"), claim("lemma"), later], left_out=[])
+
+    assert overview(run("supported")).headline == "The paper's results hold up."
+    assert "Of 2 claims" in words(run("supported"))
+    failing = overview(run("contradicted"))
+    assert failing.headline == (
+        "The paper's results hold up. Among the later results, the claim later:a is contradicted."
+    )
+    assert (failing.tone, [claim.id for claim in failing.attention]) == ("fails", ["later:a"])

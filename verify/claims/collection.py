@@ -1,10 +1,11 @@
 """A collection of claims: whose statements they are, and which of them matters most."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
+from verify.claims.assumptions import Assumption
 from verify.errors import InputError
 from verify.records.results import CollectionRecord
 
@@ -36,17 +37,21 @@ class Collection:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Paper(Collection):
-    """A built-in collection: every claim file under ``folder``."""
+    """A built-in collection: every claim file under ``folder``, but for another's."""
 
     folder: Path
-    gist: str
+    gist: str = ""
     """What the main result says, to follow "that"."""
-    results: Mapping[str, str]
+    results: Mapping[str, str] = field(default_factory=dict)
     """Words for the results that a reader looks for first, by id."""
-    caveat: str
+    caveat: str = ""
     """Why some statements had to be re-derived."""
-    datasets: tuple[str, ...]
+    datasets: tuple[str, ...] = ()
     """The built-in datasets that get a page when all the claims are checked."""
+    setting: Callable[[str], tuple[Assumption, ...]] | None = None
+    """From a claim's id, what it assumes without saying so."""
+    thinning: int = 1
+    """Each claim draws this many times fewer problems, where the claims cannot share their runs."""
 
     def record(self) -> CollectionRecord:
         words = self.gist, dict(self.results), self.caveat

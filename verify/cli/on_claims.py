@@ -15,6 +15,12 @@ out_option = click.option("--out", type=FOLDER, default="reports", help=_OUT)
 seed_option = click.option(
     "--seed", type=click.IntRange(0), default=0, help="Fixes the generated problems."
 )
+collection_option = click.option(
+    "--collection",
+    type=click.Choice(["paper", "later", "all"]),
+    default="paper",
+    help="The paper's claims, the later results, or both.",
+)
 where_option = click.option(
     "--where",
     type=click.Choice(["all", "generic", "degenerate"]),
@@ -26,6 +32,7 @@ where_option = click.option(
 @click.command(short_help="Do the claims hold?")
 @click.argument("claims", nargs=-1, metavar="[CLAIM or FILE.py]...")
 @problem_options(positional=False, required=False)
+@collection_option
 @out_option
 @click.option("--examples", type=click.IntRange(0), help="How many problems to generate.")
 @seed_option
@@ -79,6 +86,7 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 @seed_option
 @click.option("--jobs", type=click.IntRange(1, 256), default=1, help="Processes to use.")
 @click.option("--drop", multiple=True, metavar="ASSUMPTION", help="Is this hypothesis needed?")
+@collection_option
 @out_option
 @where_option
 @click.option("--max-rows", type=click.IntRange(1), help="Keep to datasets of so many rows.")

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 import verify
+from verify.cli.on_claims import collection_option
 from verify.cli.output import FOLDER, PATH, show, wants_json
 
 
@@ -43,9 +44,10 @@ def report_command(results: Path, out: Path | None) -> None:
 
 
 @click.command
-def claims_command() -> None:
+@collection_option
+def claims_command(collection: str) -> None:
     """List the built-in claims."""
-    claims = verify.built_in_claims()
+    claims = verify.built_in_claims(collection)
     listed = [
         {
             "id": claim.id,

@@ -34,15 +34,17 @@ def check(
     profiles: bool = True,
     out: str | Path | None = None,
     options: Sequence[str] = (),
+    collection: str = PAPER.id,
 ) -> Results:
-    """Check claims, named by id or by file; by default, all the built-in ones.
+    """Check claims, named by id or by file; by default, those of ``collection``.
 
-    Each runs on its named examples and on ``examples`` generated problems, or else on ``problem``
-    alone. Controls always run on their own examples. With ``profiles``, the results also describe
-    ``problem``, or the main built-in datasets if all the claims run. Counterexamples are saved
-    under ``out``. ``options`` are the command-line words that stated ``problem``, if any did.
+    The collection is ``paper``, ``later`` or ``all``. Each claim runs on its named examples and on
+    ``examples`` generated problems, or else on ``problem`` alone. Controls always run on their own
+    examples. With ``profiles``, the results also describe ``problem``, or the main built-in
+    datasets if all the paper's claims run. Counterexamples are saved under ``out``. ``options``
+    are the command-line words that stated ``problem``, if any did.
     """
-    chosen, glossary = discovery.select(claims)
+    chosen, glossary = discovery.select(claims, collection=collection)
     if problem is not None and not claims:
         chosen = [claim for claim in chosen if not claim.on_request]
     if out is not None:
@@ -51,7 +53,8 @@ def check(
     if profiles and problem is not None:
         described = [(problem, options)]
     elif profiles and not claims:
-        described = [(as_problem(name), [name]) for name in PAPER.datasets]
+        names = [name for one in discovery.collections(collection) for name in one.datasets]
+        described = [(as_problem(name), [name]) for name in names]
 
     run = Run(problem, examples, seed)
     with Pool(jobs) as pool:

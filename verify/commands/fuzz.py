@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from verify.errors import InputError
 from verify.files import require_writable, write_atomically
+from verify.papers import PAPER
 from verify.records import storage
 from verify.records.coverage import Settings
 from verify.records.results import SCHEMA, Results
@@ -36,15 +37,17 @@ def fuzz(
     scheduler: str | None = None,
     resume: bool = False,
     progress: Progress | None = None,
+    collection: str = PAPER.id,
 ) -> Results:
     """Search generated problems for a counterexample, until either budget is spent.
 
+    With no claims named, it tries those of ``collection``: ``paper``, ``later`` or ``all``.
     ``out`` receives ``results.json`` every few seconds, and each counterexample as it is found.
     With ``resume``, the campaign stored there goes on, and ``examples`` counts its problems too.
     If other code made it, it is kept under another name, and the campaign begins afresh.
     A problem that takes more than ``timeout`` seconds is counted as inconclusive.
     """
-    chosen, glossary = discovery.select(claims)
+    chosen, glossary = discovery.select(claims, collection=collection)
     settings = Settings(seed, where, max_rows, sorted({drop} if isinstance(drop, str) else {*drop}))
     campaign.validate(chosen, settings.dropped)
     if not all(value is None or value > 0 for value in (examples, minutes, timeout)):

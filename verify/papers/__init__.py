@@ -1,5 +1,8 @@
 """The built-in collections of claims, each with the machinery that only it needs."""
 
+from verify.papers.later import LATER
 from verify.papers.soudry2018 import PAPER
 
-__all__ = ["PAPER"]
+COLLECTIONS = (PAPER, LATER)
+
+__all__ = ["COLLECTIONS", "LATER", "PAPER"]

@@ -9,6 +9,7 @@ from collections import Counter
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from verify.answers import folded
 from verify.records.coverage import Coverage
@@ -175,6 +176,11 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
     def __bool__(self) -> bool:
         return self.verdict is not None and self.verdict.holds
 
+    @property
+    def is_later(self) -> bool:
+        """Whether it is built in, but not of the paper's collection."""
+        return self.collection is not None and self.mark != "user"
+
     def undecided(self) -> list[ProblemRecord]:
         """The generated problems that some check could not decide."""
         scopes = (scope for check in self.checks for scope in check.scopes)
@@ -215,7 +221,7 @@ class Results(Struct, frozen=True, kw_only=True):
     """Weights that prove the user's data not separable: they sum to 1 and cancel its rows."""
     coverage: Coverage | None = None
     left_out: list[str] | None = None
-    """The built-in claims that this run did not check."""
+    """The claims of the paper's collection that this run did not check."""
     datasets: list[DatasetRecord] = []
     seed: int = 0
     versions: dict[str, str] = {}
@@ -238,8 +244,18 @@ class Results(Struct, frozen=True, kw_only=True):
 
     @property
     def collections(self) -> list[CollectionRecord]:
-        """The collections that the claims' files name."""
-        return list({c.collection.id: c.collection for c in self.claims if c.collection}.values())
+        """The collections that users' files name."""
+        named = (c.collection for c in self.claims if c.collection and not c.is_later)
+        return list({collection.id: collection for collection in named}.values())
+
+    def parts(self) -> "dict[str, Results]":
+        """The run under no heading; or, if it mixes later results with other claims, in two."""
+        later = [claim for claim in self.claims if claim.is_later]
+        others = [claim for claim in self.claims if not claim.is_later]
+        if not (later and others):
+            return {"": self}
+        heading = "Other claims" if any(c.mark == "user" for c in others) else "The paper"
+        return {heading: replace(self, claims=others), "Later results": replace(self, claims=later)}
 
     @property
     def notices(self) -> list[str]:
@@ -250,6 +266,13 @@ class Results(Struct, frozen=True, kw_only=True):
         """How many claims have each verdict, strongest first."""
         found = Counter(claim.verdict or "error" for claim in self.claims)
         return {str(name): found[name] for name in (*Verdict, "error") if found[name]}
+
+    def tallies(self) -> list[str]:
+        """The counts in words, a line for each of the ``parts``."""
+        return [
+            f"{heading}: " * bool(heading) + ", ".join(f"{n} {v}" for v, n in part.counts().items())
+            for heading, part in self.parts().items()
+        ]
 
     def __str__(self) -> str:
         width = max((len(claim.id) for claim in self.claims), default=0)
@@ -268,9 +291,7 @@ class Results(Struct, frozen=True, kw_only=True):
         if self.gordan is not None:
             used = ", ".join(f"row {n}: {u}" for n, u in enumerate(self.gordan) if u != "0")
             lines.append(f"The data is not separable. These weights cancel its rows: {used}.")
-        lines += self.notices
-        lines.append(", ".join(f"{count} {name}" for name, count in self.counts().items()))
-        return "\n".join(lines)
+        return "\n".join([*lines, *self.notices, *self.tallies()])
 
     def _repr_markdown_(self) -> str:
         """For notebooks: the verdicts, and the typeset statements if there are only a few."""

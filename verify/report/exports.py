@@ -52,8 +52,9 @@ def markdown_summary(results: Results) -> str:
     """A summary for a pull request: the first words, the trouble, and a folded table."""
     words = overview(results)
     blocks = [f"## {markdown_text(words.headline)}", *map(markdown_text, words.paragraphs)]
-    if counts := results.counts():
-        blocks.append(markdown_table([list(counts), list(map(str, counts.values()))]))
+    for heading, part in results.parts().items() if results.claims else ():
+        counts = part.counts()
+        blocks += [heading, markdown_table([list(counts), list(map(str, counts.values()))])]
     trouble = [
         f"- **{markdown_text(c.id)}**: {in_words(c.verdict, c.basis)}: {markdown_text(c.summary)}"
         for c in words.attention

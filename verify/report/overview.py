@@ -45,11 +45,34 @@ def slips(results: Results, kind: str) -> list[Slip]:
 
 def overview(results: Results) -> Overview:
     """Say whether the claims hold, how strongly, on what, and where the paper slips."""
+    first, *rest = results.parts().values()
+    found = _overview(first)
+    if not rest:
+        return found
+    # The later results neither strengthen nor weaken what is said of the paper.
+    later = _overview(rest[0])
+    headline, tone = found.headline, found.tone
+    if later.attention:
+        headline += f" Among the later results, {later.headline[0].lower()}{later.headline[1:]}"
+        tone = "fails" if "fails" in (tone, later.tone) else "open"
+    words = " ".join([*_later(rest[0]), *_strength(rest[0]), *_trouble(rest[0])])
+    return Overview(headline, tone, [*found.paragraphs, words], found.attention + later.attention)
+
+
+def _outcomes(results: Results) -> tuple[list[ClaimResult], ...]:
+    """The claims that hold, that fail, that crashed, and that were not decided."""
     claims = results.claims
-    holding = [c for c in claims if c.verdict and c.verdict.holds]
-    failing = [c for c in claims if c.verdict and c.verdict.fails]
-    crashed = [c for c in claims if c.verdict is None]
-    undecided = [c for c in claims if c.verdict is Verdict.INCONCLUSIVE]
+    return (
+        [c for c in claims if c.verdict and c.verdict.holds],
+        [c for c in claims if c.verdict and c.verdict.fails],
+        [c for c in claims if c.verdict is None],
+        [c for c in claims if c.verdict is Verdict.INCONCLUSIVE],
+    )
+
+
+def _overview(results: Results) -> Overview:
+    claims = results.claims
+    holding, failing, crashed, undecided = _outcomes(results)
     unsettled = crashed + undecided
     tone: Tone = "open"
     if failing:
@@ -66,8 +89,8 @@ def overview(results: Results) -> Overview:
         headline, proved = proved[0], proved[1:] + [headline] * (len(claims) > 1)
     groups = [
         proved,
-        _scope(results) + _trouble(failing, crashed, undecided) + results.notices,
-        _main_theorem(results) + _other_papers(results) + _strength(results, holding),
+        _scope(results) + _later(results) + _trouble(results) + results.notices,
+        _main_theorem(results) + _other_papers(results) + _strength(results),
         _slips(results),
     ]
     paragraphs = [" ".join(sentences) for sentences in groups if sentences]
@@ -76,6 +99,10 @@ def overview(results: Results) -> Overview:
 
 def _of_the_paper(claim: ClaimResult) -> bool:
     return claim.mark not in ("user", "extension")
+
+
+def _in_its_collection(claim: ClaimResult) -> bool:
+    return claim.mark != "user" and not claim.is_later
 
 
 def _by_the_kernel(results: Results) -> list[str]:
@@ -193,7 +220,7 @@ def _scope(results: Results) -> list[str]:
     elif users:
         verb = "comes" if users == 1 else "come"
         sentences.append(f"{users} of the claims {verb} from a user's file, not from the paper.")
-    if results.left_out and users < len(claims) and not results.data:
+    if results.left_out and not results.data and any(map(_in_its_collection, claims)):
         sentences.append(
             f"This is not the whole paper: the run left out {len(results.left_out)} of the "
             "built-in claims."
@@ -201,10 +228,18 @@ def _scope(results: Results) -> list[str]:
     return sentences
 
 
-def _trouble(
-    failing: list[ClaimResult], crashed: list[ClaimResult], undecided: list[ClaimResult]
-) -> list[str]:
+def _later(results: Results) -> list[str]:
+    """Whose statements the later results are."""
+    count = sum(claim.is_later for claim in results.claims)
+    return [
+        f"The run checked {counted(count, 'later result')}. The statements there are our own, and "
+        "of later papers only abstracts were read, so this is no verdict on any paper."
+    ] * bool(count)
+
+
+def _trouble(results: Results) -> list[str]:
     """What went wrong, and whose statement it was."""
+    _, failing, crashed, undecided = _outcomes(results)
     sentences = []
     for verdict, why in (
         (Verdict.REFUTED, "Refuted, by a rigorous counterexample"),
@@ -228,9 +263,9 @@ def _trouble(
     return sentences
 
 
-def _strength(results: Results, holding: list[ClaimResult]) -> list[str]:
+def _strength(results: Results) -> list[str]:
     """How strong the evidence for the claims that hold is."""
-    total = len(results.claims)
+    total, holding = len(results.claims), _outcomes(results)[0]
     if total == 1:
         return [meaning(claim) for claim in holding]
     asserted = sum(claim.basis is Basis.ASSERTED for claim in holding)
@@ -253,7 +288,7 @@ def _strength(results: Results, holding: list[ClaimResult]) -> list[str]:
     if dataless := len(idle) - unmet:
         why = ", as they take no dataset" if results.data and dataless > 1 else ""
         sentences.append(f"{dataless} had nothing to check in this run{why}.")
-    marks = Counter(claim.mark for claim in results.claims)
+    marks = Counter(claim.mark for claim in results.claims if not claim.is_later)
     origins = []
     if ours := marks["extension"]:
         origins.append(counted(ours, "is our own extension", "are our own extensions"))

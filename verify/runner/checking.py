@@ -154,10 +154,12 @@ class Run:
         if search not in self._samples:
             from verify.runner import drawing
 
+            home = discovery.home_of(claim)
+            count = -(-self.examples // (home.thinning if home else 1))
             self._samples[search] = (
                 drawing.from_every_family(self.examples, self.seed)
                 if search is True
-                else drawing.sample(search.map(as_problem), self.examples, self.seed)
+                else drawing.sample(search.map(as_problem), count, self.seed)
             )
         return self._samples[search]
 

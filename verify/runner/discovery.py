@@ -6,10 +6,11 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TypeAlias
 
-from verify.claims import Claim, Definition
-from verify.claims.collection import qualified
+from verify.claims import Assumption, Claim, Definition
+from verify.claims.collection import DEFAULT_ID, Paper, qualified
 from verify.errors import InputError
-from verify.papers import PAPER
+from verify.numbers import abbreviated
+from verify.papers import COLLECTIONS, PAPER
 from verify.records.results import Mark
 from verify.user_code import is_at_top_level, load_module
 
@@ -18,8 +19,26 @@ Targets: TypeAlias = Sequence[str | Path | Claim] | str | Path | Claim
 
 
 def is_built_in(claim: Definition) -> bool:
-    """Whether this is one of the paper's claims, and not a user's."""
-    return claim.path.is_relative_to(PAPER.folder)
+    """Whether this is a claim of a built-in collection, and not a user's."""
+    return home_of(claim) is not None
+
+
+def home_of(entry: Definition) -> Paper | None:
+    """The built-in collection whose folder holds the entry, if one does."""
+    return next((c for c in reversed(COLLECTIONS) if entry.path.is_relative_to(c.folder)), None)
+
+
+def setting_of(claim: Claim) -> tuple[Assumption, ...]:
+    """What a claim assumes because its collection takes it for granted."""
+    return home.setting(claim.id) if (home := home_of(claim)) and home.setting else ()
+
+
+def collections(name: str) -> list[Paper]:
+    """The built-in collection with this id, or ``all``."""
+    if found := [collection for collection in COLLECTIONS if name in (collection.id, "all")]:
+        return found
+    known = ", ".join(collection.id for collection in COLLECTIONS)
+    raise InputError(f'"{abbreviated(str(name))}" is not a collection. Use {known} or all.')
 
 
 def mark_of(entry: Definition) -> Mark:
@@ -49,9 +68,10 @@ def was_loaded(claim: Definition) -> bool:
     return is_at_top_level(claim, claim.path)
 
 
-def built_in_claims() -> list[Claim]:
-    """The paper's claims, in its order."""
-    return [entry for entry in declared_in(PAPER.folder) if isinstance(entry, Claim)]
+def built_in_claims(collection: str = DEFAULT_ID) -> list[Claim]:
+    """The claims of ``paper``, of ``later`` or of ``all``, in reading order."""
+    wanted, entries = collections(collection), declared_in(PAPER.folder)
+    return [entry for entry in entries if isinstance(entry, Claim) and home_of(entry) in wanted]
 
 
 def glossary() -> list[Definition]:
@@ -60,20 +80,24 @@ def glossary() -> list[Definition]:
 
 
 def select(
-    targets: Targets, neighbours: Iterable[Claim] = ()
+    targets: Targets, neighbours: Iterable[Claim] = (), collection: str = DEFAULT_ID
 ) -> tuple[list[Claim], list[Definition]]:
-    """The claims that ids, files and folders name (all built-in ones if none), and the glossary.
+    """The claims that ids, files and folders name (the collection's if none), and the glossary.
 
+    A bare id is looked for in ``collection`` first, and then in the others, the paper's first.
     They may use each other, the built-in claims, their own files' entries, and ``neighbours``.
     """
     targets = [targets] if isinstance(targets, str | Path | Claim) else targets
     known = {entry.id: entry for entry in _distinct(declared_in(PAPER.folder))}
-    chosen: list[Definition] = [] if targets else list(known.values())
+    chosen: list[Definition] = [] if targets else [*built_in_claims(collection)]
+    places = (*collections(collection), *COLLECTIONS)
     for target in targets:
+        spellings = [qualified(str(target), place) for place in (*places, None)]
+        meant = [name for name in spellings if name in known]
         if isinstance(target, Claim):
             chosen.append(target)
-        elif isinstance(target, str) and qualified(target) in known:
-            chosen.append(known[qualified(target)])
+        elif isinstance(target, str) and meant:
+            chosen.append(known[meant[0]])
         elif Path(target).suffix == ".py" or Path(target).is_dir():
             chosen += declared_in(Path(target))
         else:

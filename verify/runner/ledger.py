@@ -146,6 +146,7 @@ class Ledger:
             summary = "its only evidence is in Coq, which was not found"
         broken = None if verdict is Verdict.INCONCLUSIVE else self.counterexample
         on_data = any(check.takes_case for check in claim.checks if check.kind != "control")
+        unmet = [a for a in discovery.setting_of(claim) if a.name in self._skipped]
         return ClaimResult(
             id=claim.id,
             verdict=verdict,
@@ -158,7 +159,7 @@ class Ledger:
             mark=discovery.mark_of(claim),
             section=_section(claim),
             uses=list(claim.uses),
-            assumes=[AssumptionRecord(a.name, a.text) for a in claim.assumes if on_data],
+            assumes=[AssumptionRecord(a.name, a.text) for a in (*unmet, *claim.assumes) if on_data],
             dropped=self.dropped,
             skipped=dict(self._skipped),
             checks=checks,

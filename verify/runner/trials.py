@@ -15,7 +15,7 @@ from verify.errors import Diverged, Inapplicable, Inconclusive, OutOfReach, Veri
 from verify.numbers import precision
 from verify.records.results import Origin
 from verify.runner import gate
-from verify.runner.discovery import is_built_in
+from verify.runner.discovery import is_built_in, setting_of
 from verify.user_code import describe
 
 Value = TypeVar("Value")
@@ -76,7 +76,7 @@ def obstacle(
     claim: Claim, case: Case, dropped: Collection[str] = ()
 ) -> Assumption | Evidence | Crash | None:
     """The first assumption that is false on this case, or why it could not be decided."""
-    kept = [assumption for assumption in claim.assumes if assumption.name not in dropped]
+    kept = [*setting_of(claim), *(a for a in claim.assumes if a.name not in dropped)]
     return _guarded(claim, lambda: next((a for a in kept if not a.holds(case)), None), case)
 
 

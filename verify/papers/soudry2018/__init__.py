@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from verify.claims.collection import DEFAULT_ID, Paper
+from verify.papers.soudry2018.setting import setting
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 
@@ -25,4 +26,5 @@ PAPER = Paper(
     },
     caveat="our copy of the paper lacks its displayed equations",
     datasets=("generic", "depth-2", "depth-3", "mixed-depth-3", "off-span", "slow-mode", "iris"),
+    setting=setting,
 )
