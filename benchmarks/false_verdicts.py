@@ -4,7 +4,8 @@ Each starts from an expression that is positive for large t. One side is that ex
 another way. The other is the expression times a factor whose limit is known, and that factor alone
 fixes the truth. Some statements are given a part that has no value, and must get no verdict.
 
-Usage: python benchmarks/false_verdicts.py [COUNT [SEED]]. It exits 1 on a false verdict or a fault.
+Usage: python benchmarks/false_verdicts.py [COUNT [SEED [rules]]]. With `rules`, the problems have
+schedules, weights and other update rules. It exits 1 on a false verdict or a fault.
 """
 
 import random
@@ -14,7 +15,7 @@ from collections import Counter
 from functools import cache
 from typing import NamedTuple
 
-from verify import InputError, Problem
+from verify import InputError, Optimizer, Problem
 from verify.claims import Case, holds
 from verify.quantities import parse_statement
 
@@ -55,6 +56,31 @@ SETTINGS = [
     # With W the Lambert function of t, w[1] = log(1 + W) and w[0] = W + w[1].
     Setting({"data": "1,0;1,1", **FLOW}, ("w[0]", "w[1]", *GAPS), ("exp(w[1])-1+w[1]-w[0]",)),
 ]
+PLAIN = range(len(SETTINGS))
+NGD = {"loss": "exp", "optimizer": "ngd", "step": "1/2"}
+SETTINGS += [
+    Setting({"data": "1,1;1,-2;3,1", "schedule": "-1/2"}, ("w[0]", "(-w[1])", "margin_gap", *GAPS)),
+    Setting({"data": "1,0;1,1", "schedule": "1/2"}, ("w[0]", "w[1]", "exp(w[1])", *GAPS)),
+    Setting({"data": "1,0;2,1", "schedule": -1}, ("w[0]", "w[1]", "margin_gap", *GAPS)),
+    Setting({"data": "1,0;3/2,-1", "optimizer": "nesterov"}, ("w[0]", "(-w[1])", *GAPS)),
+    # The weights break the symmetry of the rows, in favour of the first.
+    Setting({"data": "1,1;1,-1", "weights": "2,1", "shifts": "0,1"}, ("w[0]", "w[1]", *GAPS)),
+    Setting({"data": "1", **FLOW, "schedule": 1}, ("w[0]",), ("exp(w[0])-t^2/2-t-1",)),
+    # Both rows have a first coordinate of 1, so each step adds the same to w[0].
+    Setting({"data": "1,1;1,-2", **NGD}, ("w[0]", "(-w[1])", "margin_gap", *GAPS), ("2*w[0]-t",)),
+    Setting({"data": "1,0;1,1", **NGD}, ("w[1]", "exp(w[1])", "exp(w[0])", "margin_gap", *GAPS)),
+    Setting({"data": "1,0;1,1", "optimizer": "normalized"}, ("w[0]", "w[1]", *GAPS)),
+    Setting({"data": "1,0;0,2", "optimizer": "unit-gradient"}, ("w[1]", "margin_gap", *GAPS)),
+    Setting({"data": "1,0;2,1", **NGD, "schedule": -1}, ("w[0]", "w[1]", "margin_gap", *GAPS)),
+    # With no ε, the one row moves both coordinates alike.
+    Setting(
+        {"data": "1,2", "optimizer": Optimizer("adagrad", epsilon=0), "step": "1/2"},
+        ("w[0]", "w[1]", "margin_gap", *GAPS),
+        ("w[0]-w[1]",),
+    ),
+    Setting({"data": "1,0;1,1", "optimizer": "adagrad", "step": 1}, ("w[0]", "w[1]", *GAPS)),
+]
+RULES = range(len(PLAIN), len(SETTINGS))
 
 EQUAL_POWERS = [
     ("log(4)", "2*log(2)"),
@@ -160,8 +186,8 @@ def without_value(draw: random.Random, setting: Setting, x: str) -> str:
     return draw.choice(forms)
 
 
-def generate(draw: random.Random) -> Generated:
-    index = draw.randrange(len(SETTINGS))
+def generate(draw: random.Random, among: range = PLAIN) -> Generated:
+    index = among[draw.randrange(len(among))]
     setting, by = SETTINGS[index], factor(draw)
     one, other = positive(draw, setting, draw.randrange(3))
     plain, scaled = rewritten(draw, setting, one), f"{other}*{by.text}"
@@ -188,7 +214,7 @@ def generate(draw: random.Random) -> Generated:
     try:
         parse_statement(statement)
     except InputError:  # It is past the limits on length.
-        return generate(draw)
+        return generate(draw, among)
     return Generated(index, statement, truth if has_value else None, draw.random() < 0.5)
 
 
@@ -209,12 +235,14 @@ def outcome(found: Generated) -> tuple[str, str]:
     return "right" if verdict.holds is found.truth else "FALSE", str(evidence)
 
 
-def hunt(count: int, seed: int = 0, show: tuple[str, ...] = ("FALSE", "FAULT")) -> Counter[str]:
+def hunt(
+    count: int, seed: int = 0, show: tuple[str, ...] = ("FALSE", "FAULT"), among: range = PLAIN
+) -> Counter[str]:
     counts: Counter[str] = Counter()
     for number in range(count):
         if number % 2500 == 2499:
             case_of.cache_clear()  # A case keeps every series that it has worked out.
-        found = generate(random.Random(f"{seed}:{number}"))
+        found = generate(random.Random(f"{seed}:{number}"), among)
         name, why = outcome(found)
         counts[name] += 1
         if name in show:
@@ -231,7 +259,8 @@ def decided_share(counts: Counter[str]) -> float:
 
 if __name__ == "__main__":
     started = time.process_time()
-    totals = hunt(*map(int, sys.argv[1:3])) if sys.argv[1:] else hunt(20_000)
+    kinds = RULES if sys.argv[3:] == ["rules"] else PLAIN
+    totals = hunt(*map(int, sys.argv[1:3]), among=kinds) if sys.argv[1:] else hunt(20_000)
     print(dict(totals), f"{decided_share(totals):.1%} of those with a value were decided")
     print(f"{time.process_time() - started:.0f} s of CPU time")
     sys.exit(1 if totals["FALSE"] or totals["FAULT"] else 0)

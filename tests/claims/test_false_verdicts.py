@@ -185,3 +185,10 @@ def test_generated_statements_get_no_false_verdict():
     assert counts["FALSE"] == counts["FAULT"] == 0
     assert counts["refused"] > 10
     assert hunter()["decided_share"](counts) >= 0.85
+
+
+def test_generated_statements_get_no_false_verdict_under_other_rules():
+    counts = hunter()["hunt"](150, seed=2018, among=hunter()["RULES"])
+    assert counts["FALSE"] == counts["FAULT"] == 0
+    assert counts["refused"] > 5
+    assert hunter()["decided_share"](counts) >= 0.75

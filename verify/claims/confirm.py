@@ -165,7 +165,11 @@ def has_set_in(
         if not found.terms:
             continue
         first, rest = found.series, found.following
-        if any(_lingers(m / found.terms[0].monomial, t) for m, _ in rest.terms):
+        # A sum's remainder may have swallowed the whole of one of its operands.
+        summed = [prediction.expand(x, 1) for x in part.operands if part.operator in "+-"]
+        later = [m for m, _ in rest.terms] + [y.monomial for x in summed for y in x.terms]
+        lead = found.terms[0].monomial
+        if any(_lingers(m / lead, t) for m in later if m < lead):
             return False
         if part not in leading:
             continue
