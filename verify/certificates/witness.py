@@ -30,7 +30,7 @@ def require_supported(problem: Problem) -> None:
     if not problem.is_plain_descent:
         raise Inapplicable(
             f"proved bounds are for gradient descent, not for {problem.rule}. "
-            "Leave out --optimizer."
+            f"Leave out {'--optimizer' if problem.rule.built_in else '--rule'}."
         )
     if problem.loss not in (LOGISTIC, EXPONENTIAL):
         raise Inconclusive(

@@ -20,6 +20,7 @@ from verify.model import Horizon
 from verify.numbers import Ball, precision, rounded_up, significant
 from verify.prediction.expansion import Expansion
 from verify.prediction.prediction import MAX_TERMS, Prediction
+from verify.prediction.stability import cycle_doubt
 from verify.quantities.clock import late
 from verify.series.formula import Coefficient, Formula, evaluated, is_symbolic, symbols_in
 from verify.series.monomial import ONE, Monomial, approximation
@@ -343,6 +344,11 @@ class _Attempt:
 
     def _obstacle(self, samples: list[Sample]) -> str:
         """Why these samples can test nothing, if that is so."""
+        problem, last = self._prediction.problem, self._horizon(USUAL_REACH)
+        # Every horizon may fall on the one point of a cycle at which the quantity fits.
+        may_cycle = cycle_doubt(problem, self._prediction.geometry)
+        if may_cycle and self._observer.unsettled_level(self._w(last), last) == 1:
+            return f"the offset has not settled by t = {last}, and the run may be on a cycle"
         if not all(sample.value.is_finite() for sample in samples):
             return f"the quantity has no finite value near t = {samples[-1].t}"
         if not all(x.is_finite() for x in self._coefficients):
@@ -366,7 +372,8 @@ class _Attempt:
         level = self._observer.unsettled_level(self._w(nearest), nearest)
         wide = samples
         if level == 1 and self._prediction.clock.power == 1:
-            reason = f"the offset has not settled by t = {nearest}, and the run may be on a cycle"
+            reason = f"the offset has not settled by t = {nearest}"
+            reason += ", and farther out the engine's error hides the terms" * self.short_of_digits
             return Outcome.UNDECIDED, reason, samples
         if level is not None:
             wide = self._allowing_for(samples, level, _SAFETY)
