@@ -1,6 +1,6 @@
-"""The cost of the trajectory engine: speed, scaling in rows, and the hard cases.
+"""The cost of the trajectory engine: speed, the other rules, scaling in rows, and the hard cases.
 
-Usage: python benchmarks/engine.py [speed] [scaling] [hard]
+Usage: python benchmarks/engine.py [speed] [rules] [scaling] [hard]
 
 Times are CPU seconds. Each measurement runs in a fresh process, so that its peak memory is its own.
 A "step" is one step of the plain 40-digit mpmath loop on the same data, timed in the same process.
@@ -18,6 +18,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -25,6 +26,7 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 import mpmath
 
 from verify import Dataset, Inconclusive, Problem, load
+from verify.datasets.strategies import under_rule
 from verify.dynamics import Trajectory, reference_iterate
 from verify.numbers import precision
 
@@ -40,6 +42,21 @@ SPEED = {
     "wine": ("wine_0_1.csv", "1e-8", 300),
     "digits 0/1": ("digits_0_1.csv", "1e-7", 150),
     "breast cancer": ("breast_cancer.csv", "1e-9", 400),
+}
+# Name: what is changed from plain descent, and the horizon. A growing step must start small, or it
+# is unstable until t is about (max ‖x‖/γ)².
+RULES = {
+    "p = −1": ({"schedule": -1}, FAR),
+    "p = −1/2": ({"schedule": "-1/2"}, FAR),
+    "p = 1": ({"schedule": 1, "step": "1e-30"}, FAR),
+    "Nesterov": ({"optimizer": "nesterov"}, FAR),
+    "weights": ({}, FAR),
+    "decay": ({"weight_decay": "1e-4"}, FAR),
+    "ngd": ({"optimizer": "ngd"}, "1e100"),
+    "ngd, p = −1/2": ({"optimizer": "ngd", "schedule": "-1/2"}, "1e100"),
+    "unit-gradient": ({"optimizer": "unit-gradient"}, "1e100"),
+    "unit-gradient, p = −1/2": ({"optimizer": "unit-gradient", "schedule": "-1/2"}, "1e100"),
+    "AdaGrad": ({"optimizer": "adagrad"}, "1e100"),
 }
 # Name: the rows, the step, the start, and the digits.
 HARD = {
@@ -101,6 +118,29 @@ def speed(name: str) -> str:
     return f"{name} | {shape} | {cost} | {peak_megabytes():.0f}"
 
 
+def rules(name: str) -> str:
+    """Each rule's time over that of plain descent to the same horizon. The two take turns."""
+    file, step, _ = SPEED[name]
+    plain, cells = Problem(speed_data(file), step=step), []
+    for changes, t in RULES.values():
+        weights = [Fraction(1 + n % 3, 3) for n in range(plain.data.size)]
+        problem = under_rule(plain, **changes) if changes else plain.replace(weights=weights)
+        pairs: list[list[float]] = []
+        try:
+            while len(pairs) < 5 and sum(map(sum, pairs)) < 3:
+                pairs.append([timed(partial(follow, one, t)) for one in (problem, plain)])
+        except Inconclusive:
+            cells.append("refused")
+            continue
+        own, other = map(min, zip(*pairs, strict=True))
+        cells.append(f"{own / other:.1f}")
+    return " | ".join([name, *cells])
+
+
+def follow(problem: Problem, t: str) -> None:
+    Trajectory(problem).at(t)
+
+
 def scaling(size: int) -> str:
     """Gaussian rows in 20 dimensions, to two decimals, labelled by a fixed direction."""
     source, rows = random.Random(0), []
@@ -130,6 +170,7 @@ def hard(name: str) -> str:
 
 TABLES = {
     "speed": ("Data | Shape | Seconds | Steps | Target | Peak MB", speed, SPEED),
+    "rules": (" | ".join(["Time over plain descent", *RULES]), rules, SPEED),
     "scaling": ("Rows in 20 dimensions | Seconds | Peak MB", scaling, (1000, 10_000)),
     "hard": ("Case | Seconds | Reported error | Distance from a run at 9 more digits", hard, HARD),
 }

@@ -12,7 +12,7 @@ from verify.dynamics.panels.arc import Arc
 from verify.dynamics.panels.audit import audit
 from verify.dynamics.panels.budget import Budget
 from verify.dynamics.panels.pieces import Panel, Steps
-from verify.dynamics.panels.run import Oscillates, Run, TooCoarse
+from verify.dynamics.panels.run import CAUTION, Oscillates, Run, TooCoarse
 from verify.dynamics.panels.system import System
 from verify.errors import Inconclusive, InputError
 from verify.model import Horizon, Problem
@@ -122,15 +122,17 @@ class _Follower:
     def __init__(self, problem: Problem, digits: int, period: int = 1) -> None:
         self._problem, self._period, system = problem, period, System(problem, period)
         self.system, self._digits, self._budget = system, digits, Budget(system, digits)
-        # A measured growth of errors is one random sample of it, so it gets a wide allowance.
-        self._caution = 0 if system.contracts else 4
-        self._guard = 4 + self._caution + math.ceil(-math.log10(1 - system.momentum))
-        self._step_guard, self._spare = self._guard + 8, system.spare_digits(Horizon(1))
+        self._guard = 4 + math.ceil(-math.log10(1 - system.momentum))
+        self._guard += CAUTION * (
+            not system.loss.convex or (system.cyclic and not system.contracts)
+        )
+        self._step_guard = self._guard + 8 + CAUTION * (not system.contracts)
+        self._spare = system.spare_digits(Horizon(1))
         self.run = self._new_run()
 
     def _new_run(self) -> Run:
         with precision(20):
-            allowed = arb(10) ** -(self._digits + self._caution) / 2
+            allowed = arb(10) ** -self._digits / 2
         digits = max(self._digits, 8)
         panels, steps = digits + self._guard, digits + self._step_guard
         self._milestones = list(_MILESTONES)
@@ -166,7 +168,7 @@ class _Follower:
         whole, error = self.ask(lambda run: run.at(*moment))
         w, squares = np.split(whole, [self.system.dimension])
         with precision(20):
-            error = (error * 10**self._caution).upper()
+            error = error.upper()
             epsilon = ball(self.system.law.epsilon)
             roots = [abs(x).sqrt() for x in squares]
             # The error covers √G + ε, relative to its size.
@@ -189,5 +191,5 @@ class _Follower:
                     ) from None
                 if self.run.has_panels:
                     self._guard += max(4, self._guard // 2, coarse.lacking + 3)
-                self._step_guard = max(2 * self._step_guard, self._guard + 8)
+                self._step_guard = max(2 * self._step_guard, self._guard + 8 + CAUTION)
                 self.run = self._new_run()

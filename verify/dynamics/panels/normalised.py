@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from flint import arb
+from flint import arb, arb_mat
 from numpy.typing import NDArray
 
 from verify.dynamics.arrays import Balls, Floats, Indices, array, entries, floats, matrix
@@ -27,7 +27,6 @@ from verify.dynamics.panels.polish import Residual
 from verify.dynamics.panels.system import System
 from verify.dynamics.panels.weights import Weights, log_pulls, log_totals
 from verify.losses import LOGISTIC
-from verify.model.risk import values
 from verify.numbers import Ball, ball, precision
 
 _KEEP_ANCHOR = math.log(30)
@@ -61,7 +60,7 @@ def _unit_excess(lead: Any, free: Any, mean: Any, heading: Any) -> tuple[Any, An
 
 
 def _log_shares(system: System, exponents: Floats, level: Floats) -> tuple[Floats, Floats, Floats]:
-    """Each row's share, from its margin ``level`` − exponent; 1 − their sum; and each pull."""
+    """Each row's share, from its margin ``level`` − exponent; its part of 1 − Σ; its pull."""
     logs, margins = exponents + np.log(system.counts[: system.batch]), level - exponents
     surplus = pulls = np.zeros_like(logs)
     if system.loss == LOGISTIC:
@@ -72,7 +71,7 @@ def _log_shares(system: System, exponents: Floats, level: Floats) -> tuple[Float
             series = totals / 2 + totals**2 / 12
             surplus = np.where(totals < 1e-4, series, totals / -np.expm1(-totals) - 1)
     logs = logs - np.logaddexp.reduce(logs + np.log1p(surplus), axis=1, keepdims=True)
-    return logs, _inner(np.exp(logs), surplus), pulls
+    return logs, np.exp(logs) * surplus, pulls
 
 
 @dataclass(frozen=True)
@@ -85,10 +84,14 @@ class _Forces:
     excess: Floats
     blocks: Floats
     direction: Floats
+    shares: Floats
+    deficits: Floats
+    """These three are those of the last update."""
 
 
 def _forces(
-    frame: "NormalisedFrame",
+    system: System,
+    anchor: int,
     rows: Floats,
     arguments: Floats,
     growth: Floats | float = 0,
@@ -96,7 +99,7 @@ def _forces(
     heading: Floats | None = None,
 ) -> _Forces:
     """From each row's ``arguments`` −x·w. With no directions ``free``, only the weights count."""
-    system, anchor, step = frame.system, frame.anchor, float(frame.system.clock.step())
+    step = float(system.clock.step())
     wanted, free = free is not None, np.zeros(rows.shape[1], bool) if free is None else free
     lead, differences = rows[anchor], rows * (np.arange(len(rows)) != anchor)[:, None]
     all_logs, all_margins, total = [], [], np.zeros((len(arguments), len(lead)))
@@ -104,8 +107,8 @@ def _forces(
     for _ in range(system.clock.period):
         level, exponents = -arguments[:, [anchor]], arguments.copy()
         exponents[:, anchor] = 0
-        logs, deficit, pulls = _log_shares(system, exponents, level)
-        shares = np.exp(logs)
+        logs, deficits, pulls = _log_shares(system, exponents, level)
+        shares, deficit = np.exp(logs), deficits.sum(axis=1, keepdims=True)
         mean = shares @ differences
         if system.law.divisor == "loss":
             excess = np.where(free, -deficit, shares.sum(axis=1, keepdims=True)) * lead + mean
@@ -121,7 +124,17 @@ def _forces(
         all_margins.append(level - exponents)
         total += excess
         arguments = arguments + growth / system.clock.period - step * excess @ rows.T
-    return _Forces(np.hstack(all_logs), np.hstack(all_margins), total, blocks, direction)
+    return _Forces(
+        np.hstack(all_logs), np.hstack(all_margins), total, blocks, direction, shares, deficits
+    )
+
+
+def hessians(system: System, margins: Floats) -> Floats:
+    """Minus the derivative of a step of 1 by w, at each line of margins."""
+    anchor, rows = int(margins[0].argmin()), system.floats()
+    others = np.arange(system.size) != anchor
+    rows, arguments = rows - np.outer(others, rows[anchor]), margins[:, [anchor]] * others - margins
+    return _forces(system, anchor, rows, arguments, free=np.zeros(system.dimension, bool)).blocks
 
 
 def _covariance(
@@ -171,7 +184,9 @@ class NormalisedFrame(Frame):
         self.exponents = margins[self.anchor] - margins
         self.exponents[self.anchor] = -margins[self.anchor]
         self.float_exponents = np.clip(floats(self.exponents), -HUGE, HUGE)
-        found = _forces(self, self.rows.floats()[:batch], self.float_exponents[None, :batch])
+        found = _forces(
+            system, self.anchor, self.rows.floats()[:batch], self.float_exponents[None, :batch]
+        )
         self.weights = _weights(found, float(self.log_time))
         self.float_margins, self._own_slopes = found.margins[0], self.weights.slopes[0]
         self.log_weights = self._log_curvatures = self.weights.logs[0].copy()
@@ -228,8 +243,14 @@ class NormalisedEquations(Equations):
         self.values, growth, rows = values, frame.growth[:batch], self.rows[:batch]
         arguments = frame.float_exponents[:batch] + self.spans * growth - values @ rows.T
         heading = self.operator @ values / (self.kappa * self._pace[:, None] * self._speed)
-        self._found = found = _forces(
-            frame, rows, arguments, growth, frame.free, None if system.cyclic else heading
+        self.found = found = _forces(
+            system,
+            frame.anchor,
+            rows,
+            arguments,
+            growth,
+            frame.free,
+            None if system.cyclic else heading,
         )
         self.weights = _weights(found, self.log_times)
         self.logs = self.weights.logs + self.log_kappa
@@ -243,7 +264,7 @@ class NormalisedEquations(Equations):
         self.linear.move_to(blocks, change)
 
     def _residual(self) -> Floats:
-        return self._found.excess * self._scale - self._motion()
+        return self.found.excess * self._scale - self._motion()
 
     def is_convex(self) -> bool:
         return not self.frame.system.cyclic and (self._pull * self._s).max() < 1e-6
@@ -253,7 +274,7 @@ class NormalisedEquations(Equations):
         lead, rows[anchor] = rows[anchor].copy(), 0
         # A row that gains takes its share from all the others, and turns the direction.
         others = self.sizes @ rows / self.sizes.sum(axis=1, keepdims=True)
-        direction = np.abs(self._found.direction)
+        direction = np.abs(self.found.direction)
         compliances = compliances + _inner(compliances, direction) * direction
         shared: Floats = _inner(compliances, others + self._pull[:, None] * lead)
         result: Floats = compliances @ rows.T + shared
@@ -275,14 +296,22 @@ class NormalisedResidual(Residual):
         exact = self._exact = self._exact[self._exact < system.batch]
         self._anchor = int(np.flatnonzero(exact == frame.anchor)[0])
         rows = frame.basis.rows[exact] * 1
-        self._growth, self._mass = frame.drift.growth[exact], system.mass()[exact]
+        self._growth, mass = frame.drift.growth[exact], system.mass()[exact, None]
+        self._mass, self._group_mass = matrix(mass), matrix(mass[:: system.group])
         self._shifts = -matrix(rows).transpose()
         self._arguments = matrix(self._times) * matrix(
             np.stack([frame.exponents[exact], self._growth])
         )
         self._lead, rows[self._anchor] = rows[self._anchor].copy(), arb(0)
-        self._rows = matrix(rows)
+        self._rows = matrix(rows * mass if system.counted else rows)
         self._force_factors = self._tail_factors * frame.log_time.exp()
+        # The light rows keep the shares that the floats gave them.
+        found, light = self._equations.found, self._in_floats
+        shares = found.shares[:, light]
+        lost = found.deficits[:, light].sum(axis=1, keepdims=True)
+        self._light = shares @ self._equations.rows[light]
+        self._light_deficit = entries(matrix(lost))
+        self._heavy = 1 - self._light_deficit - entries(matrix(shares.sum(axis=1, keepdims=True)))
 
     def use_recurrence(self, discrete: bool) -> None:
         super().use_recurrence(discrete)
@@ -317,20 +346,21 @@ class NormalisedResidual(Residual):
         by_loss, exponents = system.law.divisor == "loss", arguments.copy()
         exponents[:, self._anchor] = arb(0)
         if self._pure:
-            pulls = np.exp(exponents)
+            found = list(map(arb.exp, exponents.ravel()))
         else:
             margins = (-arguments[:, [self._anchor]] - exponents).ravel().tolist()
-            pulls = array(system.pulls(margins)).reshape(exponents.shape)
-        pulls = pulls * self._mass if system.counted else pulls
-        whole = pulls.sum(axis=1, keepdims=True)
-        share: Any = 1
+            both = system.pulls_and_losses(margins) if by_loss else (system.pulls(margins), [])
+            found, losses = both
+        pulls = arb_mat(*exponents.shape, found)
+        whole, deficit = entries(pulls * self._mass), self._light_deficit
         if by_loss and not self._pure:
-            losses = array(values(system.loss, margins, system.group)).reshape(len(pulls), -1)
-            loss = _inner(losses, self._mass[:: system.group])
-            share, whole = whole / loss, loss
-        mean = entries(matrix(pulls) * self._rows) / whole
+            loss = entries(
+                arb_mat(len(whole), len(losses) // len(whole), losses) * self._group_mass
+            )
+            whole, deficit = loss, deficit + (1 - whole / loss) * self._heavy
+        mean = entries(pulls * self._rows) * (self._heavy / whole) + self._light
         if not by_loss:
-            found: Balls = _unit_excess(self._lead, free, mean, heading)[0]
-            return found
-        excess: Balls = mean + self._lead * (share - free.astype(int).astype(object))
+            excess: Balls = _unit_excess(self._lead, free, mean, heading)[0]
+        else:
+            excess = mean + self._lead * ~free - deficit * self._lead
         return excess

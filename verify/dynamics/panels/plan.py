@@ -25,8 +25,8 @@ class Plan:
     """The rows that are weighed in balls."""
     pure: bool
     """Whether each of those weights is just its exponential tail."""
-    light: Floats
-    """The force of all other rows, from floats."""
+    in_floats: Indices
+    """The rows that keep their float weights. Any others are left out."""
     error: float
     """How many tolerances these savings may cost."""
 
@@ -61,13 +61,11 @@ def plan_residual(
 
 def _split_rows(
     equations: Equations, near: NDArray[np.bool_], influence: Floats, costs: Floats
-) -> tuple[Indices, Floats, float]:
-    """The rows that need balls, the float force of the others, and the error of that force."""
+) -> tuple[Indices, Indices, float]:
+    """The rows that need balls, those for which floats will do, and the error of that choice."""
     frame, system = equations.frame, equations.frame.system
     # Very small floats would underflow, so many digits need balls for all that matters.
-    trusted = (
-        system.built_in and frame.digits < 100 and not (system.cyclic or system.law.normalised)
-    )
+    trusted = system.built_in and frame.digits < 100 and not system.cyclic
     errors = costs + math.log(1000 * ROUNDING) if trusted else influence + 1
     order = np.argsort(errors)
     exact = np.ones(system.size, dtype=bool)
@@ -79,8 +77,7 @@ def _split_rows(
     together = system.batch if system.cyclic else system.group
     exact = np.repeat(exact.reshape(-1, together).any(axis=1), together)
     rest = ~exact if trusted else np.zeros_like(exact)
-    light = equations.sizes[:, rest] @ equations.rows[rest]
-    return np.flatnonzero(exact), light, float(np.exp(errors[~exact]).sum())
+    return np.flatnonzero(exact), np.flatnonzero(rest), float(np.exp(errors[~exact]).sum())
 
 
 def _at_rest(equations: Equations) -> NDArray[np.bool_]:

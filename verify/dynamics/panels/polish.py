@@ -28,7 +28,9 @@ class Residual:
     def __init__(self, equations: Equations, length: Ball, plan: Plan) -> None:
         frame, self._system = equations.frame, equations.frame.system
         self._equations, self._length = equations, length
-        self._exact, self._pure, self._light = plan.exact, plan.pure, plan.light
+        self._exact, self._pure = plan.exact, plan.pure
+        self._in_floats = plan.in_floats
+        self._light = equations.sizes[:, plan.in_floats] @ equations.rows[plan.in_floats]
         self._grid = grid(equations.grid.degree)
         spans = self._spans = array(
             (x.expm1() * frame.s).mid() for x in self._grid.positions * length

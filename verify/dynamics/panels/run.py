@@ -38,6 +38,8 @@ _DEGREES_PER_DIGIT = 1.7
 _LEAST_DEGREE = 24
 _MAX_DEGREE = 256
 _LOW_RANK = 8
+CAUTION = 4
+"""The digits allowed for a growth of errors that was measured, since that is one random sample."""
 _JOIN = 100
 """By how many tolerances heavy ball's velocity may jump where a panel follows real steps."""
 
@@ -94,6 +96,9 @@ class Run:
         self._sequel: tuple[Run, Balls] | None = None
         first = Walk(self._stepper, self._stepper.start, self._stepper.rounding)
         self.pieces: list[Any] = [_Origin(origin) if origin else first]
+        self._caution = 1 if system.contracts else 10**CAUTION
+        self._measured_from = math.inf if system.loss.convex else 0
+        """Stable panels of a convex loss magnify no error. From this piece on, it is measured."""
         self.has_panels = False
         self.last_read: Walk | Arc = first
         """The piece that gave the latest answer."""
@@ -119,24 +124,25 @@ class Run:
             self.last_read, last = run.last_read, self.pieces[-1]
             with precision(self._digits + size_digits(scaled) + 10):
                 whole = replace(last.last_state(), w=array(x.mid() for x in scaled * units)).whole
-            error += last.error * self._leverage(whole)
+            error += last.error * self._leverage(whole, index - 1)
         else:
             self.last_read = self.pieces[index]
             whole, error = self.last_read.at(moment)
-            error *= self._leverage(whole)
+            error *= self._leverage(whole, index)
         w = whole[: self._system.dimension]
         if updates:
             w, error = Walk(self._stepper, Point.of(0, w, w), error).part_way(updates)
-            whole = w
+            whole, error = w, error * self._caution
         self._require_accuracy(w, error)
         return whole, error
 
-    def _leverage(self, whole: Balls) -> Ball:
-        """By how much an error in AdaGrad's sums has been magnified."""
+    def _leverage(self, whole: Balls, index: int) -> Ball:
+        """What the error of this piece is multiplied by, when it is reported at this point."""
         w, squares = np.split(whole, [self._system.dimension])
         with precision(20):
             found = leverage(self._system, w, squares) if self._system.accumulates else arb(1)
-        return found if found.is_finite() else arb(1)
+        measured = not 0 < index < self._measured_from
+        return (found if found.is_finite() else arb(1)) * (self._caution if measured else 1)
 
     def extend(self, moment: Moment, patient: bool) -> None:
         """Add pieces until one reaches ``moment``. Unless ``patient``, report lasting ringing."""
@@ -167,8 +173,8 @@ class Run:
                 self._budget.spend_on_steps(ticks, self._stepper.digits, remaining)
                 last.extend(ticks)
                 self._owed -= ticks
-                if not last.error < self._allowed:
-                    self._require_accuracy(last.last_state().w, last.error)
+                if not (error := last.error * self._caution) < self._allowed:
+                    self._require_accuracy(last.last_state().w, error)
 
     def _only_steps(self, remaining: int | None) -> bool:
         """Whether there are too many digits for panels, which is fine if the horizon is near."""
@@ -196,6 +202,7 @@ class Run:
             state = last.last_state()
             before = last.at(Moment(count - 1))[0] if self._system.law.remembers else state.w
             error = last.at(last.end)[1] if isinstance(last, Arc) else last.error
+            self._measured_from = min(self._measured_from, len(self.pieces))
             self.pieces.append(Walk(self._stepper, Point.of(count, state.whole, before), error))
             self._walked = 0
         self._owed = max(self._burst, self._walked // 2 // CHUNK * CHUNK)
@@ -288,7 +295,8 @@ class Run:
     def _accept(self, frame: Frame, solved: Solved, length: float, after_failure: bool) -> None:
         joined = self._system.law.remembers and frame.state.before is not None
         added = solved.error + (_JOIN if joined else 0)
-        error = self.pieces[-1].error + self._tolerance(frame.state.w) * added * self._memory
+        error = self.pieces[-1].error * (self._caution if len(self.pieces) == 1 else 1)
+        error += self._tolerance(frame.state.w) * added * self._memory
         solved.arc.error = (error * ball(solved.log_growth).exp()).upper()
         solved.arc.leverage = frame.leverage(solved.arc.end)
         self.pieces.append(solved.arc)

@@ -18,7 +18,7 @@ from verify.model import Horizon, Problem
 from verify.model.integers import IntegerRows
 from verify.model.risk import softmax_size, weights
 from verify.model.symmetry import idle_columns
-from verify.numbers import Ball, ball
+from verify.numbers import Ball, ball, total
 
 if TYPE_CHECKING:
     from verify.losses.formulas.custom import FormulaLoss
@@ -140,6 +140,18 @@ class System(Rows):
             one = arb(1)
             return [one / (odds + one) for odds in map(arb.exp, margins)]
         return weights(self.loss, margins, self.group)
+
+    def pulls_and_losses(self, margins: list[Ball]) -> tuple[list[Ball], list[Ball]]:
+        """For a standard loss: the weights, and the loss of each row or softmax."""
+        odds = list(map(arb.exp, map(arb.__neg__, margins)))
+        if self.loss != LOGISTIC:
+            return odds, odds
+        one, size = arb(1), self.group
+        if size == 1:
+            return [x / (x + one) for x in odds], list(map(arb.log1p, odds))
+        totals = [total(odds[first : first + size]) for first in range(0, len(odds), size)]
+        pulls = [x / (totals[n // size] + one) for n, x in enumerate(odds)]
+        return pulls, list(map(arb.log1p, totals))
 
     def tail_start(self, digits: int = _FLOAT_DIGITS) -> float:
         """A margin past which a row's weight is its pure exponential to ``digits`` digits."""

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb, arb_mat
 
-from verify.dynamics.arrays import Balls, array, matrix
+from verify.dynamics.arrays import Balls, array, floats, matrix
 from verify.dynamics.panels.adagrad import metric
 from verify.dynamics.panels.clock import Moment
 from verify.dynamics.panels.frame import State, size_digits
+from verify.dynamics.panels.normalised import hessians
 from verify.dynamics.panels.pieces import Steps
 from verify.dynamics.panels.system import System
+from verify.dynamics.panels.weights import jacobians, weigh
 from verify.errors import Diverged, Inconclusive
-from verify.losses import LOGISTIC
 from verify.model import Horizon
-from verify.model.risk import values
 from verify.model.symmetry import cancelling_columns
 from verify.numbers import Ball, ball, balls, precision
 
@@ -25,6 +25,8 @@ BLOW_UP_DIGITS = 1000
 """A run has diverged once w outgrows its start and its step by this many powers of ten."""
 CHUNK = 32
 """The ticks between two stored points."""
+_FLOAT_TICKS = 10**12
+_FLOAT_MARGIN = 1e6
 
 
 class Point(NamedTuple):
@@ -110,13 +112,13 @@ class Stepper:
             seen = w + (w - point.before) * self._ahead if law.lookahead else w
             column = rows * (seen * self._unit)
             margins = (column + shifts if system.shifted else column).entries()
-            pulls = arb_mat(len(margins), 1, system.pulls(margins))
-            force = pushes * pulls
             if law.divisor == "loss":
-                if system.loss == LOGISTIC:
-                    losses = values(LOGISTIC, margins, system.group)
-                    pulls = arb_mat(len(losses), 1, losses)
-                force /= (self._mass * pulls)[0, 0]
+                pulls, losses = system.pulls_and_losses(margins)
+            else:
+                pulls = system.pulls(margins)
+            force = pushes * arb_mat(len(pulls), 1, pulls)
+            if law.divisor == "loss":
+                force /= (self._mass * arb_mat(len(losses), 1, losses))[0, 0]
             elif law.divisor == "length":
                 force /= (force.transpose() * force)[0, 0].sqrt() * self._unit
             elif squares:
@@ -198,21 +200,65 @@ class Walk:
         stepper, error = self._stepper, self.error
         trail = self._recent = stepper.trail(self._points[-1], ticks)
         if self._shadow is not None:
-            shadows = stepper.trail(self._kicked(self._shadow, stepper.rounding), ticks)
-            self._shadow, error = shadows[-1], max(error, *map(_distance, trail, shadows))
-            if stepper.system.accumulates:
-                error = max(error, self._metric_gap(trail[-1], shadows[-1]))
+            kicked = self._kicked(self._shadow, stepper.rounding)
+            self._shadow, gap = self._linearised(kicked, trail) or self._stepped(kicked, trail)
+            error = max(error, gap)
         self.error = (error + ticks * stepper.rounding).upper()
         self._counts.append(self.count + ticks)
         self._points.append(trail[-1])
         self._errors.append(self.error)
 
-    def _metric_gap(self, *points: Point) -> Ball:
-        """How far two of AdaGrad's metrics differ, relative to their size."""
+    def _stepped(self, shadow: Point, trail: list[Point]) -> tuple[Point, Ball]:
+        """Where the shadow is at the end of the trail, and how far from it it has been."""
+        system, shadows = self._stepper.system, self._stepper.trail(shadow, len(trail) - 1)
+        gaps = list(map(_distance, trail, shadows))
+        if system.accumulates:
+            with precision(self._stepper.digits):
+                ends = (metric(system, array(x[-1].squares)) for x in (trail, shadows))
+                pairs = zip(*ends, strict=True)
+                gaps += [(abs(a - b) / a.max(b)).upper() for a, b in pairs if a + b > 0]
+        return shadows[-1], max(gaps)
+
+    def _linearised(self, shadow: Point, trail: list[Point]) -> tuple[Point, Ball] | None:
+        """The same from the Hessians along the trail, if floats can form them."""
+        system, law, first, last = (
+            self._stepper.system,
+            self._stepper.system.law,
+            trail[0],
+            trail[-1],
+        )
+        if not system.built_in or system.cyclic or system.accumulates or first.time > _FLOAT_TICKS:
+            return None
+        beta, ahead, decay = map(float, (law.momentum, law.lookahead, law.decay))
+        points = floats(np.array([x.entries() for x in (first.before, *(p.w for p in trail[:-1]))]))
+        rows, seen = system.floats(), points[1:] + ahead * np.diff(points, axis=0)
+        if not (np.abs(seen) @ np.abs(rows.T)).max() < _FLOAT_MARGIN:
+            return None
+        margins = seen @ rows.T + floats(system.shifts())
+        times = np.arange(first.time, last.time, dtype=float)
+        steps = float(system.clock.step()) * (law.schedule.at(times, float) + 0 * times)[:, None]
+        if law.normalised:
+            blocks = hessians(system, margins) * steps[:, :, None]
+        else:
+            found = weigh(system, margins, np.log(steps) - margins, np.log(steps))
+            sizes = np.exp(found.logs) * system.counts
+            blocks = jacobians(system, found, sizes, rows, steps, np.zeros(1))
         with precision(self._stepper.digits):
-            ours, theirs = (metric(self._stepper.system, array(x.squares)) for x in points)
-            gaps = [abs(a - b) / a.max(b) for a, b in zip(ours, theirs, strict=True) if a + b > 0]
-            return max((gap.upper() for gap in gaps), default=arb(0))
+            gaps = shadow.w - first.w, shadow.before - first.before
+            gap, before = (floats(array((x / self.error).entries())) for x in gaps)
+            moved = [gap]
+            for block, step in zip(blocks, steps[:, 0], strict=True):
+                move = gap - before
+                before, gap = (
+                    gap,
+                    gap * (1 - step * decay) + beta * move - block @ (gap + ahead * move),
+                )
+                moved.append(gap)
+            if not (longest := float(np.linalg.norm(moved, axis=1).max())) < _FLOAT_MARGIN:
+                return None
+            w, earlier = (matrix(x[:, None]) * self.error for x in (gap, before))
+            ended = last._replace(w=(last.w + w).mid(), before=(last.before + earlier).mid())
+            return ended, (self.error * longest).upper()
 
     def period(self) -> int:
         """After how many ticks the latest points come back close to where they were, or else 1."""
