@@ -1,18 +1,22 @@
 """Entries of the gradient that cancel exactly, which no rounded sum can show."""
 
 from collections import defaultdict
-from fractions import Fraction
+
+from flint import fmpq_mat
 
 from verify.model.problem import Problem
 from verify.model.risk import softmax_size
+from verify.numbers import to_fmpq
 
 
-def cancelling_columns(problem: Problem, fixed: set[int]) -> set[int]:
+def cancelling_columns(problem: Problem, fixed: set[int] | None = None) -> set[int]:
     """Those of the ``fixed`` coordinates in which ∇𝓛 is 0, wherever they all stay at the start.
 
-    Rows that pull equally hard are summed exactly. Other cancellations are not found.
+    By default all are fixed. Rows that pull equally hard are summed exactly, and no
+    other cancellation is found.
     """
     data, start, group = problem.data, problem.init, softmax_size(problem)
+    fixed = set(range(data.dimension)) if fixed is None else fixed
     free, offset = sorted(set(range(data.dimension)) - fixed), [j for j in fixed if start[j]]
     names: dict[object, int] = {}
     margins = [
@@ -26,11 +30,12 @@ def cancelling_columns(problem: Problem, fixed: set[int]) -> set[int]:
     for n, margin in enumerate(margins):
         first = n - n % group
         alike[margin, *sorted(margins[first : first + group])].append(n)
-
-    def pull(rows: list[int], j: int) -> Fraction | int:
-        return sum(data.rows[n][j] * data.mass[n] for n in rows if data.rows[n][j])
-
-    return {j for j in fixed if not any(pull(rows, j) for rows in alike.values())}
+    for rows in alike.values():
+        if fixed:
+            mass = fmpq_mat(1, len(rows), [to_fmpq(data.mass[n]) for n in rows])
+            pull = (mass * data.integers.take(rows).matrix()).entries()
+            fixed = {j for j in fixed if not pull[j]}
+    return fixed
 
 
 def idle_columns(problem: Problem) -> set[int]:

@@ -18,6 +18,7 @@ from scipy.linalg import eigh
 from verify.dynamics.arrays import Balls, Floats, Indices, array, entries, floats, matrix
 from verify.dynamics.panels.basis import SCALE_DIGITS
 from verify.dynamics.panels.budget import Budget
+from verify.dynamics.panels.clock import LN10
 from verify.dynamics.panels.frame import Frame, State
 from verify.dynamics.panels.linear import Linearised
 from verify.dynamics.panels.newton import Equations, Rejected
@@ -27,6 +28,9 @@ from verify.errors import Inconclusive
 from verify.model import Problem
 from verify.numbers import Ball, ball, balls, norm, precision
 
+_SENSITIVITY = 10
+"""The relative change of G's gain for a unit of w, in the units in which errors are counted."""
+
 
 def metric(system: System, squares: Balls) -> Balls:
     """√G + ε in the coordinates that move."""
@@ -34,11 +38,53 @@ def metric(system: System, squares: Balls) -> Balls:
     return result
 
 
-def leverage(system: System, w: Balls, squares: Balls) -> Ball:
+class MetricError:
+    """The relative error of the metric along a path, and what it does to w.
+
+    An error in w changes only the part of G that is still to come.
+    """
+
+    def __init__(self, system: System, digits: int) -> None:
+        self._system, self._digits = system, digits
+        self._starts: list[tuple[Balls | None, Ball, int]] = [(None, arb(0), digits)]
+        """For each piece: the metric and its error at the start, and the digits of w along it."""
+
+    def begin(self, state: State, error: Ball, digits: int) -> None:
+        """Go on to the next piece, from a state with this error in w."""
+        relative = self._relative(len(self._starts) - 1, state.squares, error)
+        with precision(self._digits + 20):
+            self._starts.append((metric(self._system, state.squares), relative, digits))
+
+    def _relative(self, index: int, squares: Balls, error: Ball) -> Ball:
+        before, earlier, digits = self._starts[index]
+        if before is None:
+            return error
+        with precision(self._digits + 20):
+            change = max(x.upper() for x in np.abs(1 - before / metric(self._system, squares)))
+            return earlier + error * (_SENSITIVITY * change + arb(10) ** (digits - self._digits))
+
+    def total(self, index: int, whole: Balls, error: Ball) -> Ball:
+        """The error of w at a point of this piece, if it is ``error`` for an exact metric."""
+        w, squares = np.split(whole, [self._system.dimension])
+        with precision(20):
+            size = _size(self._system, w, squares)
+        # At the start there is no metric.
+        return error + self._relative(index, squares, error) * (size if size.is_finite() else 0)
+
+
+def _size(system: System, w: Balls, squares: Balls) -> Ball:
     """How far a relative error in the metric moves w, for each unit."""
     sizes = metric(system, squares)
     roots = np.sqrt(sizes / min(x.mid() for x in sizes))
     return (norm(roots) + norm(roots * w[system.active])).upper()
+
+
+def idle_digits(system: System, state: State) -> int:
+    """By about how many digits the rest of G is below G, to judge by the latest move."""
+    with precision(20):
+        s = system.clock.s(state.moment)
+        rest = (norm(state.velocity) / (s * system.clock.step())) ** 2 / s.exp()
+        return max(0, math.floor(-float((rest + (-s).exp()).log().upper()) / LN10) - 2)
 
 
 def _root(moves: Any, before: Any, epsilon: Any) -> Any:
@@ -52,9 +98,15 @@ class AdagradFrame(Frame):
     """The start of a panel. Its time counts the largest gain η/M of any coordinate."""
 
     def __init__(
-        self, system: System, state: State, digits: int, last: Frame | None, budget: Budget
+        self,
+        system: System,
+        state: State,
+        digits: int,
+        last: Frame | None,
+        budget: Budget,
+        spare: int = 0,
     ) -> None:
-        with precision(digits + 30):
+        with precision(digits + spare + 30):
             self.metric = metric(system, state.squares)
             self.least = min(x.mid() for x in self.metric)
             if not max(x.mid() for x in self.metric) < self.least * arb(10) ** SCALE_DIGITS:
@@ -63,18 +115,31 @@ class AdagradFrame(Frame):
                     f"1e{SCALE_DIGITS}. Give a larger epsilon, or start nearer to the origin."
                 )
             self.sums = state.squares[system.active] / (self.metric * self.metric)
-        super().__init__(system, state, digits, last, budget)
+        super().__init__(system, state, digits, last, budget, spare)
         with precision(20):
-            sums = floats(np.log(np.abs(self.sums) + arb(2 * self.log_tolerance).exp()))
-            self.log_sum_scales: Floats = -sums / 2
+            sums = floats(np.log(np.abs(self.sums) + arb(100) ** -(digits + spare)))
+            self.log_sum_scales: Floats = spare * LN10 - sums / 2
             """How much finer than the tolerance G is resolved, to keep its root right."""
-            size = leverage(system, state.w, state.squares) + norm(balls(system.problem.init))
+            size = _size(system, state.w, state.squares) + norm(balls(system.problem.init))
             self._settles = 2 * float((size / system.clock.step()).log()) + 5
         # The squared moves that remain add up to the loss that remains, which falls as size²/t.
         self._settles += 2 * self.basis.log_spread + self.log_sum_scales.max() - self.log_tolerance
 
     def _log_time(self) -> Ball:
         return super()._log_time() - ball(self.least).log()
+
+    def _choose_drift(self) -> None:
+        """The metric tilts the path, so the other directions keep the speed that they have."""
+        super()._choose_drift()
+        held, pivots = dict(self.slopes), self.basis.floats[self.basis.pivots]
+        if any(held.values()):
+            speeds = pivots @ floats(self.basis.directions @ self.state.velocity / self.s)
+            rough = [Fraction(f"{speed:.3e}") for speed in speeds]
+            # A stiff row that is on its way to its slope is left to find it.
+            chosen = [
+                held[k] if abs(x - held.get(k, math.inf)) < 0.1 else x for k, x in enumerate(rough)
+            ]
+            self.slopes = tuple(enumerate(chosen))[self.frozen :]
 
     def longest(self) -> float:
         return min(super().longest(), math.log((1.05 * self._settles + 5) / self.float_s))
@@ -83,7 +148,7 @@ class AdagradFrame(Frame):
         if self.float_s < self._settles:
             return None
         system, state, problem = self.system, self.state, self.system.problem
-        with precision(self.digits + 2):
+        with precision(self.digits + self.spare + 2):
             scales = [Fraction(1)] * system.dimension
             for j, size in zip(system.active, self.metric, strict=True):
                 scales[j] = _exact((self.least / size).sqrt())

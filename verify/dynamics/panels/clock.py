@@ -106,11 +106,11 @@ class Clock:
 
     def log_ticks(self, s: Any) -> Any:
         """log T."""
-        return np.log(s) / _like(s, self.power) if self.power else s
+        return np.log(s) / like(s, self.power) if self.power else s
 
     def log_rate(self, s: Any) -> Any:
         """log(ds/dT)."""
-        return np.log(s * _like(s, self.power)) - self.log_ticks(s) if self.power else -s
+        return np.log(s * like(s, self.power)) - self.log_ticks(s) if self.power else -s
 
     def advance(self, s: Any, ticks: int) -> tuple[Any, Any]:
         """What ``ticks`` more add to s, and that over ds/dT. Neither cancels."""
@@ -118,8 +118,8 @@ class Clock:
         added = np.log1p(ticks / count)
         if not self.power:
             return added, count * added
-        share = np.expm1(added * _like(s, self.power))
-        return s * share, count * share / _like(s, self.power)
+        share = np.expm1(added * like(s, self.power))
+        return s * share, count * share / like(s, self.power)
 
     def log_time(self, s: Ball) -> Ball:
         """The logarithm of the step for each unit of s. For plain descent it is log(η·t)."""
@@ -136,11 +136,11 @@ class Clock:
         per_tick, unit = np.exp(-log_ticks), 10**self._shift
 
         def late(offset: Fraction) -> Any:
-            return np.log1p(per_tick * _like(s, offset * unit - self.start))
+            return np.log1p(per_tick * like(s, offset * unit - self.start))
 
-        log_t = log_ticks - np.log(_like(s, Fraction(10))) * self._shift
-        terms = [late(a) * _like(s, x) for a, x in schedule.powers]
-        return sum(terms + [np.log(log_t + late(b)) * _like(s, x) for b, x in schedule.logs])
+        log_t = log_ticks - np.log(like(s, Fraction(10))) * self._shift
+        terms = [late(a) * like(s, x) for a, x in schedule.powers]
+        return sum(terms + [np.log(log_t + late(b)) * like(s, x) for b, x in schedule.logs])
 
     def after(self, s: Ball, length: float) -> Moment:
         """A short whole number of ticks at which the clock is close to s + length."""
@@ -155,7 +155,7 @@ class Clock:
         return Moment(integer(mantissa), exponent)
 
 
-def _like(values: Any, number: Fraction) -> Any:
+def like(values: Any, number: Fraction) -> Any:
     """The number as a float or as a ball, to match the values."""
     return ball(number) if np.asarray(values).dtype == object else float(number)
 

@@ -62,9 +62,16 @@ class Frame:
     """
 
     def __init__(
-        self, system: System, state: State, digits: int, last: "Frame | None", budget: Budget
+        self,
+        system: System,
+        state: State,
+        digits: int,
+        last: "Frame | None",
+        budget: Budget,
+        spare: int = 0,
     ) -> None:
-        self.system, self.state, self.digits = system, state, digits
+        """Any sums in the state are resolved to ``spare`` digits more than w."""
+        self.system, self.state, self.digits, self.spare = system, state, digits, spare
         self.frozen: int = last.frozen if last else 0
         self.log_tolerance = -digits * LN10
         spread = last.basis.log_spread if last else system.log_reach
@@ -75,7 +82,7 @@ class Frame:
                     f"w has passed 1e{SCALE_DIGITS}, the limit without an exponential tail."
                 )
             self.log_tolerance += max(0, size - 1) * LN10
-        self._base_digits = digits + 20 + size + len(str(state.moment.exponent))
+        self._base_digits = digits + spare + 20 + size + len(str(state.moment.exponent))
         with precision(self._base_digits + 2 * math.ceil(spread / LN10)):
             self._weigh()
             self.basis: Basis = self._graded(last.basis if last else None, budget)

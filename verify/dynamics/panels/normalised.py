@@ -11,31 +11,46 @@ Arrays over rows hold the differences, but x* itself in the anchor's place.
 
 import math
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat
 from numpy.typing import NDArray
 
-from verify.dynamics.arrays import Balls, Floats, Indices, array, entries, floats, matrix
+from verify.dynamics.arrays import Balls, Floats, Indices, entries, floats, matrix
+from verify.dynamics.panels import twofold
 from verify.dynamics.panels.basis import Drift
 from verify.dynamics.panels.budget import Budget
-from verify.dynamics.panels.clock import Moment
+from verify.dynamics.panels.clock import Clock, Moment, like
 from verify.dynamics.panels.frame import HUGE, Frame, State
 from verify.dynamics.panels.newton import Equations, Rejected
-from verify.dynamics.panels.polish import Residual
+from verify.dynamics.panels.polish import MANY_ROWS, Residual
 from verify.dynamics.panels.system import System
 from verify.dynamics.panels.weights import Weights, log_pulls, log_totals
 from verify.losses import LOGISTIC
-from verify.numbers import Ball, ball, precision
+from verify.numbers import Ball, ball
 
 _KEEP_ANCHOR = math.log(30)
+_CANCELLED = math.log(1e8)
 _LONGEST_CYCLE_PANEL = 18
 """In σ. The distance travelled is then only known to floats relative to s at the panel's end."""
 
 
 def _inner(left: Any, right: Any) -> Any:
     return (left * right).sum(axis=-1, keepdims=True)
+
+
+def _lag(clock: Clock, s: Any, terms: int) -> Any:
+    """The step at t, less what s gains over it, in units of their common limit: a series in 1/t."""
+    power, total = clock.law.schedule.power, 0 * s
+    if power:
+        per_tick = np.exp(-clock.log_ticks(s))
+        for k in range(terms, 0, -1):
+            total = (total + like(s, Fraction(k, k + 1))) * (
+                per_tick * like(s, (power - k + 1) / k)
+            )
+    return total
 
 
 def _unit_excess(lead: Any, free: Any, mean: Any, heading: Any) -> tuple[Any, Any, Any]:
@@ -130,11 +145,14 @@ def _forces(
 
 
 def hessians(system: System, margins: Floats) -> Floats:
-    """Minus the derivative of a step of 1 by w, at each line of margins."""
+    """Minus the derivative of a step of 1 by w, at each line of margins. NaN if it is not known."""
     anchor, rows = int(margins[0].argmin()), system.floats()
     others = np.arange(system.size) != anchor
     rows, arguments = rows - np.outer(others, rows[anchor]), margins[:, [anchor]] * others - margins
-    return _forces(system, anchor, rows, arguments, free=np.zeros(system.dimension, bool)).blocks
+    found = _forces(system, anchor, rows, arguments, free=np.zeros(system.dimension, bool))
+    # Where the gradient cancels to next to nothing, floats do not know its direction.
+    known = found.logs.max() + system.log_norms.max() < _CANCELLED or system.law.divisor == "loss"
+    return found.blocks if known else found.blocks * np.nan
 
 
 def _covariance(
@@ -142,27 +160,38 @@ def _covariance(
 ) -> Floats:
     """Minus the derivative of the mean. The anchor enters only through the logistic loss."""
     mean, live = shares @ rows, shares.any(axis=0)
-    block: Floats = rows[live].T @ (shares[:, live, None] * rows[live])
+    curvatures = shares if system.group > 1 else shares * (1 - pulls)
+    block: Floats = rows[live].T @ (curvatures[:, live, None] * rows[live])
     block -= mean[:, :, None] * mean[:, None, :]
-    if pulls.any():
-        crossed = lead[:, None] * (mean + (1 - deficit) * lead / 2)[:, None, :]
-        block += deficit[:, :, None] * (crossed + crossed.transpose(0, 2, 1))
+    if not pulls.any():
+        return block
+    across = deficit * (mean + (1 - deficit) * lead / 2)
+    if system.group > 1:
         shape = len(shares), -1, system.group, len(lead)
         left, right = ((x[:, :, None] * (rows + lead)).reshape(shape) for x in (shares, pulls))
         block -= left.sum(axis=2).transpose(0, 2, 1) @ right.sum(axis=2)
-    return block
+    else:
+        across -= (shares * pulls) @ (rows + lead / 2)
+    crossed = lead[:, None] * across[:, None, :]
+    return block + crossed + crossed.transpose(0, 2, 1)
 
 
 class NormalisedFrame(Frame):
     """The start of a panel, seen from the anchor."""
 
     def __init__(
-        self, system: System, state: State, digits: int, last: Frame | None, budget: Budget
+        self,
+        system: System,
+        state: State,
+        digits: int,
+        last: Frame | None,
+        budget: Budget,
+        spare: int = 0,
     ) -> None:
         self.anchor: int = -1
         if isinstance(last, NormalisedFrame):
             self.anchor, self.rows = last.anchor, last.rows
-        super().__init__(system, state, digits, last, budget)
+        super().__init__(system, state, digits, last, budget, spare)
         if state.before is not None:
             # One real step shows the velocity only to within the error of w.
             noise = self.float_s * math.exp(self.log_tolerance + 7)
@@ -232,11 +261,9 @@ class NormalisedEquations(Equations):
         super().restrict(moving)
         self._scale = np.exp(self.log_times) * self.kappa
         self._speed = float(clock.step()) / float(clock.power or 1)
-        # The step at t against the clock's mean rate over that step, as a series in 1/t.
-        power, per_tick = float(clock.law.schedule.power), np.exp(-clock.log_ticks(self._s))
-        terms = np.cumprod([per_tick * (power - k) / (k + 1) for k in range(9)], axis=0)
-        lag = (np.arange(1, 10) / np.arange(2, 11)) @ terms
-        self._drift = -lag[:, None] * self.kappa * floats(frame.drift.coordinates)
+        self._drift = (
+            -_lag(clock, self._s, 9)[:, None] * self.kappa * floats(frame.drift.coordinates)
+        )
 
     def _move_to(self, values: Floats, change: float) -> None:
         frame, system, batch = self.frame, self.frame.system, self.frame.system.batch
@@ -287,80 +314,98 @@ class NormalisedEquations(Equations):
 
 
 class NormalisedResidual(Residual):
-    """The same in balls."""
+    """The same in balls. The arguments are −margins, less the anchor's if all are in the tail."""
 
     _equations: NormalisedEquations
 
     def _set_lines(self) -> None:
         frame, system = self._equations.frame, self._system
         exact = self._exact = self._exact[self._exact < system.batch]
-        self._anchor = int(np.flatnonzero(exact == frame.anchor)[0])
-        rows = frame.basis.rows[exact] * 1
-        self._growth, mass = frame.drift.growth[exact], system.mass()[exact, None]
-        self._mass, self._group_mass = matrix(mass), matrix(mass[:: system.group])
-        self._shifts = -matrix(rows).transpose()
-        self._arguments = matrix(self._times) * matrix(
-            np.stack([frame.exponents[exact], self._growth])
+        anchor = int(np.flatnonzero(exact == frame.anchor)[0])
+        table = np.vstack(
+            [frame.exponents[exact], frame.drift.growth[exact], frame.basis.rows[exact].T]
         )
-        self._lead, rows[self._anchor] = rows[self._anchor].copy(), arb(0)
-        self._rows = matrix(rows * mass if system.counted else rows)
+        lead, table[:, anchor] = table[:, [anchor]], arb(0)
+        self._lead, self._basis_rows = lead[2:, 0], table[2:].T
+        self._lines, self._seen_rows = np.split(table if self._pure else table + lead, [2])
+        self._shifts = matrix(self._seen_rows) * -1
+        self._arguments = matrix(self._times) * matrix(self._lines)
+        mass = self._basis_mass = system.mass()[exact, None]
+        self._mass, self._group_mass = matrix(mass), matrix(mass[:: system.group])
+        self._rows = matrix(self._basis_rows * mass if system.counted else self._basis_rows) * 1
         self._force_factors = self._tail_factors * frame.log_time.exp()
+        self._needs_loss = system.law.divisor == "loss" and not self._pure
         # The light rows keep the shares that the floats gave them.
         found, light = self._equations.found, self._in_floats
-        shares = found.shares[:, light]
-        lost = found.deficits[:, light].sum(axis=1, keepdims=True)
-        self._light = shares @ self._equations.rows[light]
-        self._light_deficit = entries(matrix(lost))
-        self._heavy = 1 - self._light_deficit - entries(matrix(shares.sum(axis=1, keepdims=True)))
+        self._light = found.shares[:, light] @ self._equations.rows[light]
+        self._light_deficit, shares = (
+            entries(matrix(x[:, light].sum(axis=1, keepdims=True)))
+            for x in (found.deficits, found.shares)
+        )
+        self._heavy = 1 - self._light_deficit - shares
 
     def use_recurrence(self, discrete: bool) -> None:
         super().use_recurrence(discrete)
         frame, clock = self._equations.frame, self._system.clock
         self._to_heading = ball(clock.power or 1) / (self._kappa * self._pace * clock.step())
-        lag = 0 * self._s
-        if clock.law.schedule:
-            with precision(frame.digits_over(float(self._equations.spans[-1, 0])) + 10):
-                s = array(x.mid() for x in self._s)
-                lag = np.exp(clock.bend(s)) - clock.advance(s, 1)[1]
-                # Past this, the lag is below every tolerance, and t is too large for balls.
-                lag[floats(clock.log_ticks(s)) > 1e4] = arb(0)
+        # The lag is multiplied by s, which is no more than t.
+        lag = _lag(
+            clock, self._s, 2 + int((5 - frame.log_tolerance) / clock.log_ticks(frame.float_s))
+        )
         self._constant = -np.outer(lag * self._kappa, frame.drift.coordinates)
 
-    def estimate(self) -> None:
-        return None
+    def estimate(self) -> Balls | None:
+        system, group = self._system, self._system.group
+        if system.cyclic or len(self._exact) < MANY_ROWS:
+            return None
+        motion, mass = self._motion(), twofold.of(self._basis_mass)
+        pulls = odds = self._twofold_tails(twofold.of(self._seen_rows.T), self._lines)
+        if not self._pure:
+            pulls, totals = twofold.logistic(odds, odds, group)
+        rows = twofold.multiply(twofold.of(self._basis_rows), mass)
+        sums = [twofold.product(pulls, rows), twofold.product(pulls, mass)]
+        if self._needs_loss:
+            sums.append(
+                twofold.product(twofold.log1p(totals), (mass[0][::group], mass[1][::group]))
+            )
+        if not all(np.isfinite(high + low).all() for high, low in sums):
+            return None
+        found = [entries(matrix(high) + matrix(low)) for high, low in sums]
+        return self._less_motion(self._excess(found, motion) * self._force_factors[:, None], motion)
 
     def _balance(self, motion: Balls) -> Balls:
-        system, period = self._system, self._system.clock.period
-        heading = None if system.cyclic else motion * self._to_heading[:, None]
-        arguments = entries(self._arguments.mid())
-        total = excess = self._excess(arguments, heading)
+        system, period, arguments = self._system, self._system.clock.period, self._arguments.mid()
+        total = excess = self._excess(self._sums(arguments), motion)
         for _ in range(period - 1):
-            moves = entries(matrix(excess) * self._shifts * system.clock.step())
-            arguments = arguments + self._growth / period + moves
-            total = total + (excess := self._excess(arguments, None))
-        result: Balls = total * self._force_factors[:, None] - self._constant - motion
-        return result
+            arguments += matrix(np.tile(self._lines[1] / period, (len(excess), 1)))
+            arguments += matrix(excess) * self._shifts * system.clock.step()
+            total = total + (excess := self._excess(self._sums(arguments), motion))
+        return self._less_motion(total * self._force_factors[:, None], motion)
 
-    def _excess(self, arguments: Balls, heading: Balls | None) -> Balls:
-        system, free = self._system, self._equations.frame.free
-        by_loss, exponents = system.law.divisor == "loss", arguments.copy()
-        exponents[:, self._anchor] = arb(0)
+    def _sums(self, arguments: arb_mat) -> list[Balls]:
+        """The rows' force on the differences, their total pull, and their loss if it differs."""
+        system, nodes = self._system, arguments.nrows()
         if self._pure:
-            found = list(map(arb.exp, exponents.ravel()))
+            found = list(map(arb.exp, arguments.entries()))
+        elif self._needs_loss:
+            found, losses = system.pulls_and_losses(arguments.entries())
         else:
-            margins = (-arguments[:, [self._anchor]] - exponents).ravel().tolist()
-            both = system.pulls_and_losses(margins) if by_loss else (system.pulls(margins), [])
-            found, losses = both
-        pulls = arb_mat(*exponents.shape, found)
-        whole, deficit = entries(pulls * self._mass), self._light_deficit
-        if by_loss and not self._pure:
-            loss = entries(
-                arb_mat(len(whole), len(losses) // len(whole), losses) * self._group_mass
-            )
-            whole, deficit = loss, deficit + (1 - whole / loss) * self._heavy
-        mean = entries(pulls * self._rows) * (self._heavy / whole) + self._light
-        if not by_loss:
+            found = system.pulls((-arguments).entries())
+        pulls = arb_mat(nodes, arguments.ncols(), found)
+        sums = [pulls * self._rows, pulls * self._mass]
+        if self._needs_loss:
+            sums.append(arb_mat(nodes, len(losses) // nodes, losses) * self._group_mass)
+        return list(map(entries, sums))
+
+    def _excess(self, sums: list[Balls], motion: Balls) -> Balls:
+        system, free = self._system, self._equations.frame.free
+        mean = sums[0] * (self._heavy / sums[-1])
+        mean = mean + self._light if self._light.any() else mean
+        if system.law.divisor == "length":
+            heading = None if system.cyclic else motion * self._to_heading[:, None]
             excess: Balls = _unit_excess(self._lead, free, mean, heading)[0]
-        else:
-            excess = mean + self._lead * ~free - deficit * self._lead
-        return excess
+            return excess
+        deficit = self._light_deficit
+        if self._needs_loss:
+            deficit = deficit + (1 - sums[1] / sums[2]) * self._heavy
+        return np.asarray(mean + self._lead * ~free - deficit * self._lead)

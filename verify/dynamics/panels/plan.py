@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from verify.dynamics.arrays import Floats, Indices
+from verify.dynamics.arrays import Floats, Indices, floats
 from verify.dynamics.panels.clock import LN10
 from verify.dynamics.panels.newton import Equations
 
@@ -53,7 +53,10 @@ def plan_residual(
     if not pure:
         # A weight that is not taken from its tail needs the margin itself, however large.
         size = np.abs(margins).max() + abs(float(equations.frame.log_time))
-        size += 300 * span + abs(float(system.clock.slope)) * equations.spans[-1, 0]
+        size += abs(float(system.clock.slope)) * equations.spans[-1, 0]
+        if system.law.divisor == "loss":
+            speeds = np.log(100 * span * np.abs(floats(equations.frame.drift.coordinates)))
+            ceiling = max(ceiling, float((speeds + equations.log_units).max()))
         spare = 0 if system.built_in else _CANCELLATION
         digits, rounding = _working_digits(ceiling + spare + math.log1p(size / 300))
     return Plan(digits, exact, bool(pure), light, error + rounding)

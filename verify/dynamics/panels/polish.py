@@ -19,7 +19,7 @@ from verify.numbers import Ball, ball
 
 _BEST_GAIN = math.log(1e-14)
 _CAUTION = math.log(100)
-_MANY_ROWS = 16
+MANY_ROWS = 16
 
 
 class Residual:
@@ -90,9 +90,7 @@ class Residual:
                 self._pace = self._pace + pace * share
             if law.lookahead:
                 self._ahead = (factors * (-2 * ball(law.lookahead) / self._length))[:, None]
-                self._arguments -= (
-                    matrix(np.outer(in_s * ball(law.lookahead), speeds)) * self._shifts
-                )
+                self._unweighed = matrix(np.outer(in_s * -ball(law.lookahead), speeds))
         else:
             square, factors = self._grid.derivative
             self._operators.append((square, (factors * (1 - beta) / self._kappa)[:, None]))
@@ -143,8 +141,7 @@ class Residual:
     def estimate(self) -> Balls | None:
         """The same at the float solution, to about 25 digits, if that is worth the set-up."""
         system = self._system
-        plain = system.built_in and not system.cyclic and self._ahead is None
-        if not plain or len(self._exact) < _MANY_ROWS:
+        if not system.built_in or system.cyclic or len(self._exact) < MANY_ROWS:
             return None
         motion, rows = self._motion(), twofold.of(self._basis_rows)
         counted = twofold.multiply(rows, twofold.of(self._basis_mass)) if system.counted else rows
@@ -155,22 +152,22 @@ class Residual:
         return self._less_motion(force + self._light if self._light.any() else force, motion)
 
     def _twofold_weights(self, rows: twofold.Pair) -> twofold.Pair:
-        frame, group = self._equations.frame, self._system.group
-        values = self._equations.values[:, : rows[0].shape[1]]
-        times = twofold.of(self._times)
-        lines = twofold.of(np.stack([frame.exponents, frame.drift.growth])[:, self._exact])
-        left = np.hstack([values, times[0]]), np.hstack([0 * values, times[1]])
-        right = np.vstack([-rows[0].T, lines[0]]), np.vstack([-rows[1].T, lines[1]])
-        tails = twofold.exp(twofold.product(left, right))
+        frame = self._equations.frame
+        lines = np.stack([frame.exponents, frame.drift.growth])[:, self._exact]
+        tails = self._twofold_tails(rows, lines)
         if self._pure or self._system.loss != LOGISTIC:
             return tails
-        odds = twofold.multiply(
-            tails, twofold.of((self._tail_factors / self._force_factors)[:, None])
-        )
-        total = np.ones(1), np.zeros(1)
-        for k in range(group):
-            total = twofold.add(total, (odds[0][:, k::group], odds[1][:, k::group]))
-        return twofold.divide(tails, (total[0].repeat(group, 1), total[1].repeat(group, 1)))
+        factors = twofold.of((self._tail_factors / self._force_factors)[:, None])
+        return twofold.logistic(tails, twofold.multiply(tails, factors), self._system.group)[0]
+
+    def _twofold_tails(self, rows: twofold.Pair, lines: Balls) -> twofold.Pair:
+        """The exponentials of the ``lines`` in s − s_a, less P along the rows."""
+        values = self._equations.values[:, : rows[0].shape[1]]
+        seen = (values, 0 * values) if self._ahead is None else twofold.of(entries(self._unweighed))
+        times, steps = twofold.of(self._times), twofold.of(lines)
+        left = np.hstack([seen[0], times[0]]), np.hstack([seen[1], times[1]])
+        right = np.vstack([-rows[0].T, steps[0]]), np.vstack([-rows[1].T, steps[1]])
+        return twofold.exp(twofold.product(left, right))
 
     def _weights(self) -> arb_mat:
         system, arguments = self._system, self._arguments.mid()

@@ -9,7 +9,7 @@ import numpy as np
 from flint import arb
 
 from verify.dynamics.arrays import Balls, array
-from verify.dynamics.panels.adagrad import leverage
+from verify.dynamics.panels.adagrad import MetricError, idle_digits
 from verify.dynamics.panels.arc import Arc
 from verify.dynamics.panels.budget import Budget
 from verify.dynamics.panels.clock import LN10, Moment
@@ -91,6 +91,8 @@ class Run:
         """
         self._system, self._budget, self._allowed = system, budget, allowed
         self._asked, self._digits = (digits, step_digits), digits + spare
+        self._full_digits = self._digits
+        self._metric = MetricError(system, self._digits) if system.accumulates else None
         self._stepper = Stepper(system, step_digits + spare)
         self._frame: Frame | None = None
         self._sequel: tuple[Run, Balls] | None = None
@@ -122,13 +124,13 @@ class Run:
             run, units = self._sequel
             scaled, error = run.at(moment)
             self.last_read, last = run.last_read, self.pieces[-1]
-            with precision(self._digits + size_digits(scaled) + 10):
+            with precision(self._full_digits + size_digits(scaled) + 10):
                 whole = replace(last.last_state(), w=array(x.mid() for x in scaled * units)).whole
-            error += last.error * self._leverage(whole, index - 1)
+            error += self._reported(index - 1, whole, last.error)
         else:
             self.last_read = self.pieces[index]
             whole, error = self.last_read.at(moment)
-            error *= self._leverage(whole, index)
+            error = self._reported(index, whole, error)
         w = whole[: self._system.dimension]
         if updates:
             w, error = Walk(self._stepper, Point.of(0, w, w), error).part_way(updates)
@@ -136,13 +138,16 @@ class Run:
         self._require_accuracy(w, error)
         return whole, error
 
-    def _leverage(self, whole: Balls, index: int) -> Ball:
-        """What the error of this piece is multiplied by, when it is reported at this point."""
-        w, squares = np.split(whole, [self._system.dimension])
-        with precision(20):
-            found = leverage(self._system, w, squares) if self._system.accumulates else arb(1)
-        measured = not 0 < index < self._measured_from
-        return (found if found.is_finite() else arb(1)) * (self._caution if measured else 1)
+    def _reported(self, index: int, whole: Balls, error: Ball) -> Ball:
+        """The error at a point of this piece, with all that can magnify it."""
+        error = self._metric.total(index, whole, error) if self._metric else error
+        return error * (1 if 0 < index < self._measured_from else self._caution)
+
+    def _append(self, piece: Walk | Arc, state: State, error: Ball) -> None:
+        """Add a piece that starts from this state, with this error."""
+        if self._metric:
+            self._metric.begin(state, error, self._digits)
+        self.pieces.append(piece)
 
     def extend(self, moment: Moment, patient: bool) -> None:
         """Add pieces until one reaches ``moment``. Unless ``patient``, report lasting ringing."""
@@ -178,7 +183,7 @@ class Run:
 
     def _only_steps(self, remaining: int | None) -> bool:
         """Whether there are too many digits for panels, which is fine if the horizon is near."""
-        if self._digits <= MAX_PANEL_DIGITS:
+        if self._full_digits <= MAX_PANEL_DIGITS:
             return False
         if self._system.clock.continuous or remaining is None or remaining > 100_000:
             raise Inconclusive(
@@ -203,9 +208,15 @@ class Run:
             before = last.at(Moment(count - 1))[0] if self._system.law.remembers else state.w
             error = last.at(last.end)[1] if isinstance(last, Arc) else last.error
             self._measured_from = min(self._measured_from, len(self.pieces))
-            self.pieces.append(Walk(self._stepper, Point.of(count, state.whole, before), error))
+            walk = Walk(self._stepper, Point.of(count, state.whole, before), error)
+            self._append(walk, state, error)
             self._walked = 0
-        self._owed = max(self._burst, self._walked // 2 // CHUNK * CHUNK)
+        # Momentum's start dies like β^t at best, and like its root at worst.
+        beta, wanted = self._system.momentum, self._walked // 2
+        ringing = min(int(self._digits * LN10 / -math.log(beta)), _PATIENCE) if beta else 0
+        if self._walked < 2 * ringing:
+            wanted = max(self._walked // 6, 5 * ringing // 4 - self._walked)
+        self._owed = max(self._burst, wanted // CHUNK * CHUNK)
         self._walked += self._owed
         self._height, self._ideal, self._length = self._digits * LN10, math.inf, math.nan
 
@@ -222,8 +233,17 @@ class Run:
     def _add_panel(self) -> bool:
         """Try ever shorter panels. Return False if real steps must do instead."""
         clock, continuous = self._system.clock, self._system.clock.continuous
+        state = self._state()
+        if self._metric:
+            needed = self._full_digits - idle_digits(self._system, state)
+            self._digits = min(self._digits, max(needed, self._asked[0]))
         frame = self._frame = kinds(self._system)[0](
-            self._system, self._state(), self._digits, self._frame, self._budget
+            self._system,
+            state,
+            self._digits,
+            self._frame,
+            self._budget,
+            self._full_digits - self._digits,
         )
         if isinstance(self.pieces[-1], Arc) and (sequel := frame.sequel()):
             system, state, units = sequel
@@ -295,11 +315,11 @@ class Run:
     def _accept(self, frame: Frame, solved: Solved, length: float, after_failure: bool) -> None:
         joined = self._system.law.remembers and frame.state.before is not None
         added = solved.error + (_JOIN if joined else 0)
-        error = self.pieces[-1].error * (self._caution if len(self.pieces) == 1 else 1)
-        error += self._tolerance(frame.state.w) * added * self._memory
+        earlier = self.pieces[-1].error * (self._caution if len(self.pieces) == 1 else 1)
+        error = earlier + self._tolerance(frame.state.w) * added * self._memory
         solved.arc.error = (error * ball(solved.log_growth).exp()).upper()
         solved.arc.leverage = frame.leverage(solved.arc.end)
-        self.pieces.append(solved.arc)
+        self._append(solved.arc, frame.state, earlier)
         self.has_panels = True
         self._height = solved.spectrum.height
         ideal = length * max(self._factor(frame, solved.spectrum), 0.2)

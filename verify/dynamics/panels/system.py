@@ -17,7 +17,7 @@ from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.model import Horizon, Problem
 from verify.model.integers import IntegerRows
 from verify.model.risk import softmax_size, weights
-from verify.model.symmetry import idle_columns
+from verify.model.symmetry import cancelling_columns, idle_columns
 from verify.numbers import Ball, ball, total
 
 if TYPE_CHECKING:
@@ -45,7 +45,9 @@ class System(Rows):
         """Whether a tick is several updates, each of which sees the result of the last."""
         self.momentum = law.momentum
         self.rate = self.loss.tail.rate if self.loss.tail else Fraction(1)
-        self.idle = idle_columns(problem) if law.divisor == "root" else set()
+        self.silent = cancelling_columns(problem) if law.divisor == "root" else set()
+        """Where the first gradient is exactly 0. With ε = 0, its rounding would be a full step."""
+        self.idle = idle_columns(problem) if self.silent else set()
         self.active = np.setdiff1d(range(self.dimension), list(self.idle))
         self.accumulates = law.divisor == "root" and len(self.active) > 0
         """Whether each coordinate's summed squared gradients are part of the state."""
@@ -141,9 +143,9 @@ class System(Rows):
             return [one / (odds + one) for odds in map(arb.exp, margins)]
         return weights(self.loss, margins, self.group)
 
-    def pulls_and_losses(self, margins: list[Ball]) -> tuple[list[Ball], list[Ball]]:
-        """For a standard loss: the weights, and the loss of each row or softmax."""
-        odds = list(map(arb.exp, map(arb.__neg__, margins)))
+    def pulls_and_losses(self, opposites: list[Ball]) -> tuple[list[Ball], list[Ball]]:
+        """The weights, and the loss of each row or softmax, from −margins and a standard loss."""
+        odds = list(map(arb.exp, opposites))
         if self.loss != LOGISTIC:
             return odds, odds
         one, size = arb(1), self.group

@@ -98,3 +98,21 @@ def exp(a: Pair) -> Pair:
     base = table[0].take(index), table[1].take(index)
     high, low = add(base, multiply(base, rise))
     return np.ldexp(high, power), np.ldexp(low, power)
+
+
+def logistic(tails: Pair, odds: Pair, group: int) -> tuple[Pair, Pair]:
+    """Each tail over 1 plus the odds of its group, and the total odds of each group."""
+    total = odds[0][:, ::group], odds[1][:, ::group]
+    for k in range(1, group):
+        total = add(total, (odds[0][:, k::group], odds[1][:, k::group]))
+    high, low = add(total, (np.ones(1), np.zeros(1)))
+    return divide(tails, (high.repeat(group, 1), low.repeat(group, 1))), total
+
+
+def log1p(a: Pair) -> Pair:
+    """log(1 + a) for a ≥ 0, to about 21 digits."""
+    x, near, one = a[0], np.log1p(a[0]), (np.ones(1), np.zeros(1))
+    ratio = multiply(add(a, one), exp((-near, 0 * near)))
+    series = add(a, multiply(a, (-x / 2, -a[1] / 2)))
+    rest = series[1] + x**3 * (1 / 3 - x * (1 / 4 - x * (1 / 5 - x / 6)))
+    return np.where(x < 1e-4, series[0], near), np.where(x < 1e-4, rest, (ratio[0] - 1) + ratio[1])

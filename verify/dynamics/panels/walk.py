@@ -12,21 +12,17 @@ from verify.dynamics.arrays import Balls, array, floats, matrix
 from verify.dynamics.panels.adagrad import metric
 from verify.dynamics.panels.clock import Moment
 from verify.dynamics.panels.frame import State, size_digits
-from verify.dynamics.panels.normalised import hessians
 from verify.dynamics.panels.pieces import Steps
 from verify.dynamics.panels.system import System
-from verify.dynamics.panels.weights import jacobians, weigh
+from verify.dynamics.panels.tangent import carried
 from verify.errors import Diverged, Inconclusive
 from verify.model import Horizon
-from verify.model.symmetry import cancelling_columns
 from verify.numbers import Ball, ball, balls, precision
 
 BLOW_UP_DIGITS = 1000
 """A run has diverged once w outgrows its start and its step by this many powers of ten."""
 CHUNK = 32
 """The ticks between two stored points."""
-_FLOAT_TICKS = 10**12
-_FLOAT_MARGIN = 1e6
 
 
 class Point(NamedTuple):
@@ -42,6 +38,10 @@ class Point(NamedTuple):
         """From two vectors. The first may go on with the sums."""
         w, squares = whole[: len(before)], whole[len(before) :]
         return cls(time, matrix(w[:, None]), matrix(before[:, None]), tuple(squares))
+
+    def parts(self) -> tuple[Balls, Balls, Balls]:
+        """w, w a tick earlier, and the sums."""
+        return array(self.w.entries()), array(self.before.entries()), array(self.squares)
 
     def whole(self) -> Balls:
         """w, and then the sums."""
@@ -63,9 +63,6 @@ class Stepper:
             w = array(x.mid() for x in balls(system.problem.init))
         sums = np.append(w, 0 * w) if system.accumulates else w
         self.start = Point.of(system.clock.start, sums, w)
-        every = set(range(system.dimension))
-        self._silent = cancelling_columns(system.problem, every) if system.accumulates else set()
-        """Where the first gradient is exactly 0. With ε = 0, its rounding would be a full step."""
 
     def _set_digits(self, digits: int) -> None:
         system, self.digits = self.system, digits
@@ -111,11 +108,11 @@ class Stepper:
                 w, lost = exact, w - exact if lost is None else lost + (w - exact)
             seen = w + (w - point.before) * self._ahead if law.lookahead else w
             column = rows * (seen * self._unit)
-            margins = (column + shifts if system.shifted else column).entries()
+            column = column + shifts if system.shifted else column
             if law.divisor == "loss":
-                pulls, losses = system.pulls_and_losses(margins)
+                pulls, losses = system.pulls_and_losses((-column).entries())
             else:
-                pulls = system.pulls(margins)
+                pulls = system.pulls(column.entries())
             force = pushes * arb_mat(len(pulls), 1, pulls)
             if law.divisor == "loss":
                 force /= (self._mass * arb_mat(len(losses), 1, losses))[0, 0]
@@ -131,7 +128,7 @@ class Stepper:
     def _adapted(self, force: list[Ball], point: Point) -> tuple[arb_mat, tuple[Ball, ...]]:
         """AdaGrad's force, and its new sums."""
         moves, squares, unit = [], [], self._unit
-        for j in self._silent if not point.time else ():
+        for j in self.system.silent if not point.time else ():
             force[j] = arb(0)
         for pull, before in zip(force, point.squares, strict=True):
             pull *= unit
@@ -221,44 +218,17 @@ class Walk:
 
     def _linearised(self, shadow: Point, trail: list[Point]) -> tuple[Point, Ball] | None:
         """The same from the Hessians along the trail, if floats can form them."""
-        system, law, first, last = (
-            self._stepper.system,
-            self._stepper.system.law,
-            trail[0],
-            trail[-1],
-        )
-        if not system.built_in or system.cyclic or system.accumulates or first.time > _FLOAT_TICKS:
-            return None
-        beta, ahead, decay = map(float, (law.momentum, law.lookahead, law.decay))
-        points = floats(np.array([x.entries() for x in (first.before, *(p.w for p in trail[:-1]))]))
-        rows, seen = system.floats(), points[1:] + ahead * np.diff(points, axis=0)
-        if not (np.abs(seen) @ np.abs(rows.T)).max() < _FLOAT_MARGIN:
-            return None
-        margins = seen @ rows.T + floats(system.shifts())
-        times = np.arange(first.time, last.time, dtype=float)
-        steps = float(system.clock.step()) * (law.schedule.at(times, float) + 0 * times)[:, None]
-        if law.normalised:
-            blocks = hessians(system, margins) * steps[:, :, None]
-        else:
-            found = weigh(system, margins, np.log(steps) - margins, np.log(steps))
-            sizes = np.exp(found.logs) * system.counts
-            blocks = jacobians(system, found, sizes, rows, steps, np.zeros(1))
-        with precision(self._stepper.digits):
-            gaps = shadow.w - first.w, shadow.before - first.before
-            gap, before = (floats(array((x / self.error).entries())) for x in gaps)
-            moved = [gap]
-            for block, step in zip(blocks, steps[:, 0], strict=True):
-                move = gap - before
-                before, gap = (
-                    gap,
-                    gap * (1 - step * decay) + beta * move - block @ (gap + ahead * move),
-                )
-                moved.append(gap)
-            if not (longest := float(np.linalg.norm(moved, axis=1).max())) < _FLOAT_MARGIN:
+        stepper, first, last = self._stepper, trail[0], trail[-1]
+        lines = [[*first.before.entries(), *first.squares], *(point.whole() for point in trail)]
+        with precision(stepper.digits):
+            pairs = zip(shadow.parts(), first.parts(), strict=True)
+            gaps = tuple(floats((theirs - ours) / self.error) for theirs, ours in pairs)
+            found = carried(stepper.system, first.time, floats(np.array(lines)), gaps)
+            if found is None:
                 return None
-            w, earlier = (matrix(x[:, None]) * self.error for x in (gap, before))
-            ended = last._replace(w=(last.w + w).mid(), before=(last.before + earlier).mid())
-            return ended, (self.error * longest).upper()
+            pairs = zip(last.parts(), found[0], strict=True)
+            w, before, sums = (array(x.mid() for x in a + b * self.error) for a, b in pairs)
+            return Point.of(last.time, np.append(w, sums), before), (self.error * found[1]).upper()
 
     def period(self) -> int:
         """After how many ticks the latest points come back close to where they were, or else 1."""
