@@ -214,7 +214,7 @@ class Run:
         # Momentum's start dies like β^t at best, and like its root at worst.
         beta, wanted = self._system.momentum, self._walked // 2
         ringing = min(int(self._digits * LN10 / -math.log(beta)), _PATIENCE) if beta else 0
-        if self._walked < 2 * ringing:
+        if self._walked < 3 * ringing:
             wanted = max(self._walked // 6, 5 * ringing // 4 - self._walked)
         self._owed = max(self._burst, wanted // CHUNK * CHUNK)
         self._walked += self._owed
