@@ -1,7 +1,7 @@
 """Test the engine's iterates and reported errors across the update rules.
 
-The data comes from the public strategies, with softmax and non-separable data mixed in. Each problem
-is compared with a plain loop at t = 20,000, and far out with a run that has 12 more digits. The exit
+The data comes from the public strategies, with softmax and non-separable data mixed in. Each is
+compared with a plain loop at t = 20,000, and far out with a run that has 12 more digits. The exit
 status is 1 if any error is understated.
 """
 
@@ -190,10 +190,8 @@ def main() -> int:
     )
     print("|---|---|---|---|---|---|")
     for kind, x in tallies.items():
-        worst = max(x.ratios, default=0)
-        print(
-            f"| {kind} | {x.problems} | {x.on_panels} | {x.refused} | {worst:.2g} | {x.slowest:.1f} |"
-        )
+        counts = f"{x.problems} | {x.on_panels} | {x.refused}"
+        print(f"| {kind} | {counts} | {max(x.ratios, default=0):.2g} | {x.slowest:.1f} |")
     return int(not all(ratio <= 1 for x in tallies.values() for ratio in x.ratios))
 
 
