@@ -30,6 +30,8 @@ from verify.numbers import Ball, ball, balls, norm, precision
 
 _SENSITIVITY = 10
 """The relative change of G's gain for a unit of w, in the units in which errors are counted."""
+_EARLY = 8
+"""The span of s up to which the moves of a first guess matter to G."""
 
 
 def metric(system: System, squares: Balls) -> Balls:
@@ -204,6 +206,12 @@ class AdagradEquations(Equations):
     frame: AdagradFrame
     linear: _Massive
 
+    def guess(self) -> Floats:
+        """Early on, go straight ahead: a drift far from the velocity would give absurd gains."""
+        if self.spans[-1, 0] > _EARLY:
+            return super().guess()
+        return self.spans / self.frame.float_s * self.frame.tangent
+
     def restrict(self, moving: Indices) -> None:
         super().restrict(moving)
         frame, system = self.frame, self.frame.system
@@ -214,6 +222,7 @@ class AdagradEquations(Equations):
         self.log_units = np.append(self.log_units, frame.log_sum_scales - frame.log_tolerance)
         self._sizes, self._sums = floats(frame.metric / frame.least), floats(frame.sums)
         self._epsilon = floats(ball(system.law.epsilon) / frame.metric)
+        self._most_gain = np.expm1(2 * self.spans.clip(max=_EARLY))
         log_step = float(system.clock.step().log())
         log_unit = system.clock.log_rate(self._s)[:, None] - self.log_kappa - log_step
         self._unit, self._gain = np.exp(log_unit), np.exp(log_unit - log_step)
@@ -224,6 +233,9 @@ class AdagradEquations(Equations):
 
     def _linearise(self, blocks: Floats, change: float) -> None:
         count, linear = len(self.moving), self.linear
+        if change > 1:
+            # After so long a step of Newton's, the gains may be negative or far too large.
+            self.values[:, count:] = self.values[:, count:].clip(0, self._most_gain)
         speeds = self._motion() @ self._axes
         moves = speeds * self._unit
         root = _root(moves, self._sums + self.values[:, count:], self._epsilon)

@@ -107,7 +107,8 @@ def solve_panel(frame: Frame, end: Moment, length: float, degree: int, budget: B
     gaps.require_known_curvature(equations, reaches)
     with precision(frame.digits_over(float(equations.spans[-1, 0]))):
         true_length = frame.length_to(end)
-    frame.basis.refine(plan.digits)
+    # A coarse direction moves far, and its rounding must not reach the others.
+    frame.basis.refine(plan.digits + math.ceil(frame.log_skew.max() / LN10))
     with precision(plan.digits):
         residual = kinds(frame.system)[2](equations, true_length, plan)
         residual.use_recurrence(_is_discrete(equations, height, ceiling))

@@ -321,6 +321,11 @@ class Run:
         solved.arc.leverage = frame.leverage(solved.arc.end)
         self._append(solved.arc, frame.state, earlier)
         self.has_panels = True
+        if not self._metric and self._digits < self._asked[0] + 2:
+            # Where many panels would use up the allowance, a digit more is cheaper than a restart.
+            left = self._allowed * self._unit(frame.state.w) - solved.arc.error
+            self._digits += 3 * solved.arc.error > left and 20 * (error - earlier) > left
+            self._full_digits = self._digits
         self._height = solved.spectrum.height
         ideal = length * max(self._factor(frame, solved.spectrum), 0.2)
         # The best length has a trend: it grows away from a turn and shrinks towards one.

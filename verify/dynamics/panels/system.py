@@ -114,7 +114,12 @@ class System(Rows):
         if not (self.accumulates or self.speed_varies):
             return 0
         lost = horizon.extra_digits if self.accumulates else horizon.log10 + 8
-        return 3 + next((tier for tier in (3, 24, 110) if lost <= tier), 210)
+        size = 3
+        if self.accumulates:
+            # Columns of unlike size make both w and the metric's range large.
+            columns = np.abs(self.units[self.counts > 0][:, self.active]).max(axis=0).clip(1e-9)
+            size = max(size, math.ceil(math.log10(columns.max() / columns.min())))
+        return size + next((tier for tier in (3, 24, 110) if lost <= tier), 210)
 
     def mass(self) -> Balls:
         """``counts`` at the current precision."""
