@@ -132,8 +132,8 @@ class Observer:
             excused = m > 1 or not self._under_the_theorem or t.log() < _FAR_OUT * time
             shift = self._margin_shift(level.positive, self._frame.levels[m - 1], deviations)
             # Below the threshold of a divisor, a run may still be caught on a cycle of any size.
-            caught = m == 1 and self._solver.clock.power == 1
-            if excused and not shift < (self._clock(m, t).rsqrt() if caught else 0.5):
+            caught = m == 1 and self._solver.clock.power == 1 and shift > self._clock(m, t).rsqrt()
+            if excused and (caught or not shift < 0.5):
                 return m
         return None
 
