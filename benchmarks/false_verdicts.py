@@ -13,9 +13,10 @@ import sys
 import time
 from collections import Counter
 from functools import cache
+from pathlib import Path
 from typing import NamedTuple
 
-from verify import InputError, Optimizer, Problem
+from verify import Dataset, InputError, Optimizer, Problem, load_rule
 from verify.claims import Case, holds
 from verify.quantities import parse_statement
 
@@ -58,7 +59,13 @@ SETTINGS = [
 ]
 PLAIN = range(len(SETTINGS))
 NGD = {"loss": "exp", "optimizer": "ngd", "step": "1/2"}
+DECLARED = load_rule(f"{Path(__file__).parents[1]}/examples/declared_rule.py:DecayingMomentum")
+# w[0] is the first class's weight on the first feature, which every row that has it raises.
+SOFTMAX = Dataset.multiclass([[1, 0], [0, 1], [-1, -1]], [0, 1, 2], "abc")
 SETTINGS += [
+    Setting({"data": "1,1;1,-2;3,1", "optimizer": DECLARED}, ("w[0]", "(-w[1])", *GAPS)),
+    Setting({"data": SOFTMAX, "schedule": "1/2", "mean": True}, ("w[0]", "margin_gap", *GAPS)),
+    Setting({"data": SOFTMAX, "optimizer": "ngd"}, ("w[0]", "margin_gap", *GAPS)),
     Setting({"data": "1,1;1,-2;3,1", "schedule": "-1/2"}, ("w[0]", "(-w[1])", "margin_gap", *GAPS)),
     Setting({"data": "1,0;1,1", "schedule": "1/2"}, ("w[0]", "w[1]", "exp(w[1])", *GAPS)),
     Setting({"data": "1,0;2,1", "schedule": -1}, ("w[0]", "w[1]", "margin_gap", *GAPS)),

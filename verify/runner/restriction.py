@@ -69,9 +69,9 @@ class Restriction:
         if law and law.normalised and not sample.gain:
             step = step + " where it is" if "step" in self._given else "every step"
             step += " below the stability threshold"
-        elif sample.gain or (law and law.divisor):
+        elif law and law.divisor:
             step = step.removesuffix(" inside the bound")
-        elif "step" in self._given:
+        elif "step" in self._given and not sample.gain:
             step += " where it is inside the bound"
         loss = (
             f"the {sample.loss} loss"
