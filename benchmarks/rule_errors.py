@@ -144,12 +144,14 @@ def examine(problem: Problem, digits: int, tally: Tally, loop: bool = True) -> N
     """Compare as far as the engine goes. A refusal is raised."""
     path, finer = Trajectory(problem, digits), Trajectory(problem, digits + 12)
     found = path.at(STEPS)
-    tally.on_panels += isinstance((path._periodic or path._plain).run.last_read, Arc)
+    follower = path._periodic or path._plain
+    follower.read(Horizon(STEPS))
+    tally.on_panels += isinstance(follower.run.last_read, Arc)
     if loop:
         # The loop must also be finer than an error that happens to be far below the one asked for.
         with precision(20):
             needed = 40 - int(float(ball(found.error).log()) / 2.3)
-        others = plain_loop(problem, needed + (path._periodic or path._plain)._step_guard)
+        others = plain_loop(problem, needed + follower._step_guard)
         with precision(needed + 20):
             tally.ratios.append(float(distance(found.w, others) / ball(found.error)))
     far = [t for t in map(Horizon.parse, HORIZONS) if t <= path.reach]

@@ -9,7 +9,7 @@ import mpmath
 import pytest
 from flint import arb_mat
 
-from verify import Dataset, Optimizer, Problem, check, dynamics, geometry, iterate, load
+from verify import Dataset, Horizon, Optimizer, Problem, check, dynamics, geometry, iterate, load
 from verify.dynamics import trajectory
 from verify.dynamics.panels.arc import Arc
 from verify.dynamics.panels.run import Run
@@ -64,12 +64,12 @@ def test_an_engine_that_returns_the_prediction(monkeypatch):
             super().__init__(problem, digits)
             self.path = Prediction(problem, geometry.solve(problem.data)).ansatz()
 
-        def _read(self, t, places=0):
+        def read(self, t, places=0):
             if t.log10 < 2:
-                return super()._read(t)
+                return super().read(t)
             with precision(60 + t.extra_digits):
                 w = tuple(to_mpf(ball(x.at(t))) for x in self.path)
-            return dynamics.Iterate(t, w, mpmath.mpf("1e-31"))
+            return dynamics.Iterate(t, w, mpmath.mpf("1e-31")), ()
 
     monkeypatch.setattr(trajectory, "_Follower", Impostor)
     assert_engine_is_caught()
@@ -80,6 +80,8 @@ RUNS = {
     **{name: Problem(ROWS, step="1/20", optimizer=name) for name in far_reaching()},
     "softmax": Problem(Dataset.multiclass([(1, 0), (1, 1), (-1, 1)], [0, 0, 1], "abc")),
     "custom": Problem(ROWS, "log(1+exp(-u))+exp(-u^2)/4"),
+    "schedule": Problem(ROWS, step="1/20", schedule="-1/2", weights="1,2,3"),
+    "decay": Problem(ROWS, step="1/20", weight_decay="1e-6"),
 }
 
 
@@ -95,6 +97,12 @@ RUNS = {
         ("cyclic-sgd", {"data": "1,1;3,1;1,-2"}),
         ("softmax", {"loss": "exp"}),
         ("custom", {"loss": "logistic"}),
+        ("schedule", {"schedule": "-0.5000001"}),
+        ("schedule", {"weights": "1,2,3.0000001"}),
+        ("decay", {"weight_decay": "1.000001e-6"}),
+        ("nesterov", {"optimizer": "heavy-ball"}),
+        ("ngd", {"optimizer": "unit-gradient"}),
+        ("adagrad", {"optimizer": Optimizer("adagrad", epsilon="1e-7")}),
     ],
     ids=str,
 )
@@ -114,11 +122,13 @@ def test_panels_that_go_astray_only_far_out(name, t, monkeypatch):
     def astray(arc, moment):
         w, error = real(arc, moment)
         with precision(arc.digits):
-            w[0] += 1e-9 if moment.log() > 100 else 0
+            # Normalised descent has the same steps wherever it is along ŵ = (1, 0).
+            w[int(RUNS[name].law.normalised)] += 1e-9 if moment.log() > 100 else 0
         return w, error
 
     monkeypatch.setattr(Arc, "at", astray)
     path = dynamics.Trajectory(RUNS[name])
+    t = min(Horizon.parse(t), path.reach)
     path.at("1e6")
     with pytest.raises(InternalFault, match="breaks the recurrence"):
         path.at(t)
@@ -193,9 +203,9 @@ def test_a_float_rule_that_stalls_late(monkeypatch):
 def change_constants(monkeypatch, change):
     real = geometry.constants
 
-    def changed(solved, step, digits):
+    def changed(solved, step, digits, *more, **named):
         with precision(digits + 20):
-            return change(solved, real(solved, step, digits))
+            return change(solved, real(solved, step, digits, *more, **named))
 
     monkeypatch.setattr(geometry, "constants", changed)
 

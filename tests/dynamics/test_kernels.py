@@ -40,6 +40,9 @@ def test_two_floats_give_24_digits():
         assert np.abs(floats(exact(found) / expected - 1)).max() < 1e-24
         ratio = exact(twofold.divide(twofold.of(left), twofold.of(right)))
         assert np.abs(floats(ratio * right / left - 1)).max() < 1e-30
+        odds = np.exp(10 * left)
+        logs = exact(twofold.log1p(twofold.of(odds)))
+        assert np.abs(floats(logs / np.log1p(odds) - 1)).max() < 1e-20
 
 
 @pytest.mark.parametrize("directions", [3, 40], ids=["dense", "iterative"])

@@ -6,6 +6,7 @@ a clock. So a problem gets the same answer, or the same refusal, on every machin
 
 from verify.dynamics.panels.system import System
 from verify.errors import Inconclusive
+from verify.optimisers.recurrence import Law
 
 _STEP_WORK = 4e6
 _PANEL_WORK = 1e8
@@ -14,6 +15,18 @@ _ILL_CONDITIONED_PANELS = 40
 
 def _slowdown(digits: int) -> float:
     return 1 + float((digits / 120) ** 1.5)
+
+
+def _cause(law: Law) -> str:
+    """What keeps the iterates of this rule from becoming smooth."""
+    if law.schedule.grows:
+        return " A step that grows is past the stability threshold, for a time or for good."
+    if law.normalised:
+        return (
+            " They have settled on no stable point or short cycle, as happens near the stability "
+            "threshold and in the chaos beyond it. `verify analyze` gives the threshold."
+        )
+    return " With this decay, the step may be past the stability threshold." if law.decay else ""
 
 
 class Budget:
@@ -41,7 +54,8 @@ class Budget:
         if self._step_work + count * cost > self._step_limit and not near:
             raise Inconclusive(
                 f"the iterates still oscillate or turn sharply after {self._steps} real steps, "
-                "the limit for data of this size. Use a smaller step or an earlier horizon."
+                f"the limit for data of this size.{_cause(self._system.law)} Use a smaller step or "
+                "an earlier horizon."
             )
         self._steps += count
         self._step_work += count * cost

@@ -92,8 +92,10 @@ class Frame:
                 self._weigh()
             if not system.built_in and not self.stays_frozen(self.log_weights[None]):
                 self.frozen = 0
-            if last and system.law.decay:
-                self._rest(last)
+            if system.law.decay:
+                # Real steps that come back to the same point may be going round a cycle.
+                if last and state.before is None:
+                    self._rest(last)
             elif last and self.s - last.s > 5 and not system.law.normalised:
                 self._freeze(state.w - last.state.w)
             self.live = self.basis.nonzero[:, self.frozen :].any(axis=1) & (system.counts > 0)
