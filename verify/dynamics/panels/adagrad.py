@@ -62,7 +62,9 @@ class MetricError:
         if before is None:
             return error
         with precision(self._digits + 20):
-            change = max(x.upper() for x in np.abs(1 - before / metric(self._system, squares)))
+            change: Ball = max(
+                x.upper() for x in np.abs(1 - before / metric(self._system, squares))
+            )
             return earlier + error * (_SENSITIVITY * change + arb(10) ** (digits - self._digits))
 
     def total(self, index: int, whole: Balls, error: Ball) -> Ball:
@@ -139,7 +141,7 @@ class AdagradFrame(Frame):
             rough = [Fraction(f"{speed:.3e}") for speed in speeds]
             # A stiff row that is on its way to its slope is left to find it.
             chosen = [
-                held[k] if abs(x - held.get(k, math.inf)) < 0.1 else x for k, x in enumerate(rough)
+                held[k] if k in held and abs(x - held[k]) < 0.1 else x for k, x in enumerate(rough)
             ]
             self.slopes = tuple(enumerate(chosen))[self.frozen :]
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from verify.dynamics.arrays import Floats, floats
-from verify.dynamics.panels.normalised import hessians
+from verify.dynamics.panels.shares import hessians
 from verify.dynamics.panels.system import System
 from verify.dynamics.panels.weights import jacobians, weigh
 

@@ -226,8 +226,8 @@ class Walk:
             found = carried(stepper.system, first.time, floats(np.array(lines)), gaps)
             if found is None:
                 return None
-            pairs = zip(last.parts(), found[0], strict=True)
-            w, before, sums = (array(x.mid() for x in a + b * self.error) for a, b in pairs)
+            ends = zip(last.parts(), found[0], strict=True)
+            w, before, sums = (array(x.mid() for x in a + b * self.error) for a, b in ends)
             return Point.of(last.time, np.append(w, sums), before), (self.error * found[1]).upper()
 
     def period(self) -> int:
