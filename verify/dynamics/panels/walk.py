@@ -227,7 +227,7 @@ class Walk:
             if found is None:
                 return None
             ends = zip(last.parts(), found[0], strict=True)
-            w, before, sums = (array(x.mid() for x in a + b * self.error) for a, b in ends)
+            w, before, sums = (array(x.mid() for x in a + array(b) * self.error) for a, b in ends)
             return Point.of(last.time, np.append(w, sums), before), (self.error * found[1]).upper()
 
     def period(self) -> int:
