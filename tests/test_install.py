@@ -45,10 +45,13 @@ def test_check_runs_outside_the_checkout(source, tmp_path):
     subprocess.run([*install, source(tmp_path)], check=True)
     # -S skips the path files through which an editable install would lead back to the checkout.
     environment = {"PYTHONPATH": ":".join([str(target), *site.getsitepackages()])}
-    check = ["check", "rate-loss", "--data", "iris", "--json"]
-    printed = subprocess.check_output(
-        [sys.executable, "-S", target / "bin" / "verify", *check], cwd=tmp_path, env=environment
-    )
-    assert json.loads(printed)["claims"][0]["verdict"] == "certified"
+
+    def verdicts(*words):
+        command = [sys.executable, "-S", target / "bin" / "verify", "check", *words, "--json"]
+        printed = subprocess.check_output(command, cwd=tmp_path, env=environment)
+        return [claim["verdict"] for claim in json.loads(printed)["claims"]]
+
+    assert verdicts("rate-loss", "--data", "iris") == ["certified"]
+    assert verdicts("later:normalised-stability", "--examples", "0") == ["supported"]
     assert (tmp_path / "reports" / "index.html").exists()
     assert development(target / "verify" / "theorems") == development(ROOT / "theorems") != {}

@@ -13,6 +13,7 @@ from verify.papers.later.limits import tends_to
 from verify.papers.later.metrics import svm_in
 from verify.papers.later.normalised import threshold
 from verify.papers.later.patterns import is_sparse
+from verify.papers.later.runs import under
 
 
 @pytest.mark.parametrize("k", [1, 2, 7])
@@ -53,3 +54,16 @@ def test_a_step_past_the_threshold_is_outside_the_margin_rate():
     problem = Problem("1,1;1,-2", "exp", "6/5", optimizer="ngd")
     (claim,) = verify.check("normalised-margin-rate", problem, profiles=False).claims
     assert (claim.verdict, claim.skipped) == ("inapplicable", {"short-normalised-step": 1})
+
+
+@pytest.mark.parametrize("name", ["weight-decay-path", "margin-eventually-increases"])
+def test_a_miss_is_no_finding_while_a_deeper_level_still_pulls(name):
+    """The second row acts as a copy of the first until log t is near ‖ŵ_2‖² = 1e24."""
+    (claim,) = verify.check(name, Problem("1,0;1,1e-12"), profiles=False).claims
+    assert claim.verdict == "inconclusive"
+
+
+@pytest.mark.parametrize("rule", ["normalized", "sgd"])
+def test_the_given_rule_does_not_swallow_the_claims_schedule(rule):
+    run = under(Case(Problem("1,0;1,1", optimizer=rule)), "gd", schedule=Fraction(-1, 2))
+    assert (run.problem.rule.name, run.problem.schedule) == ("gd", Fraction(-1, 2))

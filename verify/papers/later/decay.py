@@ -15,7 +15,7 @@ from verify.linalg import column
 from verify.model import Horizon, Problem
 from verify.model.risk import softmax_size, weights
 from verify.numbers import Ball, ball, norm, precision, rounded_up, significant, whole_digits
-from verify.papers.later.limits import slowest_rate
+from verify.papers.later.limits import has_had_time, slowest_rate
 
 Clocks: TypeAlias = Callable[[Ball, int], Sequence[Ball]]
 """From log(1/λ) and the depth, the factor of each ŵ_m."""
@@ -107,7 +107,7 @@ def _level(case: Case, m: int, clocks: Clocks) -> Evidence | None:
     if negligible or (2 * late < early and 10 * in_margins < 1):
         return supported(f"level {m} is within {rounded_up(late, 2)} of the expansion", **reach)
     figures = f"level {m} misses by {significant(early, 3)} and then {significant(late, 3)}"
-    if 10 * late > 9 * early:
+    if 10 * late > 9 * early and has_had_time(case, first, _RELAXATIONS, m):
         return contradicted(f"{figures}, at {span}", **reach)
     return inconclusive(f"{figures}, which is too early to tell", **reach)
 

@@ -11,7 +11,7 @@ from verify.model import Horizon
 from verify.numbers import Ball, Real, ball, balls, dot, norm, precision
 from verify.papers.soudry2018.other_rules import points_along
 
-__all__ = ["margins_end_at", "points_along", "slowest_rate", "tends_to"]
+__all__ = ["has_had_time", "margins_end_at", "points_along", "slowest_rate", "tends_to"]
 
 RELAXATIONS = 10**6
 """A transient falls like exp(−ρ·s), but only linearly while it is large. So ρ·s must be this."""
@@ -33,6 +33,16 @@ def slowest_rate(case: Case, m: int = 1) -> Ball:
         return least if level.theta is None else least.min(ball(level.theta - 1))
 
 
+def has_had_time(case: Case, clock: Real, relaxations: int, m: int = 1) -> bool:
+    """Whether level m should be near its limit when its own clock reads this.
+
+    Besides the transients, the rows of a deeper level k pull on it with a weight of ‖ŵ_k‖²/clock.
+    """
+    deeper = (dot(level.w_hat, level.w_hat) for level in case.geometry.levels[m:])
+    pull = max(1, case.data.integers.longest_squared * max(deeper, default=0))
+    return bool(slowest_rate(case, m) * ball(clock) > relaxations * ball(pull))
+
+
 def tends_to(
     run: Case,
     quantity: OfTime,
@@ -52,7 +62,7 @@ def tends_to(
         if not found.verdict.fails:
             return found
         at_rest = 10**6 * estimate.rad() < abs(estimate).max(arb(1))
-        if at_rest and slowest_rate(run) * least_margin(run.data, run.w(times[0])) > RELAXATIONS:
+        if at_rest and has_had_time(run, least_margin(run.data, run.w(times[0])), RELAXATIONS):
             return found
     return inconclusive(f"t = {times[1]} is too early to tell whether {statement}", span=span)
 
