@@ -122,7 +122,7 @@ class _Follower:
     def __init__(self, problem: Problem, digits: int, period: int = 1) -> None:
         self._problem, self._period, system = problem, period, System(problem, period)
         self.system, self._digits, self._budget = system, digits, Budget(system, digits)
-        self._guard = max(4, 3 + math.ceil(-math.log10(1 - system.momentum)))
+        self._guard = 4 + math.ceil(-math.log10(1 - system.momentum))
         self._guard += CAUTION * (
             not system.loss.convex or (system.cyclic and not system.contracts)
         )

@@ -19,13 +19,12 @@ def cancelling_columns(problem: Problem, fixed: set[int] | None = None) -> set[i
     fixed = set(range(data.dimension)) if fixed is None else fixed
     free, offset = sorted(set(range(data.dimension)) - fixed), [j for j in fixed if start[j]]
     names: dict[object, int] = {}
-    margins = [
-        names.setdefault(
-            (*map(row.__getitem__, free), sum((row[j] * start[j] for j in offset), shift)),
-            len(names),
-        )
-        for row, shift in zip(data.rows, data.row_shifts, strict=True)
-    ]
+    margins = []
+    for row, shift in zip(data.rows, data.row_shifts, strict=True):
+        # Integers hash much faster than fractions.
+        moving = (row[j].as_integer_ratio() for j in free)
+        held = sum((row[j] * start[j] for j in offset), shift)
+        margins.append(names.setdefault((*moving, held), len(names)))
     alike: dict[object, list[int]] = defaultdict(list)
     for n, margin in enumerate(margins):
         first = n - n % group

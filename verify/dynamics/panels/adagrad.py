@@ -30,6 +30,8 @@ from verify.numbers import Ball, ball, balls, norm, precision
 
 _SENSITIVITY = 10
 """The relative change of G's gain for a unit of w, in the units in which errors are counted."""
+_WORTH_A_SEQUEL = 300
+"""Before this s, a few more panels cost less than an exact basis of rescaled rows."""
 _EARLY = 8
 """The span of s up to which the moves of a first guess matter to G."""
 
@@ -128,6 +130,7 @@ class AdagradFrame(Frame):
             self._settles = 2 * float((size / system.clock.step()).log()) + 5
         # The squared moves that remain add up to the loss that remains, which falls as size²/t.
         self._settles += 2 * self.basis.log_spread + self.log_sum_scales.max() - self.log_tolerance
+        self._settles = max(self._settles, _WORTH_A_SEQUEL)
 
     def _log_time(self) -> Ball:
         return super()._log_time() - ball(self.least).log()

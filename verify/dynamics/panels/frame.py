@@ -222,7 +222,8 @@ class Frame:
     def _choose_drift(self) -> None:
         """A row that holds a stiff direction has a margin that is level, or keeps up with s."""
         system = self.system
-        stiff = np.flatnonzero(self._log_stiffness() + math.log(self.float_s) > math.log(4))
+        least = math.log(4 * (1 - system.momentum)) - math.log(self.float_s)
+        stiff = np.flatnonzero(self._log_stiffness() > least)
         self.stiff = stiff[stiff >= self.frozen]
         """The directions that settle in much less than the time so far."""
         self.slopes: Slopes = ()

@@ -215,7 +215,7 @@ class Run:
         beta, wanted = self._system.momentum, self._walked // 2
         ringing = min(int(self._digits * LN10 / -math.log(beta)), _PATIENCE) if beta else 0
         if self._walked < 3 * ringing:
-            wanted = max(self._walked // 6, 5 * ringing // 4 - self._walked)
+            wanted = max(self._walked // 6, 8 * ringing // 5 - self._walked)
         self._owed = max(self._burst, wanted // CHUNK * CHUNK)
         self._walked += self._owed
         self._height, self._ideal, self._length = self._digits * LN10, math.inf, math.nan
@@ -252,7 +252,9 @@ class Run:
             return True
         tick = math.exp(clock.log_rate(frame.float_s))
         if math.isnan(self._length):
-            ahead = tick * self._walked * (40 if frame.basis.rank <= _LOW_RANK else 8)
+            # With momentum, a short panel can mimic the ringing, which makes it ill-conditioned.
+            times = 40 if frame.basis.rank <= _LOW_RANK else 8 * (1 + self._system.momentum)
+            ahead = tick * self._walked * times
             self._length = math.log1p((ahead if clock.power else math.log1p(ahead)) / frame.float_s)
         length, failed = min(self._length, frame.longest()), math.inf
         quiet = self._height <= 0 and length == self._length
