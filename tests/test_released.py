@@ -1,6 +1,7 @@
 """What was released keeps working. ``stored/released.json`` lists it, and may only grow.
 
-At a release, ``python tests/test_released.py`` adds what is new.
+At a release, ``python tests/test_released.py`` adds what is new, and of the members of a class
+only those that the reference lists.
 """
 
 import contextlib
@@ -8,6 +9,7 @@ import dataclasses
 import importlib
 import inspect
 import json
+import re
 import tempfile
 from pathlib import Path
 
@@ -114,7 +116,7 @@ def json_keys():
 
 
 def claim_ids():
-    return (claim.id for claim in verify.built_in_claims())
+    return (claim.id for claim in verify.built_in_claims("all"))
 
 
 SURFACE = (python_names, options, json_keys, claim_ids)
@@ -125,7 +127,16 @@ def test_nothing_released_is_gone(part):
     assert set(json.loads(RELEASED.read_text())[part.__name__]) - set(part()) == set()
 
 
+def is_promised(name):
+    reference = (Path(__file__).parents[1] / "docs" / "reference.md").read_text(encoding="utf-8")
+    member = re.match(r"[a-z_.]+\.([A-Z]\w*)\.(\w+)", name)
+    return not member or re.search(r"(?m)^\| `{}` \|.*`{}`".format(*member.groups()), reference)
+
+
 if __name__ == "__main__":
     before = json.loads(RELEASED.read_text())
-    after = {part.__name__: sorted({*before.get(part.__name__, ()), *part()}) for part in SURFACE}
+    after = {
+        part.__name__: sorted({*before[part.__name__], *filter(is_promised, part())})
+        for part in SURFACE
+    }
     RELEASED.write_text(json.dumps(after, indent=0, ensure_ascii=False) + "\n")
