@@ -67,3 +67,9 @@ def test_a_miss_is_no_finding_while_a_deeper_level_still_pulls(name):
 def test_the_given_rule_does_not_swallow_the_claims_schedule(rule):
     run = under(Case(Problem("1,0;1,1", optimizer=rule)), "gd", schedule=Fraction(-1, 2))
     assert (run.problem.rule.name, run.problem.schedule) == ("gd", Fraction(-1, 2))
+
+
+def test_a_small_error_that_changes_its_sign_is_no_finding():
+    problem = Problem("1/2,0,0;1/2,1,0;1/2,1,2", step="1/5", weight_decay="1/1000")
+    (claim,) = verify.check("weight-decay-path", problem, profiles=False).claims
+    assert claim.verdict == "inconclusive"

@@ -107,7 +107,10 @@ def _level(case: Case, m: int, clocks: Clocks) -> Evidence | None:
     if negligible or (2 * late < early and 10 * in_margins < 1):
         return supported(f"level {m} is within {rounded_up(late, 2)} of the expansion", **reach)
     figures = f"level {m} misses by {significant(early, 3)} and then {significant(late, 3)}"
-    if 10 * late > 9 * early and has_had_time(case, first, _RELAXATIONS, m):
+    # The next term may change its sign, and so need not fall. Given time, it moves a margin by
+    # about log σ_m/(ρ·σ_m) at most, which is under 1/10 at the later σ_m.
+    unexplained = 10 * in_margins > 1 and has_had_time(case, first, _RELAXATIONS, m)
+    if unexplained and 10 * late > 9 * early:
         return contradicted(f"{figures}, at {span}", **reach)
     return inconclusive(f"{figures}, which is too early to tell", **reach)
 
