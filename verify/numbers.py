@@ -237,7 +237,7 @@ def rounded_up(value: Any, digits: int = 3) -> str:
         if not top.is_finite() or top.is_zero():
             return "0" if top.is_zero() else "inf"
         shift = _decade(top) - digits + 1
-    if shift < -(10**6):
+    if shift < -(10**12):
         return "1e-999000"  # Still a bound, and one without a hundred digits in its exponent.
     with precision(digits + 20 + len(str(abs(shift)))):
         mantissa = integer((top / arb(10) ** shift).upper().ceil())

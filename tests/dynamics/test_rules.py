@@ -98,6 +98,11 @@ def test_weight_decay_rests_at_lamberts_function(distance):
         assert distance(found.w, [mpmath.lambertw(mpmath.mpf(10) ** 40).real]) <= found.error
 
 
+def test_the_default_step_is_stable_under_a_large_decay():
+    assert Problem(PAIR, weight_decay=100).step == Fraction(1, 200)
+    assert Problem(PAIR, weight_decay="1e-3").step == Problem(PAIR).step
+
+
 def test_adagrad_keeps_a_coordinate_whose_first_gradient_cancels(distance):
     # With ε = 0, a first gradient of one rounding error would be a full step.
     found = Trajectory(Problem("1,0.1;1,0.2;1,-0.3", step="1/10", optimizer=EXACT_ADAGRAD)).at(1)
@@ -120,8 +125,17 @@ def test_adagrad_on_columns_of_unlike_size(distance):
         (Problem(TANGLED, step="1/1000", schedule=1), FAR, "A step that grows"),
         # These steps come back to the same point every second time, which is not a fixed point.
         (Problem(PAIR, step="1/10", weight_decay=19), FAR, "With this decay"),
+        (Problem(PAIR, step=1, weight_decay=100), FAR, "decay alone overshoots"),
     ],
-    ids=["chaos", "unstable point", "at the threshold", "reach", "growing step", "decay's cycle"],
+    ids=[
+        "chaos",
+        "unstable point",
+        "at the threshold",
+        "reach",
+        "growing step",
+        "decay's cycle",
+        "decay",
+    ],
 )
 def test_refusals_name_the_cause(problem, t, cause):
     with pytest.raises(Inconclusive, match=cause):

@@ -125,6 +125,13 @@ def test_the_reference_values_are_met_with_no_option(case, capsys):
         assert max(gaps) < 1e-30
 
 
+def test_a_transient_of_1e86_is_not_called_divergence():
+    problem = Problem("1,0;1,1", step=1, optimizer="sgd", schedule=-1, weight_decay=300)
+    found = iterate(problem, 400)[0]
+    with mpmath.workdps(200):
+        assert miss(found, plain_loop(problem, 400)) < 1e-30
+
+
 def test_chaos_is_met_with_more_digits():
     rough, _ = check(CHAOTIC, 300, digits=200)
     assert rough.error > 0.01

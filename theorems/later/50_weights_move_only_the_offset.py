@@ -55,7 +55,8 @@ def margins_follow(run, factor=1):
 @on(weighted)
 def the_direction_is_that_of_the_unweighted_svm(run):
     bare = Case(Problem(run.data.rows))
-    return points_along(run.w, bare.geometry.w_hat, "the unweighted SVM")
+    rows = " of the rows as the temperatures scale them" * bool(run.data.temperatures)
+    return points_along(run.w, bare.geometry.w_hat, f"the unweighted SVM{rows}")
 
 
 @claim.check

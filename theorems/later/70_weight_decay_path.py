@@ -1,7 +1,8 @@
 r"""Weight decay ends at a point with an iterated Lambert expansion.
 
-With weight decay $\lambda$, descent converges to the minimiser $w_\lambda$ of
-$\mathcal{L}(w) + \lambda \|w\|^2 / 2$, from every start. Let $W$ be Lambert's function,
+Take weight decay $\lambda$ and a step with $\eta (\lambda + L) < 2$, where $L$ bounds the loss's
+curvature along the run. Then descent converges to the minimiser $w_\lambda$ of
+$\mathcal{L}(w) + \lambda \|w\|^2 / 2$. Let $W$ be Lambert's function,
 $\sigma_1 = W(1 / \lambda)$ and $\sigma_{m + 1} = W(\sigma_m)$. As $\lambda \to 0$,
 
 $$w_\lambda = \hat w_1 \sigma_1 + \hat w_2 \sigma_2 + \dots + \tilde w + o(1),$$

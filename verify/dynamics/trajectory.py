@@ -16,7 +16,7 @@ from verify.dynamics.panels.run import CAUTION, Oscillates, Run, TooCoarse
 from verify.dynamics.panels.system import System
 from verify.errors import Inconclusive, InputError
 from verify.model import Horizon, Problem
-from verify.numbers import Ball, ball, precision, to_mpf
+from verify.numbers import Ball, ball, precision, short, to_mpf
 
 MAX_GUARD_DIGITS = 1000
 """The most extra digits that the engine spends on a path that magnifies its errors."""
@@ -99,6 +99,15 @@ class Trajectory:
             if self._periodic is None:
                 self._periodic = _Follower(self.problem, self.digits, ringing.period)
             return self._periodic.at(horizon)
+        except Inconclusive:
+            law = self._plain.system.law
+            product = self.problem.step * law.decay
+            if law.schedule or law.continuous or product <= 2 * (1 + law.momentum):
+                raise
+            raise Inconclusive(
+                f"the step times the weight decay is {short(product, 6, longest=20)}, so the "
+                "decay alone overshoots more at each step. Use a smaller step."
+            ) from None
 
     def pieces(self, until: Horizon | int | str) -> list[Steps | Panel]:
         """The path from step 0 to ``until`` or beyond, for descent and its momentum rules."""

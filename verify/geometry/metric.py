@@ -40,6 +40,10 @@ def metric_levels(data: Dataset, metric: tuple[Ball, ...], digits: int) -> Metri
     """Enclose the levels of separable data, at the current precision."""
     used = [any(column) for column in zip(*data.rows, strict=True)]
     sizes = [x if moves else arb(1) for x, moves in zip(metric, used, strict=True)]
+    if any(x.mid().is_zero() for x in sizes):
+        raise Inconclusive(
+            "a coordinate never has a gradient, so with ε = 0 the metric is singular"
+        )
     if not all(x.rad() < x.mid() / 1000 for x in sizes):
         raise Inconclusive("the metric has not settled within reach")
     scales = tuple(rational(significant(x.mid().rsqrt(), digits)) for x in sizes)

@@ -11,7 +11,7 @@ from flint import fmpq_mat
 
 from verify.errors import InputError
 from verify.model.integers import IntegerRows
-from verify.numbers import Vector, abbreviated, rational_text, vector
+from verify.numbers import Vector, abbreviated, rational_text, short, vector
 
 T = TypeVar("T")
 Numbers: TypeAlias = str | Iterable[object] | None
@@ -221,7 +221,8 @@ class Dataset:
         lists = {"weights": self.weights, "shifts": self.shifts}
         lists["temperatures"] = self.temperatures if self.name else ()
         parts = [
-            f"{name} {abbreviated(','.join(map(rational_text, values[:12])), 20)}"
+            f"{name} {','.join(short(x, 6, longest=9) for x in values[:6])}"
+            + ",…" * (len(values) > 6)
             for name, values in lists.items()
             if values
         ]

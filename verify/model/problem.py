@@ -16,6 +16,7 @@ from verify.numbers import (
     Real,
     Vector,
     abbreviated,
+    ball,
     precision,
     product,
     rational,
@@ -92,6 +93,9 @@ class Problem:
         power, decay = rational(schedule), rational(weight_decay)
         if decay < 0:
             raise InputError("the weight decay must not be negative.")
+        if step is None and 2 * self.step * decay > 1:
+            with precision(30):
+                self.__dict__["step"] = steps.simple_step_below(ball(1 / (2 * decay)) * 1.0000001)
         if (power or decay) and not has_update(self.rule):
             raise InputError(
                 f"{self.rule} has a loop of its own, which a schedule and weight decay cannot "

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from verify.numbers import abbreviated, rational_text
 from verify.optimisers.protocols import Array, Oracle, State, StepSizes
 from verify.optimisers.recurrence import Law
 from verify.optimisers.rule import Rule
@@ -15,6 +16,9 @@ class Adagrad(Rule):
     """w ← w − η∇𝓛/(√G + ε), where G sums the squares of all gradients so far."""
 
     epsilon: Fraction
+
+    def __str__(self) -> str:
+        return f"adagrad with epsilon {abbreviated(rational_text(self.epsilon))}"
 
     @property
     def recurrence(self) -> Law:

@@ -30,7 +30,7 @@ _HEADER = Template('''\
 
 BREAKS = $breaks
 FINDING = $finding
-ROWS = $rows  # Each row is y*x, and the loss is the sum over the rows.
+ROWS = $rows  # Each row is y*x, and has a term of its own in the loss.
 LOSS = $loss
 STEP = $step
 INIT = $init

@@ -13,6 +13,7 @@ from flint import arb, arb_mat
 from verify.dynamics.arrays import Balls, array, entries
 from verify.dynamics.panels.clock import LN10, Clock
 from verify.dynamics.panels.rows import Rows
+from verify.errors import Inconclusive
 from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.model import Horizon, Problem
 from verify.model.integers import IntegerRows
@@ -96,6 +97,8 @@ class System(Rows):
             tally = list(merged.items())
         # A row with a count of zero has no pull, and only gives a direction in which w can move.
         if not any(any(row[0]) for row in rows):
+            if law.normalised:
+                raise Inconclusive(f"every row is 0, so {self.problem.rule} has no direction.")
             tally = [(((1,) * self.dimension, 1, 0), 0)] * len(tally)
         spare = [tuple(IntegerRows.of([start]).entries)] if law.decay and any(start) else []
         if self.accumulates:

@@ -140,7 +140,9 @@ class PreciseRun:
         if not (x.is_finite() or problem.rule.built_in):
             raise NeedsFloats(f"at step {self._t} {problem.rule} gave no finite number.")
         scale = 1 + problem.step * (1 + problem.data.largest_entry) + sum(map(abs, problem.init))
-        if not abs(x) < BLOW_UP * ball(scale):
+        if not x.is_finite():
+            raise _TooCoarse("a step lost every digit")
+        if abs(x) > BLOW_UP * ball(scale):
             raise Diverged(
                 f"{problem.rule} diverges: by step {self._t} the iterates had grown by a factor "
                 "of 1e150. Use a smaller step."
