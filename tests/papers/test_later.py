@@ -47,7 +47,7 @@ def test_a_miss_is_no_finding_while_a_slack_row_still_pulls(excess, verdict):
 def test_a_claim_runs_its_own_rule_on_plain_data_and_says_so():
     (claim,) = verify.check("adagrad-weighted-svm", Problem("1,3"), profiles=False).claims
     assert claim.verdict == "supported"
-    assert "under adagrad, step 1/5: " in claim.summary
+    assert "under adagrad with epsilon 1/100000000, step 1/5: " in claim.summary
 
 
 def test_a_step_past_the_threshold_is_outside_the_margin_rate():
