@@ -6,8 +6,8 @@ from fractions import Fraction
 import pytest
 from flint import arb, fmpq_mat
 
+from verify.linalg import largest_eigenvalue
 from verify.model import Dataset, Problem
-from verify.model.steps import largest_eigenvalue
 from verify.numbers import precision, to_fmpq
 
 

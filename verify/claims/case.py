@@ -117,7 +117,7 @@ class Case:
         """An expression of the statement language, such as ``"margin_gap"``, at w(t)."""
         parsed, t = parse_expression(expression), Horizon.parse(t)
         digits = _working_digits(self)
-        return evaluate(parsed, self.problem, lambda: self.geometry, self.w(t), t, digits)
+        return evaluate(parsed, self.problem, lambda: self.geometry, self.w(t), t, digits, self.w)
 
     def variant(self, *, digits: int | None = None, **changes: Any) -> "Case":
         """Another run to compare with: more ``digits``, or the changes of ``Problem.replace``."""

@@ -5,7 +5,9 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import TypedDict, Unpack
 
+from verify.claims.approach import Approach
 from verify.errors import InputError
+from verify.model import Horizon
 from verify.numbers import Order, Real, compare, significant
 from verify.records.verdicts import Basis, Verdict, weakest, weakest_basis
 
@@ -41,6 +43,10 @@ class Evidence:
     """What the verdict rests on. The tool that reached it says so; a claim file cannot."""
     left_open: bool = False
     """Whether an ``inapplicable`` finding was meant to decide a part, and so cannot be skipped."""
+    approach: Approach | None = field(default=None, compare=False)
+    """How close an inequality that held came to failing."""
+    at: Horizon | None = None
+    """A step at which a statement about every t fails."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "trusts", lemma_names(self.trusts))

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
+from verify.claims.always import at_every_step
 from verify.claims.case import Case
 from verify.claims.deciding import Answer, Question, decide, exceeds
 from verify.claims.evidence import Evidence, certified, earned, inapplicable, inconclusive, refuted
@@ -37,6 +38,8 @@ def holds(
     contradicted
     """
     parsed = parse_statement(statement, quantities)
+    if parsed.start is not None:
+        return at_every_step(case, parsed, rigorous, lambda late: holds(case, late))
 
     def formally(witness: Witness) -> Evidence:
         answer = decide(parsed, witness.expand, witness.leading_coefficient)

@@ -23,7 +23,7 @@ from verify.prediction.expansion import Expansion, Proviso
 from verify.prediction.prediction import Prediction
 from verify.quantities import BUILT_IN
 from verify.quantities.clock import extra_digits, late
-from verify.quantities.quantity import Point
+from verify.quantities.point import Point
 from verify.series.formula import enclosure
 from verify.series.monomial import ONE, Monomial, largest
 
@@ -193,7 +193,7 @@ class Witness:
         def values(t: Horizon) -> Point | None:
             try:
                 w = iterate(t) if whole.uses_iterate else ()
-                return Point(case.problem, w, t, lambda: case.geometry, BUILT_IN)
+                return Point(case.problem, w, t, lambda: case.geometry, BUILT_IN, iterate)
             except Inconclusive:
                 return None
 

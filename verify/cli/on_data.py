@@ -41,6 +41,8 @@ def analyze_command(onset: bool, out: Path | None, **options: Any) -> int:
     help="A step count: 1000, 1e100 or 10^10^100. May be repeated.",
 )
 @click.option("--rigorous", is_flag=True, help="Prove the error bound in ball arithmetic.")
+@click.option("--quantity", metavar="Q", multiple=True, help="Print Q too. May be repeated.")
+@define_option
 @digits_option
 def iterate_command(digits: int, **options: Any) -> int:
     """Compute where gradient descent is at step T.
@@ -56,8 +58,8 @@ def iterate_command(digits: int, **options: Any) -> int:
     "--quantity",
     metavar="Q",
     required=True,
-    help="An expression in t, eta, gamma, w[i], loss, grad_norm, norm, residual, direction_gap, "
-    "angle_gap and margin_gap, with rationals, + - * / ^, log, sqrt, exp and abs.",
+    help="An expression in t, eta, gamma, w[i], loss, norm, residual, margin_gap, margin[n], "
+    "dual[n], sharpness and others, with rationals, + - * / ^, log, sqrt, exp, abs, min and max.",
 )
 @define_option
 @click.option("--terms", type=int, default=2, help="Terms wanted.")

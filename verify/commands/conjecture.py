@@ -140,7 +140,7 @@ def conjecture(
     elif keep_to:
         raise InputError("keep_to is for a search. Give a problem its own settings.")
     else:
-        (text.left - text.right).require_dimension(problem.data.dimension)
+        (text.left - text.right).require_shape(problem.data.size, problem.data.dimension)
         found = _decide(strict, problem)
         broken = problem if found.verdict.fails else None
         counts = {str(found.verdict): 1}

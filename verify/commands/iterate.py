@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 from flint import arb
+from numpy.typing import NDArray
 
 from verify.answers import Answer
+from verify.commands.values import Values
 from verify.dynamics import Iterate, Trajectory
 from verify.dynamics.stepped.choice import USUAL_DIGITS, Stepped, SteppedRun, takes_steps
 from verify.dynamics.stepped.precise import TooCostly
@@ -20,6 +23,7 @@ from verify.optimisers.recurrence import Law
 from verify.optimisers.rule import Rule, as_rule
 from verify.optimisers.sgd import Sgd
 from verify.problems import json_of
+from verify.quantities import Quantity
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,20 @@ class Iterates(Answer):
     notices: tuple[str, ...] = ()
     in_floats: bool = False
     """Whether every step was taken in floats, so that ``error`` decides the digits."""
+    _values: Values | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def values(self) -> dict[str, NDArray[np.object_]]:
+        """Each quantity that was asked for, as an array of mpmath numbers over the horizons."""
+        return self._values.arrays(radii=False) if self._values else {}
+
+    @property
+    def value_errors(self) -> dict[str, NDArray[np.object_]]:
+        """How far each of those may be off, given the ``error`` of its iterate."""
+        return self._values.arrays(radii=True) if self._values else {}
+
+    def _printed_values(self, index: int) -> dict[str, Any]:
+        return self._values.printed(index, self.digits) if self._values else {}
 
     def __getitem__(self, index: int) -> Iterate:
         return self.iterates[index]
@@ -60,9 +78,10 @@ class Iterates(Answer):
 
     def _json(self) -> dict[str, Any]:
         entries = []
-        for found in self.iterates:
+        for index, found in enumerate(self.iterates):
             w, error = self._printed(found)
-            entries.append({"t": found.t.stored, "w": w, "error": error, "rigorous": self.rigorous})
+            entry = {"t": found.t.stored, "w": w, "error": error, "rigorous": self.rigorous}
+            entries.append(entry | {"values": self._printed_values(index)})
         return json_of(self.problem) | {
             "float_run": self.in_floats,
             "engine": "floats" if self.in_floats else "balls",
@@ -74,11 +93,15 @@ class Iterates(Answer):
 
     def __str__(self) -> str:
         lines = [str(self.problem), *(f"Note: {notice}" for notice in self.notices)]
-        for found in self.iterates:
+        for place, found in enumerate(self.iterates):
             w, error = self._printed(found)
             kind = "proved error" if self.rigorous else "estimated error"
             lines += ["", f"t = {found.t}, {kind} at most {error}"]
             lines += [f"  w[{index}] = {text}" for index, text in enumerate(w)]
+            for text, value in self._printed_values(place).items():
+                entries = value if isinstance(value, list) else [value]
+                shown = ", ".join(entry or "no value" for entry in entries)
+                lines.append(f"  {text} = {f'({shown})' if entries is value else shown}")
         return "\n".join(lines)
 
 
@@ -165,11 +188,15 @@ def iterate(
     digits: int | None = None,
     rigorous: bool = False,
     rule: Rule | Callable[..., Any] | None = None,
+    *,
+    quantity: str | Quantity | Iterable[str | Quantity] = (),
+    quantities: Iterable[Quantity] = (),
 ) -> Iterates:
     """Compute the true iterate at each horizon in ``at``, to within 10^−digits.
 
     The default is 30 digits. A long run of a rule that takes every step is then in floats, and
     has fewer. If you give ``digits``, it is in balls up to a far higher limit on work.
+    Each ``quantity`` is evaluated at every iterate, and may name your own ``quantities``.
 
     >>> print(iterate(Problem("1,0;1,1", step="1/4"), "1e100", digits=5))  # doctest: +ELLIPSIS
     1,0;1,1, logistic loss, step 1/4, from 0
@@ -186,7 +213,9 @@ def iterate(
     if digits < 1:
         raise InputError("ask for at least one digit.")
     problem = problem if rule is None else problem.replace(optimizer=as_rule(rule))
-    places = _places(problem, digits)
+    named = [quantity] if isinstance(quantity, str | Quantity) else quantity
+    values, count = Values(problem, horizons, named, quantities, rigorous), len(horizons)
+    horizons, places = horizons + values.later, _places(problem, digits)
     found: tuple[Iterate, ...] = ()
     steps, run = SteppedRun(problem, places, asked), None
     if rigorous:
@@ -206,4 +235,5 @@ def iterate(
     if run:
         found, notices = run.iterates, notices + _stepped_notices(problem, run, asked)
     notices += _remarks(problem, in_floats)
-    return Iterates(problem, found, digits, rigorous, tuple(notices), in_floats)
+    values.evaluate(dict(zip(horizons, found, strict=True)), digits)
+    return Iterates(problem, found[:count], digits, rigorous, tuple(notices), in_floats, values)

@@ -8,8 +8,26 @@ from itertools import accumulate
 
 from verify.errors import InputError
 
-CONSTANTS = ("t", "eta", "gamma")
+CONSTANTS = (
+    "t",
+    "eta",
+    "gamma",
+    "N",
+    "d",
+    "depth",
+    "R",
+    "sigma_max",
+    "alpha",
+    "x",
+    "w_hat",
+    "init",
+)
 """The names whose value does not depend on the iterate."""
+OF_A_ROW = ("margin", "dual", "alpha", "x")
+"""The names that take the index of a row."""
+OVER_ROWS = ("sum_over", "min_over", "max_over")
+_VECTORS = ("iterate", "w_hat", "init", "x")
+_SIGNED = ("-", "log", "w", "margin", "min_margin", "sharpness", "dot", "change", *_VECTORS)
 
 
 @dataclass(frozen=True)
@@ -22,11 +40,16 @@ class Expression:
     """
 
     operator: str
-    """``number``, ``w``, a name, a function, or one of ``+ - * / ^``."""
+    """``number``, a name, a function, one of ``OVER_ROWS``, or one of ``+ - * / ^``.
+
+    ``w`` is a coordinate, and the whole vector is ``iterate``.
+    """
     operands: tuple["Expression", ...] = ()
     value: Fraction = Fraction(0)
-    """The number, or the index of ``w``."""
+    """The number, or the index of a coordinate or a row."""
     text: str = field(default="", compare=False)
+    variable: str = ""
+    """The name that runs over the rows, in place of an index or after ``for``."""
 
     def __str__(self) -> str:
         return self.text
@@ -56,10 +79,30 @@ class Expression:
         """How many coordinates w must have."""
         return 1 + max((int(x.value) for x in self.leaves() if x.operator == "w"), default=0)
 
-    def require_dimension(self, size: int) -> None:
-        """Raise if it speaks of a coordinate that w does not have."""
-        if (last := self.dimension_needed - 1) >= size:
-            raise InputError(f"there is no w[{last}]: the coordinates are w[0] to w[{size - 1}].")
+    @property
+    def rows_needed(self) -> int:
+        """How many rows the data must have."""
+        return 1 + max((int(x.value) for x in self.leaves() if x.operator in OF_A_ROW), default=0)
+
+    def require_shape(self, rows: int, dimension: int) -> None:
+        """Raise if it speaks of a coordinate or a row that the data does not have."""
+        if (last := self.dimension_needed - 1) >= dimension:
+            raise InputError(
+                f"there is no w[{last}]: the coordinates are w[0] to w[{dimension - 1}]."
+            )
+        if (last := self.rows_needed - 1) >= rows:
+            raise InputError(f"there is no row {last}: the rows are 0 to {rows - 1}.")
+
+    def uses(self, *operators: str) -> bool:
+        """Whether any part of it has one of these operators."""
+        return any(part.operator in operators for part in self.parts())
+
+    @property
+    def is_vector(self) -> bool:
+        """Whether its value is a vector."""
+        if self.operator in ("+", "-", "*", "/", "sum_over", "change"):
+            return any(operand.is_vector for operand in self.operands)
+        return self.operator in _VECTORS
 
     @property
     def never_negative(self) -> bool:
@@ -67,14 +110,15 @@ class Expression:
         if self.operator == "^":
             base, power = self.operands
             return base.never_negative or (power.operator == "number" and power.value % 2 == 0)
-        if self.operator in ("+", "*", "/"):
+        if self.operator in ("+", "*", "/", "min", "max", *OVER_ROWS):
             return all(operand.never_negative for operand in self.operands)
         if self.operator == "number":
             return self.value >= 0
-        return self.operator not in ("-", "log", "w")
+        return self.operator not in _SIGNED
 
 
 UNIT = Expression("number", value=Fraction(1), text="1")
+ZERO = Expression("number", text="0")
 
 
 class Relation(enum.Enum):
@@ -87,11 +131,16 @@ class Relation(enum.Enum):
     EQUIVALENT = "~"
     LIMIT = "->"
     AT_MOST = "<="
+    CONVERGES = "converges"
+    EQUAL = "="
+    """Only in a condition on the problem."""
 
 
 @dataclass(frozen=True)
 class Statement:
-    """A statement about t → ∞. ``eventually A >= B`` is held as ``eventually B <= A``.
+    """A statement about t → ∞ or about every t, or a condition on the problem.
+
+    ``A >= B`` is held as ``B <= A``, and ``increasing(A)`` as ``0 <= change(A)``.
 
     >>> from verify.quantities import parse_statement
     >>> print(parse_statement("angle_gap = O(1/log(t)^2)").meaning)
@@ -102,6 +151,10 @@ class Statement:
     relation: Relation
     right: Expression
     text: str = field(default="", compare=False)
+    strict: bool = False
+    """Whether an inequality is < rather than ≤."""
+    start: str | None = None
+    """For ``always``, the first t as typed. It is None in any other statement."""
 
     def __str__(self) -> str:
         return self.text
@@ -114,7 +167,9 @@ class Statement:
     @property
     def meaning(self) -> str:
         """The statement with its quantifiers over t written out."""
-        a, b = self.left, self.right
+        a, b, below = self.left, self.right, "<" if self.strict else "≤"
+        if self.start is not None:
+            return f"{a} {below} {b} for every t ≥ {self.start}"
         return {
             Relation.BIG_O: f"there are C and T such that |{a}| ≤ C·|{b}|",
             Relation.LITTLE_O: f"for every ε > 0 there is T such that |{a}| ≤ ε·|{b}|",
@@ -122,5 +177,6 @@ class Statement:
             Relation.THETA: f"there are c > 0, C and T such that c·|{b}| ≤ |{a}| ≤ C·|{b}|",
             Relation.EQUIVALENT: f"for every ε > 0 there is T such that |{a - b}| ≤ ε·|{b}|",
             Relation.LIMIT: f"for every ε > 0 there is T such that |{a - b}| ≤ ε",
-            Relation.AT_MOST: f"there is T such that {a} ≤ {b}",
+            Relation.AT_MOST: f"there is T such that {a} {below} {b}",
+            Relation.CONVERGES: f"there is c and for every ε > 0 a T such that |{a} - c| ≤ ε",
         }[self.relation] + " for every t ≥ T"

@@ -36,6 +36,9 @@ class _Logistic(Loss):
     def weight(self, u: Ball) -> Ball:
         return 1 / (1 + _exp(u))
 
+    def bend(self, u: Ball) -> Ball:
+        return self.weight(u) * self.weight(-u)
+
     def log_factor(self, u: Ball) -> Ball:
         return -self.value(u)
 
@@ -64,6 +67,9 @@ class _Exponential(Loss):
 
     def weight(self, u: Ball) -> Ball:
         return _exp(-u)
+
+    def bend(self, u: Ball) -> Ball:
+        return self.weight(u)
 
     def log_factor(self, u: Ball) -> Ball:
         return Ball(0)

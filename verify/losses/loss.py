@@ -89,6 +89,10 @@ class Loss(ABC):
         """−ℓ′(u), the pull of a row with margin u, to full relative precision."""
 
     @abstractmethod
+    def bend(self, u: Ball) -> Ball:
+        """ℓ″(u)."""
+
+    @abstractmethod
     def log_factor(self, u: Ball) -> Ball:
         """log γ(u) of the tail, to full relative precision even when γ is next to 1."""
 

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from flint import arb, arb_mat
 
-from verify.linalg import times
+from verify.linalg import largest_eigenvalue, times
 from verify.losses import LOGISTIC
 from verify.losses.loss import Loss
 from verify.model.dataset import Dataset
 from verify.model.problem import Problem
-from verify.numbers import Ball, ball, balls, total
+from verify.numbers import Ball, ball, balls, norm, total
 from verify.optimisers.protocols import Array, FloatOracle, Oracle, State
 from verify.optimisers.rule import Rule, move_of, stepping
 
@@ -61,6 +61,39 @@ def total_loss(problem: Problem, w: Sequence[Any]) -> Ball:
     data, group = problem.data, softmax_size(problem)
     margins = _shifted(data, times(data.matrix, w))
     return total(_massed(data, values(problem.loss, margins, group), slice(None, None, group)))
+
+
+def pulls(problem: Problem, w: Sequence[Any]) -> list[Ball]:
+    """Enclose −∂𝓛/∂u for the margin u of each row."""
+    data = problem.data
+    margins = _shifted(data, times(data.matrix, w))
+    return _massed(data, weights(problem.loss, margins, softmax_size(problem)), _ALL)
+
+
+def sharpness(problem: Problem, w: Sequence[Any], digits: int) -> Ball:
+    """Enclose the largest eigenvalue of ∇²𝓛(w), to about ``digits``.
+
+    >>> sharpness(Problem("1,0;0,2"), (0, 0), 20).contains(1)
+    True
+    """
+    data, loss, group = problem.data, problem.loss, softmax_size(problem)
+    margins, rows = _shifted(data, times(data.matrix, w)), np.array(arb_mat(data.matrix).tolist())
+    if group == 1:
+        bends = _massed(data, list(map(loss.bend, margins)), _ALL)
+    else:
+        # A softmax's Hessian is the covariance of its rows and of the true class's row of zeros.
+        shares = np.array(weights(loss, margins, group)).reshape(-1, group)
+        odds = np.array([(-u).exp() for u in margins]).reshape(-1, group)
+        rows = rows.reshape(-1, group, data.dimension)
+        means = (rows * shares[:, :, None]).sum(axis=1)
+        rows = np.vstack([(rows - means[:, None]).reshape(data.size, -1), means])
+        bends = _massed(data, list(shares.ravel()), _ALL)
+        bends += _massed(data, list(1 / (odds.sum(axis=1) + 1)), slice(None, None, group))
+    scaled = arb_mat((rows * np.array(bends)[:, None]).tolist())
+    hessian = arb_mat(rows.T.tolist()) * scaled
+    # The shift makes it positive semi-definite.
+    shift = 0 if loss.convex else norm(hessian.entries()).upper()
+    return largest_eigenvalue(hessian + shift, digits) - shift
 
 
 def _shifted(data: Dataset, margins: Sequence[Ball], part: slice = _ALL) -> Sequence[Ball]:

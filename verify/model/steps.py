@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from fractions import Fraction
 from operator import add
 
-import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
 from verify.errors import InputError
+from verify.linalg import largest_eigenvalue
 from verify.losses import EXPONENTIAL
 from verify.losses.loss import Loss
 from verify.model.dataset import Dataset
@@ -18,29 +18,6 @@ from verify.numbers import MAX_DIGITS, Ball, Vector, ball, dot, precision, to_fm
 def smoothness(data: Dataset, loss: Loss) -> Fraction | None:
     """β such that β·σ_max² is a Lipschitz constant of ∇𝓛. A softmax over several rows has 1/2."""
     return Fraction(1, 2) if data.group_size > 1 and loss != EXPONENTIAL else loss.smoothness
-
-
-def largest_eigenvalue(matrix: fmpq_mat | arb_mat) -> Ball:
-    """Enclose the top eigenvalue λ of a positive semi-definite matrix A to about 12 digits.
-
-    Floats propose eigenvectors V. Then λ is the largest ratio of the forms VᵀAV and VᵀV, which
-    are nearly diagonal, so Gershgorin's discs bound it above and one ratio bounds it below.
-    """
-    size = matrix.nrows()
-    with precision(30):
-        trace = arb_mat(matrix).trace()
-        if trace.is_zero():
-            return arb(0)
-        scaled = arb_mat(matrix) / trace
-        floats = np.array([float(x) for x in scaled.entries()]).reshape(size, size)
-        vectors = arb_mat(np.linalg.eigh(floats)[1].tolist())
-        form, unit = vectors.transpose() * scaled * vectors, vectors.transpose() * vectors
-        most = max(sum(map(abs, row), arb(0)).upper() for row in form.tolist())
-        least = min(
-            (2 * row[i] - sum(map(abs, row))).lower() for i, row in enumerate(unit.tolist())
-        )
-        high = most / least if least > 0 else arb(1)
-        return high.union(form[size - 1, size - 1] / unit[size - 1, size - 1]) * trace
 
 
 def _top_curvature(data: Dataset) -> Ball:

@@ -154,5 +154,5 @@ class Prediction:
 
     def _parsed(self, expression: str | Expression) -> Expression:
         parsed = parse_expression(expression)
-        parsed.require_dimension(self.problem.data.dimension)
+        parsed.require_shape(self.problem.data.size, self.problem.data.dimension)
         return parsed

@@ -13,7 +13,7 @@ from verify.model import Horizon
 from verify.numbers import Ball, balls
 from verify.quantities import BUILT_IN, parse_expression
 from verify.quantities.clock import is_adaptive, late
-from verify.quantities.quantity import Point
+from verify.quantities.point import Point
 
 DIGITS = 160
 """The precision of all work on samples: at t = 10^(10^100), log t alone takes 101 digits."""

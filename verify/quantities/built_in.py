@@ -4,15 +4,19 @@ To add one, list it here with a formula in those above it. One that has a ``valu
 avoid a cancellation, also needs a series in ``prediction/quantities.py``.
 """
 
+from functools import lru_cache, reduce
+
+from flint import arb
+
 from verify.errors import Inapplicable
 from verify.geometry.directions import direction_gap
 from verify.language.expression import Expression
-from verify.linalg import distance
-from verify.model import Problem
-from verify.model.risk import gradient, least_margin, total_loss
-from verify.numbers import Ball, Vector, ball, norm
+from verify.linalg import distance, largest_eigenvalue
+from verify.model import Dataset, Problem
+from verify.model.risk import gradient, sharpness, total_loss
+from verify.numbers import Ball, Vector, ball, norm, precision
 from verify.quantities.clock import FlowTime, is_adaptive, late
-from verify.quantities.quantity import BuiltIn, Point
+from verify.quantities.point import CONSTANT_DIGITS, BuiltIn, Point
 
 
 def _clock(problem: Problem, w_hat: Vector) -> FlowTime:
@@ -27,6 +31,12 @@ def _residual(p: Point) -> Ball:
     tail = p.problem.loss.tail
     length = _clock(p.problem, p.geometry.w_hat).growth(1, p.t) / ball(tail.rate if tail else 1)
     return distance(p.w, (x * length for x in p.w_hat))
+
+
+@lru_cache(maxsize=8)
+def _sigma_max(data: Dataset) -> Ball:
+    with precision(CONSTANT_DIGITS + 10):
+        return largest_eigenvalue(data.integers.gram, CONSTANT_DIGITS).sqrt()
 
 
 def reading_of(problem: Problem, w_hat: Vector, expression: Expression) -> str:
@@ -69,10 +79,31 @@ _ALL = (
         "",
         "margin gap",
         r"\gamma - \min_n x_n \cdot w / \|w\|",
-        lambda p: p["gamma"] - least_margin(p.problem.data, p.w) / p["norm"],
+        lambda p: p["gamma"] - p["min_margin"] / p["norm"],
     ),
     BuiltIn("gamma", "", "the largest margin", r"\gamma", lambda p: 1 / norm(p.w_hat)),
     BuiltIn("eta", "", "the step", r"\eta", lambda p: ball(p.problem.step)),
     BuiltIn("t", "", "t", "t", lambda p: p.t.log(0)),
+    BuiltIn(
+        "min_margin", "", "least margin", r"\min_n x_n \cdot w", lambda p: reduce(arb.min, p.margin)
+    ),
+    BuiltIn(
+        "sharpness",
+        "",
+        "sharpness",
+        r"\lambda_{\max}(\nabla^2 \mathcal{L})",
+        lambda p: sharpness(p.problem, p.w, CONSTANT_DIGITS),
+    ),
+    BuiltIn("N", "", "the rows", "N", lambda p: arb(p.problem.data.size)),
+    BuiltIn("d", "", "the dimension", "d", lambda p: arb(p.problem.data.dimension)),
+    BuiltIn("depth", "", "the depth", "M", lambda p: arb(p.geometry.depth)),
+    BuiltIn(
+        "R",
+        "",
+        "the longest row",
+        "R",
+        lambda p: ball(p.problem.data.integers.longest_squared).sqrt(),
+    ),
+    BuiltIn("sigma_max", "", "σ_max", r"\sigma_{\max}", lambda p: _sigma_max(p.problem.data)),
 )
 BUILT_IN = {quantity.name: quantity for quantity in _ALL}

@@ -189,6 +189,9 @@ class FormulaLoss(Loss):
     def weight(self, u: Ball) -> Ball:
         return self._weight(u)
 
+    def bend(self, u: Ball) -> Ball:
+        return self.curvature(u)
+
     def log_factor(self, u: Ball) -> Ball:
         tail = self._known_tail()
         excess = self._excess(u)

@@ -9,9 +9,9 @@ from verify.claims import Assumption, Case
 from verify.geometry import Geometry, linear
 from verify.geometry.linear import as_row as as_row
 from verify.geometry.linear import as_vectors as as_vectors
+from verify.linalg import largest_eigenvalue
 from verify.model import Dataset
 from verify.model.integers import IntegerRows
-from verify.model.steps import largest_eigenvalue
 from verify.numbers import Vector, rational, to_fmpq
 
 deep = Assumption(

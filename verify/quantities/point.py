@@ -1,0 +1,193 @@
+"""An iterate at which to evaluate expressions."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from operator import add, mul, sub, truediv
+from typing import Any, TypeAlias
+
+import numpy as np
+from flint import arb
+
+from verify.errors import Inapplicable
+from verify.geometry import Geometry, constants
+from verify.language.expression import OF_A_ROW, OVER_ROWS, Expression
+from verify.linalg import times
+from verify.model import Horizon, Problem
+from verify.model.risk import pulls
+from verify.numbers import Ball, ball, ball_power, balls, norm, to_fmpq
+from verify.quantities.quantity import Quantity
+
+Path: TypeAlias = Callable[[Horizon], Sequence[Ball]]
+"""Gives w(t)."""
+
+CONSTANT_DIGITS = 48
+"""Of the values that come from an iteration, such as an eigenvalue."""
+LAST_SINGLE_STEP = Horizon(1, 16)
+"""Past this t, one step's change is lost in the error of w, so a mean over many stands for it."""
+_WINDOW = 12
+"""Those steps are t over this power of ten."""
+_BINARY: dict[str, Callable[[Any, Any], Any]] = {
+    "+": add,
+    "-": sub,
+    "*": mul,
+    "/": truediv,
+    "min": arb.min,
+    "max": arb.max,
+    "sum_over": add,
+    "min_over": arb.min,
+    "max_over": arb.max,
+    "dot": np.dot,
+}
+
+
+@dataclass(frozen=True)
+class BuiltIn(Quantity):
+    """One that every statement knows. With no formula, it has a ``value`` of its own."""
+
+    label: str
+    latex: str
+    value: Callable[["Point"], Ball] | None = None
+
+
+class Point:
+    """w at the time t. Values are at the current precision, and an undefined one is not finite.
+
+    The geometry is asked for only by a value that needs it, and the ``path`` only by a change.
+    """
+
+    def __init__(
+        self,
+        problem: Problem,
+        w: Sequence[Ball],
+        t: Horizon,
+        geometry: Callable[[], Geometry],
+        quantities: Mapping[str, BuiltIn],
+        path: Path | None = None,
+    ) -> None:
+        self.problem, self.w, self.t = problem, balls(w), t
+        self._geometry, self._quantities, self._path = geometry, quantities, path
+        self._known: dict[str, Ball] = {}
+
+    @cached_property
+    def geometry(self) -> Geometry:
+        """The exact levels."""
+        return self._geometry()
+
+    @cached_property
+    def w_hat(self) -> tuple[Ball, ...]:
+        """The hard-margin SVM."""
+        return balls(self.geometry.w_hat)
+
+    @cached_property
+    def margin(self) -> list[Ball]:
+        """Each x_n·w."""
+        return times(self.problem.data.matrix, self.w)
+
+    @cached_property
+    def dual(self) -> list[Ball]:
+        """η·t·|∂𝓛/∂u| for each row's margin u."""
+        time = ball(self.problem.step) * self.t.log(0)
+        return [abs(pull) * time for pull in pulls(self.problem, self.w)]
+
+    @cached_property
+    def alpha(self) -> Sequence[Ball]:
+        """The limits of the duals under descent."""
+        tail = self.problem.loss.tail
+        if tail is None:
+            raise Inapplicable("the duals have a limit only if the loss has an exponential tail")
+        found = constants(self.geometry, 1, CONSTANT_DIGITS, rate=tail.rate).a
+        first = set(self.geometry.levels[0].positive)
+        rows = range(self.problem.data.size)
+        return [ball(found[n]) / ball(tail.rate) if n in first else arb(0) for n in rows]
+
+    def __getitem__(self, name: str) -> Ball:
+        """A built-in quantity."""
+        if name not in self._known:
+            value = self._quantities[name].value
+            self._known[name] = value(self) if value else arb("nan")
+        return self._known[name]
+
+    def of(self, expression: Expression) -> Ball:
+        """The value of an expression that is a number."""
+        value: Ball = self._value(expression, {})
+        return value
+
+    def entries(self, expression: Expression) -> tuple[Ball, ...]:
+        """The coordinates of a vector, or the one value of a number."""
+        value = self._value(expression, {})
+        return tuple(value) if expression.is_vector else (value,)
+
+    def _value(self, x: Expression, rows: Mapping[str, int]) -> Any:
+        """A ball or an array of them, where each variable stands for one of the ``rows``."""
+        if x.operator in OVER_ROWS:
+            each = ({**rows, x.variable: n} for n in range(self.problem.data.size))
+            return reduce(_BINARY[x.operator], (self._value(x.operands[0], at) for at in each))
+        if x.operator == "change":
+            return self._change(x.operands[0], rows)
+        match x.operator, [self._value(operand, rows) for operand in x.operands]:
+            case _, []:
+                return self._leaf(x, rows.get(x.variable, int(x.value)))
+            case "sqrt", [a]:
+                return arb("nan") if a < 0 else a.nonnegative_part().sqrt()
+            case "length", [a]:
+                return norm(a)
+            case name, [a]:
+                return abs(a) if name == "abs" else getattr(a, name)()
+            case "^", [a, b]:
+                exponent = x.operands[1]
+                exact = exponent.operator == "number"
+                return ball_power(a, to_fmpq(exponent.value)) if exact else a**b
+            case name, operands:
+                return _BINARY[name](*operands)
+
+    def _leaf(self, x: Expression, index: int) -> Any:
+        match x.operator:
+            case "number":
+                return ball(x.value)
+            case "w":
+                return self.w[index]
+            case "x":
+                return np.array(balls(self.problem.data.rows[index]))
+            case "iterate":
+                return np.array(self.w)
+            case "w_hat":
+                return np.array(self.w_hat)
+            case "init":
+                return np.array(balls(self.problem.init))
+        return getattr(self, x.operator)[index] if x.operator in OF_A_ROW else self[x.operator]
+
+    def _change(self, x: Expression, rows: Mapping[str, int]) -> Any:
+        """x(t + 1) − x(t). Far out it is a mean, widened by its gap from the mean that follows."""
+        values = [point._value(x, rows) for point in (self, *self._later)]
+        if len(values) == 2:
+            return values[1] - values[0]
+        steps = (_window(self.t) * arb.const_log10()).exp()
+        first, second = (values[1] - values[0]) / steps, (values[2] - values[1]) / steps
+        return first + (second - first) * arb(0, 2)
+
+    @cached_property
+    def _later(self) -> list["Point"]:
+        path, geometry = self._path, lambda: self.geometry
+        if path is None and self.w:
+            raise Inapplicable("a change needs the iterates after this one")
+        return [
+            Point(self.problem, path(t) if path and self.w else (), t, geometry, self._quantities)
+            for t in following(self.t)
+        ]
+
+
+def following(t: Horizon) -> list[Horizon]:
+    """The later horizons from which a change at t is found.
+
+    >>> print(*following(Horizon(5)), *following(Horizon(1, 20)))
+    6 1.000000000001e20 1.000000000002e20
+    """
+    power, counts = (0, [1]) if t <= LAST_SINGLE_STEP else (_window(t), [1, 2])
+    shared = min(t.exponent, power)
+    start, unit = t.mantissa * 10 ** (t.exponent - shared), 10 ** (power - shared)
+    return [Horizon(start + k * unit, shared) for k in counts]
+
+
+def _window(t: Horizon) -> int:
+    return t.exponent + len(str(t.mantissa)) - 1 - _WINDOW
