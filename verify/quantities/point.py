@@ -4,14 +4,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from operator import add, mul, sub, truediv
-from typing import Any, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from flint import arb
 
 from verify.errors import Inapplicable
 from verify.geometry import Geometry, constants
-from verify.language.expression import OF_A_ROW, OVER_ROWS, Expression
+from verify.language.expression import CONSTANTS, OF_A_ROW, OVER_ROWS, Expression
 from verify.linalg import times
 from verify.model import Horizon, Problem
 from verify.model.risk import pulls
@@ -68,16 +68,27 @@ class Point:
         self.problem, self.w, self.t = problem, balls(w), t
         self._geometry, self._quantities, self._path = geometry, quantities, path
         self._known: dict[str, Ball] = {}
+        self._first = self
+        """Where the constants are kept."""
+
+    def moved(self, t: Horizon) -> Self:
+        """Another point of the path, which shares the constants of this one."""
+        if self._path is None and self.w:
+            raise Inapplicable("a change needs the iterates after this one")
+        w = self._path(t) if self._path and self.w else ()
+        other = type(self)(self.problem, w, t, self._geometry, self._quantities, self._path)
+        other._first = self._first
+        return other
 
     @cached_property
     def geometry(self) -> Geometry:
         """The exact levels."""
-        return self._geometry()
+        return self._geometry() if self._first is self else self._first.geometry
 
     @cached_property
     def w_hat(self) -> tuple[Ball, ...]:
         """The hard-margin SVM."""
-        return balls(self.geometry.w_hat)
+        return balls(self.geometry.w_hat) if self._first is self else self._first.w_hat
 
     @cached_property
     def margin(self) -> list[Ball]:
@@ -155,7 +166,8 @@ class Point:
                 return np.array(self.w_hat)
             case "init":
                 return np.array(balls(self.problem.init))
-        return getattr(self, x.operator)[index] if x.operator in OF_A_ROW else self[x.operator]
+        source = self._first if x.operator in CONSTANTS and x.operator != "t" else self
+        return getattr(source, x.operator)[index] if x.operator in OF_A_ROW else source[x.operator]
 
     def _change(self, x: Expression, rows: Mapping[str, int]) -> Any:
         """x(t + 1) − x(t). Far out it is a mean, widened by its gap from the mean that follows."""
@@ -167,14 +179,8 @@ class Point:
         return first + (second - first) * arb(0, 2)
 
     @cached_property
-    def _later(self) -> list["Point"]:
-        path, geometry = self._path, lambda: self.geometry
-        if path is None and self.w:
-            raise Inapplicable("a change needs the iterates after this one")
-        return [
-            Point(self.problem, path(t) if path and self.w else (), t, geometry, self._quantities)
-            for t in following(self.t)
-        ]
+    def _later(self) -> list[Self]:
+        return list(map(self.moved, following(self.t)))
 
 
 def following(t: Horizon) -> list[Horizon]:
