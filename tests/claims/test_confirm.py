@@ -85,8 +85,8 @@ def test_an_offset_that_is_wrong_by_a_millionth_disagrees(name):
 
 
 class OnePercentOff(Prediction):
-    def evaluate(self, expression, w, t):
-        return super().evaluate(f"({expression})*1.01", w, t)
+    def evaluate(self, expression, w, t, path=None):
+        return super().evaluate(f"({expression})*1.01", w, t, path)
 
 
 @pytest.mark.parametrize("name", ["generic", "depth-2", "skew-depth-2", "skew-depth-3"])

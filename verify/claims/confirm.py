@@ -22,6 +22,7 @@ from verify.prediction.expansion import Expansion
 from verify.prediction.prediction import MAX_TERMS, Prediction
 from verify.prediction.stability import cycle_doubt
 from verify.quantities.clock import late
+from verify.quantities.point import Path
 from verify.series.formula import Coefficient, Formula, evaluated, is_symbolic, symbols_in
 from verify.series.monomial import ONE, Monomial, approximation
 
@@ -157,11 +158,14 @@ def has_set_in(
 
     That needs the first term to lead by then, in the expression and in each operand of a function,
     a power or a quotient: abs(log(log(t)) − 1000) has the wrong sign at every horizon.
+    The same goes for the difference between the operands of a minimum or a maximum.
     And no part may have a term that fades too slowly to be left behind the next logarithm's powers.
     """
-    parts = expression.parts()
-    leading = {expression, *(x for p in parts if p.operator not in "+-*" for x in p.operands)}
-    for part in dict.fromkeys(parts):
+    parts = prediction.lowered(expression).parts()
+    leading = {parts[-1], *(x for p in parts if p.operator not in "+-*" for x in p.operands)}
+    choices = [p.operands[0] - p.operands[1] for p in parts if p.operator in ("min", "max")]
+    leading.update(choices)
+    for part in dict.fromkeys(parts + choices):
         found = prediction.expand(part, 1)
         if not found.terms:
             continue
@@ -208,7 +212,7 @@ class _Attempt:
         self._expansion = expansion = goal.expansion
         self._observer, self._horizon = prediction.observer, prediction.clock.horizon
         self._w = cache(lambda t: trajectory.at(t).balls())
-        self._value = cache(lambda t: prediction.evaluate(expansion.expression, self._w(t), t))
+        self._value = cache(lambda t: self._on(self._w, t))
         self._shown = [term.formula for term in expansion.terms]
         self._symbols: dict[Formula, Ball] = {}
         if goal.show_error and any(term.monomial.fast for term in expansion.terms):
@@ -222,6 +226,9 @@ class _Attempt:
         self._coefficients = evaluated(self._shown, self._symbols)
         self.short_of_digits = self._far < reach
         self.sharp = False
+
+    def _on(self, path: Path, t: Horizon) -> Ball:
+        return self._prediction.evaluate(self._expansion.expression, path(t), t, path)
 
     def _measure(self) -> None:
         t = self._horizon(self._far)
@@ -307,13 +314,13 @@ class _Attempt:
 
     def _allowing_for(self, samples: list[Sample], unsettled: int, times: int) -> list[Sample]:
         """Widen each tolerance by ``times`` what the unsettled levels do to the quantity."""
+
+        def settled(t: Horizon) -> list[Ball]:
+            return self._observer.without_transients(self._w(t), t, unsettled)
+
         wider = []
         for sample in samples:
-            t = sample.t
-            settled = self._observer.without_transients(self._w(t), t, unsettled)
-            effect = sample.value - self._prediction.evaluate(
-                self._expansion.expression, settled, t
-            )
+            effect = sample.value - self._on(settled, sample.t)
             wider.append(
                 replace(sample, tolerance=(sample.tolerance + times * abs(effect)).abs_upper())
             )

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from verify.errors import Inconclusive
-from verify.language.expression import Expression, Relation, Statement
+from verify.language.expression import UNIT, Expression, Relation, Statement
 from verify.numbers import Ball
 from verify.prediction.expansion import Expansion
 from verify.series.monomial import ONE, Monomial
@@ -42,7 +42,11 @@ def decide(
         return Answer(not exceeds(expand(gap), ONE, strictly=False), (gap,))
     if relation is Relation.AT_MOST:
         gap = Question(right - left)
-        return Answer(_order(expand(gap)) is None or _is_positive(coefficient(gap), gap), (gap,))
+        if _order(expand(gap)) is None:
+            return Answer(not statement.strict, (gap,))
+        return Answer(_is_positive(coefficient(gap), gap), (gap,))
+    if relation is Relation.CONVERGES:
+        return _converges(left, expand)
     if relation is Relation.OMEGA:
         return _bounded(right, left, expand, strictly=False)
     if relation is Relation.THETA:
@@ -57,6 +61,15 @@ def decide(
         answer = _bounded(left - right, right, expand, strictly=True)
         return Answer(answer.true, (*answer.questions, Question(left, answer.questions[0].floor)))
     return _bounded(left, right, expand, strictly=relation is Relation.LITTLE_O)
+
+
+def _converges(subject: Expression, expand: _Expand) -> Answer:
+    """A bounded series converges if its remainder tends to 0."""
+    answer = _bounded(subject, UNIT, expand, strictly=False)
+    found = expand(answer.questions[0])
+    if answer.true and found.remainder is not None and found.remainder >= ONE:
+        raise Inconclusive(f"the expansion shows only that it is bounded: {found.in_words()}")
+    return Answer(answer.true, answer.questions[:1])
 
 
 def _bounded(small: Expression, large: Expression, expand: _Expand, strictly: bool) -> Answer:

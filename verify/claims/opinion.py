@@ -42,6 +42,7 @@ _TRUE_WHEN = {
     Relation.THETA: {_STAYS},
     Relation.EQUIVALENT: {_FALLS},
     Relation.LIMIT: {_FALLS},
+    Relation.CONVERGES: {_FALLS, _STAYS},
 }
 """What the ratio of ``_compared`` does in the end, if the statement is true."""
 
@@ -78,7 +79,7 @@ def compared(statement: Statement) -> tuple[Expression, Expression]:
         return right - left, UNIT
     if statement.relation in (Relation.LIMIT, Relation.EQUIVALENT):
         return left - right, UNIT if statement.relation is Relation.LIMIT else right
-    return left, right
+    return left, UNIT if statement.relation is Relation.CONVERGES else right
 
 
 def second_opinion(
@@ -94,7 +95,7 @@ def second_opinion(
     """
     top, bottom = (_Side(x, size(x), value, horizons) for x in compared(statement))
     if statement.relation is Relation.AT_MOST:
-        shown = top.matched() >= 0
+        shown = top.matched() >= (1 if statement.strict else 0)
     elif top.size.at is None or bottom.size.at is None:
         # 0 is O and o of everything, and nothing else is either of 0.
         needed = {Relation.OMEGA: [bottom], Relation.THETA: [top, bottom]}

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from functools import cache, partial
 from typing import TypeVar
 
@@ -20,6 +19,7 @@ from verify.language.expression import UNIT, Expression, Statement
 from verify.model import Horizon
 from verify.numbers import Ball, Vector, ball, balls, precision, significant
 from verify.prediction.expansion import Expansion, Proviso
+from verify.prediction.lowering import linear_in_w
 from verify.prediction.prediction import Prediction
 from verify.quantities import BUILT_IN
 from verify.quantities.clock import extra_digits, late
@@ -286,14 +286,7 @@ def _order_at(monomial: Monomial, t: Horizon) -> Ball:
 
 def _along(direction: Vector) -> Expression:
     """The inner product of w with a vector."""
-    parts = [
-        Expression("*", (Expression("number", value=x), Expression("w", value=Fraction(i))))
-        for i, x in enumerate(direction)
-        if x
-    ]
-    while len(parts) > 1:
-        parts = [*parts[2:], Expression("+", (parts[0], parts[1]))]
-    return replace(parts[0], text="w along a level")
+    return replace(linear_in_w(direction), text="w along a level")
 
 
 def _in_words(found: Confirmation) -> str:

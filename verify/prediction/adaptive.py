@@ -15,16 +15,19 @@ from verify.errors import Inapplicable, Inconclusive
 from verify.geometry import Geometry
 from verify.geometry.metric import MetricLevels
 from verify.language.expression import Expression
+from verify.linalg import times
 from verify.model import Horizon, Problem
 from verify.numbers import Ball, ball, balls, dot, norm, to_fmpq
+from verify.prediction.constants import NamedConstants
+from verify.prediction.curvature import limiting_eigenvalue
 from verify.prediction.expansion import Expansion
 from verify.prediction.observation import Observer
 from verify.prediction.prediction import Prediction
 from verify.prediction.quantities import Quantities, eventual_least
 from verify.prediction.solver import Solver
 from verify.series import coefficients as c
-from verify.series.formula import Coefficient, Formula
-from verify.series.monomial import ONE, Monomial
+from verify.series.formula import Coefficient, Formula, enclosure
+from verify.series.monomial import ONE, Monomial, as_coefficient
 from verify.series.series import Series, binomials
 
 
@@ -51,8 +54,13 @@ class AdaptivePrediction(Prediction):
     def observer(self) -> Observer:
         return _Observer(self)
 
+    @cached_property
+    def _named(self) -> NamedConstants:
+        descent = Prediction(self.problem.replace(optimizer="gd"), self.geometry, self.digits)
+        return NamedConstants(self.problem, self.geometry, lambda: descent.solver.offsets)
+
     def _new_quantities(self, limit: int) -> Quantities:
-        return _Quantities(self, limit, self._cautious)
+        return _Quantities(self, self._named, limit, self._cautious)
 
     def ansatz(self) -> tuple[Series, ...]:
         raise Inapplicable("the path of adagrad is measured, and not predicted")
@@ -89,9 +97,11 @@ class _Observer(Observer):
 class _Quantities(Quantities):
     """In the coordinates of w itself."""
 
-    def __init__(self, prediction: AdaptivePrediction, limit: int, cautious: bool) -> None:
-        super().__init__(prediction.solver, limit, cautious)
-        self._problem, self._levels = prediction.problem, prediction.levels
+    def __init__(
+        self, prediction: AdaptivePrediction, constants: NamedConstants, limit: int, cautious: bool
+    ) -> None:
+        super().__init__(prediction.solver, constants, limit, cautious)
+        self._levels = prediction.levels
         self._w_hat = list(map(to_fmpq, prediction.geometry.w_hat))
         self._square_length: fmpq = dot(self._w_hat, self._w_hat)
         depth, known = self._levels.depth, len(self._levels.w_hats)
@@ -110,8 +120,44 @@ class _Quantities(Quantities):
         pairs = zip(self._offsets, self._levels.w_hats[0], strict=True)
         self._w = [(x + Series.of(y, Monomial.log(1))).with_limit(limit) for x, y in pairs]
 
-    def _of_w(self, weights: dict[int, fmpq]) -> Iterable[tuple[Coefficient, Series]]:
-        return ((k, self._w[i]) for i, k in weights.items())
+    def _of_w(
+        self, weights: dict[int, fmpq], rows: dict[int, fmpq]
+    ) -> Iterable[tuple[Coefficient, Series]]:
+        margins = [(k, self._margin(n)) for n, k in rows.items()]
+        return [*((k, self._w[i]) for i, k in weights.items()), *margins]
+
+    def _margin(self, n: int) -> Series:
+        """Every support has margin exactly 1 on the measured ŵ, which its balls would not show."""
+        row = self._problem.data.rows[n]
+        if n not in (self._levels.support or ()):
+            return Series.combination(zip(row, self._w, strict=True))
+        return Series.combination(zip(row, self._offsets, strict=True)) + Series.log_t()
+
+    def _derive_odds(self, n: int) -> Series:
+        return self._odds_from_margin(n)
+
+    @cached_property
+    def _duals(self) -> dict[int, Ball]:
+        """The shares of S_1 in metric·ŵ, if its rows are independent and so fix them."""
+        support = self._levels.support or ()
+        rows = self._problem.data.integers.take(support).matrix() if support else None
+        if rows is None or rows.rank() < len(support):
+            return {}
+        shares = times((rows * rows.transpose()).solve(rows), self._force)
+        return dict(zip(support, shares, strict=True))
+
+    def _pull(self, n: int, bend: bool = False) -> Series:
+        if bend or n not in self._duals:
+            return super()._pull(n, bend)
+        return self._per_step(self._duals[n])
+
+    @property
+    def sharpness(self) -> Series:
+        if not self._duals:
+            raise Inconclusive("under adagrad the sharpness needs independent support vectors")
+        shares = {n: c.coefficient(x) for n, x in self._duals.items()}
+        top = enclosure(as_coefficient(limiting_eigenvalue(self._problem.data, shares)))
+        return self._per_step(top * ball(self._solver.recurrence.rate))
 
     def _less(self, along: Series) -> Series:
         """‖w − along·ŵ‖²."""
@@ -122,10 +168,6 @@ class _Quantities(Quantities):
     def _along(self) -> Series:
         pairs = zip(self._w_hat, self._w, strict=True)
         return Series.combination((y / self._square_length, x) for y, x in pairs)
-
-    @cached_property
-    def gamma(self) -> Series:
-        return Series.of(c.power(self._square_length, -c.HALF))
 
     @property
     def norm(self) -> Series:
@@ -142,15 +184,16 @@ class _Quantities(Quantities):
             return -tangent.compose(binomials(-c.HALF), start=1)
         return 1 - (tangent + 1) ** Fraction(-1, 2)
 
+    @cached_property
+    def min_margin(self) -> Series:
+        if (support := self._levels.support) is None:
+            return Series.log_t() + Series.order(Monomial.log(2))
+        distinct = {self._problem.data.rows[n]: n for n in support}
+        return eventual_least(list(map(self._margin, distinct.values())))
+
     @property
     def margin_gap(self) -> Series:
-        """Every support has margin exactly 1 on the measured ŵ, which its balls would not show."""
-        least, rows = Series.order(Monomial.log(2)), self._problem.data.rows
-        if (support := self._levels.support) is not None:
-            distinct = dict.fromkeys(rows[n] for n in support)
-            margins = [Series.combination(zip(x, self._offsets, strict=True)) for x in distinct]
-            least = eventual_least(margins)
-        ahead = (least + Series.log_t() - self._along) / self._along
+        ahead = (self.min_margin - self._along) / self._along
         return self.gamma * (self.angle_gap - (1 - self.angle_gap) * ahead)
 
     def _per_step(self, size: Ball) -> Series:
@@ -159,14 +202,14 @@ class _Quantities(Quantities):
         return whole.scaled(c.coefficient(size / ball(self._problem.step)), Monomial(-1))
 
     @cached_property
-    def _pull(self) -> list[Ball]:
+    def _force(self) -> list[Ball]:
         pairs = zip(self._levels.metric, self._levels.w_hats[0], strict=True)
         return [x * ball(y) for x, y in pairs]
 
     @property
     def loss(self) -> Series:
-        return self._per_step(dot(self._pull, balls(self._levels.w_hats[0])))
+        return self._per_step(dot(self._force, balls(self._levels.w_hats[0])))
 
     @property
     def grad_norm(self) -> Series:
-        return self._per_step(norm(self._pull))
+        return self._per_step(norm(self._force))

@@ -11,7 +11,9 @@ from verify.language.expression import Expression
 from verify.model import Horizon, Problem
 from verify.numbers import Ball, precision
 from verify.prediction import defect
+from verify.prediction.constants import NamedConstants
 from verify.prediction.expansion import Expansion
+from verify.prediction.lowering import Lowering
 from verify.prediction.observation import Observer
 from verify.prediction.quantities import Bounds, Quantities
 from verify.prediction.recurrence import Equation
@@ -19,6 +21,7 @@ from verify.prediction.solver import Solver
 from verify.prediction.stability import require_stable
 from verify.quantities import evaluate, parse_expression, working_digits
 from verify.quantities.clock import effective_step
+from verify.quantities.point import Path
 from verify.series.monomial import Cancelled, Monomial
 from verify.series.series import Series, Undefined
 
@@ -65,6 +68,7 @@ class Prediction:
         """The same prediction with no provisos: it says less, and holds for every path."""
         other = copy.copy(self)
         other.solver, other._quantities, other._cautious = self.solver, {}, True
+        other._named = self._named
         return other
 
     @cached_property
@@ -86,8 +90,17 @@ class Prediction:
         """What reads true iterates beside this prediction."""
         return Observer(self.solver)
 
+    @cached_property
+    def lowered(self) -> Lowering:
+        """Writes out an expression's vectors and its sums over rows."""
+        return Lowering(self.problem, self.geometry.w_hat)
+
+    @cached_property
+    def _named(self) -> NamedConstants:
+        return NamedConstants(self.problem, self.geometry, lambda: self.solver.offsets)
+
     def _new_quantities(self, limit: int) -> Quantities:
-        return Quantities(self.solver, limit, self._cautious)
+        return Quantities(self.solver, self._named, limit, self._cautious)
 
     def ansatz(self) -> tuple[Series, ...]:
         """The path q(t) of Appendix C, one exact series for each coordinate."""
@@ -133,10 +146,10 @@ class Prediction:
         with precision(self.working_digits):
             if limit not in self._quantities:
                 self._quantities[limit] = self._new_quantities(limit)
-            quantities = self._quantities[limit]
+            quantities, lowered = self._quantities[limit], self.lowered(expression)
             try:
-                found = Expansion.of(expression, quantities.series(expression), terms, floor)
-                return replace(found, provisos=quantities.provisos(expression))
+                found = Expansion.of(expression, quantities.series(lowered), terms, floor)
+                return replace(found, provisos=quantities.provisos(lowered))
             except Undefined as error:
                 raise Undefined(f"{expression} has no value here: {error}") from None
 
@@ -144,13 +157,18 @@ class Prediction:
         """The leading term, as far as it follows rigorously from w = Σ ŵ_m·L_m + O(1) alone."""
         parsed = self._parsed(expression)
         with precision(self.working_digits):
-            series = Bounds(self.solver, _LEAST_LIMIT).series(parsed)
+            series = Bounds(self.solver, self._named, _LEAST_LIMIT).series(self.lowered(parsed))
             return Expansion.of(parsed, series, 1, down_to)
 
-    def evaluate(self, expression: str | Expression, w: Sequence[Ball], t: Horizon) -> Ball:
-        """Enclose the expression at the point w and the time t. It uses only ŵ, and no series."""
+    def evaluate(
+        self, expression: str | Expression, w: Sequence[Ball], t: Horizon, path: Path | None = None
+    ) -> Ball:
+        """Enclose the expression at the point w and the time t, with no series.
+
+        A change needs the ``path`` too.
+        """
         parsed, geometry = parse_expression(expression), lambda: self.geometry
-        return evaluate(parsed, self.problem, geometry, w, t, self.working_digits)
+        return evaluate(parsed, self.problem, geometry, w, t, self.working_digits, path)
 
     def _parsed(self, expression: str | Expression) -> Expression:
         parsed = parse_expression(expression)

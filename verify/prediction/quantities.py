@@ -8,20 +8,25 @@ from typing import cast
 
 from flint import fmpq
 
-from verify.errors import Inapplicable
+from verify.errors import Inapplicable, Inconclusive
 from verify.language.expression import UNIT, Expression
+from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.numbers import to_fmpq
+from verify.prediction.constants import NamedConstants
+from verify.prediction.curvature import top_eigenvalues
 from verify.prediction.expansion import Proviso
+from verify.prediction.lowering import joined, number
 from verify.prediction.rearranging import as_quotient, constant_value
 from verify.prediction.solver import SolvedPath, Solver
 from verify.prediction.sweep import Sweep
 from verify.series import coefficients as c
 from verify.series.formula import Coefficient, is_symbolic
-from verify.series.monomial import ONE, Cancelled, Exponent, Irrational, as_exponent
+from verify.series.monomial import ONE, Cancelled, Exponent, Irrational, as_exponent, largest
 from verify.series.series import Series, binomials
 
 _MOST_TIES = 8
 _HALF = Fraction(1, 2)
+_LINEAR_IN_W = ("w", "margin")
 
 
 class Quantities:
@@ -32,15 +37,19 @@ class Quantities:
     If ``cautious``, nothing is granted, and the series hold for every path.
     """
 
-    def __init__(self, solver: Solver, limit: int, cautious: bool = False) -> None:
+    def __init__(
+        self, solver: Solver, constants: NamedConstants, limit: int, cautious: bool = False
+    ) -> None:
         self._solver, self._frame, self._limit = solver, solver.frame, limit
+        self._constants, self._problem = constants, constants.problem
         self._cautious, self._fast = cautious, bool(solver.clock.power)
         self._per_unit = 1 / to_fmpq(solver.recurrence.rate)
         self._known: dict[Expression, Series] = {}
         self._provisos: dict[Expression, Proviso] = {}
+        self._known_odds: dict[int, Series] = {}
 
     def series(self, expression: Expression) -> Series:
-        """The series of an expression. Raises unless every part of it has a value."""
+        """The series of a lowered expression. Raises unless every part of it has a value."""
         if expression not in self._known:
             self._known[expression] = self._derive(expression).with_limit(self._limit)
         return self._known[expression]
@@ -62,8 +71,10 @@ class Quantities:
 
     def _derive(self, x: Expression) -> Series:
         weights = _linear_form(x)
-        if x.operator in ("w", "number") or weights != {x: 1}:
+        if x.operator in (*_LINEAR_IN_W, "number") or weights != {x: 1}:
             return self._rearranged(x, self._linear(weights))
+        if (value := self._constants.of(x)) is not None:
+            return Series.of(value)
         match x.operator, x.operands:
             case "*", (left, right):
                 return self.series(left) * self.series(right)
@@ -83,6 +94,14 @@ class Quantities:
                 return abs(self._operand(x, 0, positive=False))
             case "exp", (inner,):
                 return self.series(inner).exp(self._fast)
+            case "min", _:
+                return eventual_least([self.series(y) for y in _candidates(x, "min")])
+            case "max", _:
+                return -eventual_least([-self.series(y) for y in _candidates(x, "max")])
+            case "change", (inner,):
+                return self._change(self.series(inner), inner.uses_iterate)
+            case "dual", _:
+                return (self._pull(int(x.value)) * self.t).scaled(to_fmpq(self._problem.step))
         if x.operator == "loss" and not self._solver.problem.loss.vanishes:
             raise Inapplicable("the loss is not known to tend to 0, so it has no expansion")
         named: Series = getattr(self, x.operator)
@@ -106,8 +125,7 @@ class Quantities:
         """Look past a cancellation: for an identity, and then over a common denominator."""
         if _shows_a_term(series) or series.size is None or not x.operands:
             return series
-        known = {"gamma": self.gamma[ONE], "eta": self.eta[ONE]}
-        if (value := constant_value(x, known)) is not None:
+        if (value := constant_value(x, self._constants.of)) is not None:
             return Series.of(value)
         top, bottom = as_quotient(x)
         if bottom != UNIT:
@@ -120,24 +138,44 @@ class Quantities:
     def _linear(self, weights: dict[Expression, Fraction]) -> Series:
         """Combine the axes first, so that a level which cancels leaves no remainder behind."""
         of_w = {int(x.value): to_fmpq(k) for x, k in weights.items() if x.operator == "w"}
-        moving = self._of_w(of_w)
+        rows = {int(x.value): to_fmpq(k) for x, k in weights.items() if x.operator == "margin"}
+        moving = self._of_w(of_w, rows)
+        changes = {x: k for x, k in weights.items() if k and x.operator == "change"}
         for cancelled in (x for x, k in weights.items() if not k):
             for part in filter(_may_have_no_value, cancelled.parts()):
                 self.series(part)
         others = [
             (k, Series.of(1) if x == UNIT else self.series(x))
             for x, k in weights.items()
-            if k and x.operator != "w"
+            if k and x.operator not in (*_LINEAR_IN_W, "change")
         ]
+        if changes:
+            inner = joined(
+                "+", [Expression("*", (number(k), *x.operands)) for x, k in changes.items()]
+            )
+            others.append((Fraction(1), self._change(self.series(inner), inner.uses_iterate)))
         return Series.combination([*moving, *others])
 
-    def _of_w(self, weights: dict[int, fmpq]) -> Iterable[tuple[Coefficient, Series]]:
-        """Σ weight·w[i], as weights and series to combine."""
+    def _of_w(
+        self, weights: dict[int, fmpq], rows: dict[int, fmpq]
+    ) -> Iterable[tuple[Coefficient, Series]]:
+        """Σ weight·w[i] and Σ weight·margin[n], as weights and series to combine."""
+        frame = self._frame
         scales = [
             sum(k * axis[j] for j, k in weights.items()) * self._per_unit
-            for axis in self._frame.axes
+            + sum(k * frame.row(n)[i] for n, k in rows.items()) * self._per_unit
+            for i, axis in enumerate(frame.axes)
         ]
         return zip(scales, self._path.coordinates, strict=True) if any(scales) else ()
+
+    def _change(self, series: Series, of_iterate: bool) -> Series:
+        """A remainder is differenced like its monomial, which is wrong for one that rings."""
+        if of_iterate and series.remainder and (law := self._problem.law) and law.in_turn:
+            raise Inconclusive(
+                f"under {self._problem.rule} each step follows one example, so the change over one "
+                "step rings with the order of the examples, and has no expansion"
+            )
+        return series.with_limit(self._limit).change()
 
     @property
     def _path(self) -> SolvedPath:
@@ -162,12 +200,8 @@ class Quantities:
         return Series.log_t(0)
 
     @property
-    def eta(self) -> Series:
-        return Series.of(self._solver.problem.step)
-
-    @cached_property
     def gamma(self) -> Series:
-        return Series.of(c.power(self._frame.squares[0], -c.HALF))
+        return Series.of(self._constants.gamma)
 
     @property
     def norm(self) -> Series:
@@ -188,16 +222,23 @@ class Quantities:
     def direction_gap(self) -> Series:
         return self._length("direction_gap", 2 * self.angle_gap)
 
-    @property
-    def margin_gap(self) -> Series:
-        """Only S_1 can hold the least margin for large t: every other row gains on it for ever."""
+    @cached_property
+    def _least(self) -> Series:
+        """The least margin, less the coordinate along ŵ. Every row outside S_1 gains for ever."""
         rest = self._path.coordinates[1:]
         rows = {
             str(row): row for row in map(self._frame.row, self._solver.geometry.levels[0].positive)
         }
         margins = [Series.combination(zip(row[1:], rest, strict=True)) for row in rows.values()]
-        least = eventual_least(margins)
-        return self.gamma * (self.angle_gap - (1 - self.angle_gap) * least * self._per_length)
+        return eventual_least(margins)
+
+    @property
+    def min_margin(self) -> Series:
+        return (self._path.coordinates[0] + self._least).scaled(self._per_unit)
+
+    @property
+    def margin_gap(self) -> Series:
+        return self.gamma * (self.angle_gap - (1 - self.angle_gap) * self._least * self._per_length)
 
     @property
     def _sweep(self) -> Sweep:
@@ -206,12 +247,56 @@ class Quantities:
     @cached_property
     def _per_drive(self) -> Series:
         """What turns a force into mass·odds·γ."""
+        return self._per_pull / (self._solver.recurrence.ripple(self._limit) + 1)
+
+    @cached_property
+    def _per_pull(self) -> Series:
+        """What turns a pull into mass·odds."""
         solver = self._solver
-        found = solver.recurrence.per_drive / (solver.recurrence.ripple(self._limit) + 1)
-        if solver.clock.normalised:
-            ahead = self._path.coordinates[0] - solver.growths[0]
-            found *= (self._sweep.delta[0] + solver.centre[0] - ahead).exp()
-        return found
+        if not solver.clock.normalised:
+            return solver.recurrence.per_drive
+        ahead = self._path.coordinates[0] - solver.growths[0]
+        return solver.recurrence.per_drive * (self._sweep.delta[0] + solver.centre[0] - ahead).exp()
+
+    def _odds(self, n: int) -> Series:
+        """exp(−a·(x_n·w + shift))."""
+        if n not in self._known_odds:
+            self._known_odds[n] = self._derive_odds(n).with_limit(self._limit)
+        return self._known_odds[n]
+
+    def _derive_odds(self, n: int) -> Series:
+        """The solver's pulls have the duals as coefficients, so their sums cancel exactly."""
+        if n not in self._sweep.pulls:
+            return self._odds_from_margin(n)
+        mass = to_fmpq(self._problem.data.mass[n])
+        return (self._sweep.pulls[n] * self._per_pull).scaled(1 / mass)
+
+    def _odds_from_margin(self, n: int) -> Series:
+        margin = self.series(Expression("margin", value=Fraction(n)))
+        return (
+            (margin + self._problem.data.row_shifts[n]).scaled(-1 / self._per_unit).exp(self._fast)
+        )
+
+    def _pull(self, n: int, bend: bool = False) -> Series:
+        """mass·|ℓ′| at row n; or with ``bend``, mass·ℓ″."""
+        equation, size = self._solver.recurrence, self._solver.recurrence.group
+        group = Series.total(map(self._odds, range(n - n % size, n - n % size + size)))
+        found = self._odds(n) * (equation.tail_factor(group, bend) + 1)
+        scale = self._problem.data.mass[n] * (equation.rate if bend else 1)
+        return found.scaled(c.times(equation.scale, to_fmpq(scale)))
+
+    @property
+    def sharpness(self) -> Series:
+        """The rows that the solver left out, and a softmax's terms between rows, are bounded."""
+        sweep, solver = self._sweep, self._solver
+        shares = {n: solver.offsets.a[n] for n in solver.geometry.levels[0].positive}
+        bends = {n: self._pull(n, bend=True) for n in sweep.pulls}
+        tops = top_eigenvalues(self._problem.data, bends, shares)
+        size = (
+            largest(x.size for x in bends.values()) if self._solver.recurrence.group > 1 else None
+        )
+        rest = Series.order(size and size**2) + Series.order(sweep.others) * self._per_pull
+        return rest - eventual_least([-x for x in tops])
 
     def _move(self, i: int) -> Series:
         """The force along an axis at w itself, from the move that the recurrence makes."""
@@ -251,8 +336,8 @@ class Bounds(Quantities):
     No remainder is differentiated here, so these series are as rigorous as that bound.
     """
 
-    def __init__(self, solver: Solver, limit: int) -> None:
-        super().__init__(solver, limit, cautious=True)
+    def __init__(self, solver: Solver, constants: NamedConstants, limit: int) -> None:
+        super().__init__(solver, constants, limit, cautious=True)
 
     @cached_property
     def _path(self) -> SolvedPath:
@@ -266,6 +351,20 @@ class Bounds(Quantities):
     @property
     def grad_norm(self) -> Series:
         return self.loss
+
+    @property
+    def sharpness(self) -> Series:
+        if self._problem.loss not in (EXPONENTIAL, LOGISTIC):
+            raise Inconclusive("a bound on ℓ′ does not bound ℓ″")
+        return self.loss
+
+    def _pull(self, n: int, bend: bool = False) -> Series:
+        margin = self.series(Expression("margin", value=Fraction(n)))
+        growth = margin.above(ONE).scaled(-1 / self._per_unit)
+        return Series.order(growth.exp(self._fast).size)
+
+    def _change(self, series: Series, of_iterate: bool) -> Series:
+        return series.with_limit(self._limit).change(smooth=False)
 
 
 def eventual_least(candidates: list[Series]) -> Series:
@@ -281,6 +380,13 @@ def eventual_least(candidates: list[Series]) -> Series:
     # No proviso is needed: the gap keeps some sign in the end, and that sign stays a symbol.
     free = gap.terms and c.sign(gap.terms[0].coefficient) is None
     return (left + right - abs(gap.granted() if free else gap)).scaled(c.HALF)
+
+
+def _candidates(x: Expression, operator: str) -> list[Expression]:
+    """What a nest of minima, or of maxima, chooses from."""
+    if x.operator != operator:
+        return [x]
+    return list(dict.fromkeys(y for part in x.operands for y in _candidates(part, operator)))
 
 
 def _shows_a_term(series: Series) -> bool:
@@ -306,7 +412,7 @@ def _linear_form(expression: Expression) -> dict[Expression, Fraction]:
         scaled, factor = expression.operands
         if operator == "*" and scaled.operator == "number":
             scaled, factor = factor, scaled
-        if factor.operator == "number":
+        if factor.operator == "number" and (factor.value or operator == "*"):
             scale = factor.value if operator == "*" else 1 / factor.value
             return {x: k * scale for x, k in _linear_form(scaled).items()}
     return {expression: Fraction(1)}

@@ -3,7 +3,7 @@
 Both rewritings hold wherever the expression has a value, which the caller must have shown.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable
 
 from flint import arb, fmpq
 
@@ -14,11 +14,14 @@ from verify.series.formula import Coefficient
 from verify.series.identity import as_rational
 
 
-def constant_value(expression: Expression, constants: Mapping[str, Coefficient]) -> fmpq | None:
+def constant_value(
+    expression: Expression, constant: Callable[[Expression], Coefficient | None]
+) -> fmpq | None:
     """The rational that the expression equals whatever t and the quantities are, or None.
 
     >>> from verify.quantities import parse_expression
-    >>> print(constant_value(parse_expression("(loss + t)^2/t - 2*loss - t - loss^2/t"), {}))
+    >>> x = parse_expression("(loss + t)^2/t - 2*loss - t - loss^2/t")
+    >>> print(constant_value(x, lambda name: None))
     0
     """
     known: dict[Expression, Coefficient] = {}
@@ -27,11 +30,12 @@ def constant_value(expression: Expression, constants: Mapping[str, Coefficient])
         if x not in known:
             if x.operator == "number":
                 known[x] = to_fmpq(x.value)
-            elif x.operands:
+            elif x.operands and x.operator != "change":
                 known[x] = _applied(x.operator, *map(formula, x.operands))
+            elif (value := constant(x)) is not None:
+                known[x] = value
             else:
-                trial = (2 + arb(len(known)).sin()).mid()
-                known[x] = constants[x.operator] if x.operator in constants else c.symbol("", trial)
+                known[x] = c.symbol("", (2 + arb(len(known)).sin()).mid())
         return known[x]
 
     return as_rational(formula(expression))
@@ -43,6 +47,11 @@ def _applied(operator: str, x: Coefficient, y: Coefficient = c.HALF) -> Coeffici
         return c.exp(c.times(y, c.log(x))) if power is None else c.power(x, power)
     if operator == "abs":
         return c.times(c.signum(x), x)
+    if operator in ("min", "max"):
+        spread = _applied("abs", c.minus(x, y))
+        return c.linear(
+            ((c.HALF, x), (c.HALF, y), (c.HALF if operator == "max" else -c.HALF, spread))
+        )
     if operator in ("log", "exp"):
         return c.log(x) if operator == "log" else c.exp(x)
     if operator == "+":

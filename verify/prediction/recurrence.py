@@ -181,11 +181,17 @@ class Equation:
         if not in_full:
             power = self.slowest_correction
             found = {k: Series.order(x.size and x.size**power) for k, x in totals.items()}
-        elif self._problem.loss == LOGISTIC:
-            found = {k: x.compose(binomials(-c.ONE), start=1) for k, x in totals.items()}
         else:
-            found = {k: self._tail_series(x, excess=False) for k, x in totals.items()}
+            found = {k: self.tail_factor(x) for k, x in totals.items()}
         return {n: found[n // self.group] for n in pulls}
+
+    def tail_factor(self, odds: Series, bend: bool = False) -> Series:
+        """γ − 1 at these odds; or with ``bend``, the same for ℓ″ in place of −ℓ′."""
+        if self._problem.loss == EXPONENTIAL:
+            return Series()
+        if self._problem.loss == LOGISTIC:
+            return odds.compose(binomials(fmpq(-2 if bend else -1)), start=1)
+        return self._tail_series(odds, lambda mu: 1 + mu * bend)
 
     def excess_loss(self, pulls: Mapping[int, Series], others: Monomial | None) -> Series:
         """Σ mass_n·(ℓ_n − |ℓ′_n|), in units where both start with the odds, which cancel."""
@@ -199,7 +205,8 @@ class Equation:
                 x.compose(lambda k: fmpq((-1) ** k * (k - 1), k), start=2) for x in totals.values()
             ]
         else:
-            parts = [x * self._tail_series(x, excess=True) for x in totals.values()]
+            # In ℓ, which integrates −ℓ′, each term is divided by 1 + μ.
+            parts = [x * self._tail_series(x, lambda mu: -mu / (1 + mu)) for x in totals.values()]
         masses = (self._problem.data.mass[k * self.group] for k in totals)
         whole = Series.combination(zip(masses, parts, strict=False))
         return whole + Series.order(others) * self.per_drive
@@ -217,15 +224,15 @@ class Equation:
             for k in {n // size for n in pulls}
         }
 
-    def _tail_series(self, odds: Series, excess: bool) -> Series:
-        """Σ c_μ·odds^μ. In ℓ, which integrates −ℓ′, each term is divided by 1 + μ."""
+    def _tail_series(self, odds: Series, factor: Callable[[Fraction], Fraction]) -> Series:
+        """Σ factor(μ)·c_μ·odds^μ."""
         order, size = (odds.limit or DEFAULT_LIMIT) + 1, odds.size
         terms, rest = self._tail_terms(order)
         result = Series.order(size and size**rest)
         for mu, x in terms:
             if size is None or largest((result.remainder, size**mu)) == result.remainder:
                 break
-            weight: fmpq = to_fmpq(x / (1 + mu) - x if excess else x)
+            weight: fmpq = to_fmpq(x * factor(mu))
             result = (result + odds.power_of_nonnegative(mu).scaled(weight)).truncated(order)
         return result
 

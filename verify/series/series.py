@@ -342,6 +342,24 @@ class Series:
         """f(t + 1) − f(t), with no loss of accuracy to the subtraction."""
         return self.differential(lambda k: fmpq(1, math.factorial(k)), start=1)
 
+    def change(self, smooth: bool = True) -> "Series":
+        """The ``difference`` of any series. Unless ``smooth``, the remainder gains nothing."""
+
+        def ratio(monomial: Monomial) -> Series:
+            step = Series.of(1, monomial).log().with_limit(self.limit).difference()
+            small = step.size is None or step.size < ONE
+            return step.exp_tail(1) if small else step.exp(fast=True) - 1
+
+        rest = self.remainder
+        plain = smooth and not (rest and rest.fast)
+        slow = tuple(term for term in self.terms if not term.monomial.fast)
+        parts = [Series(slow, rest if plain else None, self.limit).difference()]
+        parts += [ratio(m).scaled(x, m) for m, x in self.terms if m.fast]
+        if rest and not plain:
+            gain = monomials.largest([ratio(rest).size, None if smooth else ONE])
+            parts.append(Series.order(_times(rest, gain)))
+        return Series.total(parts)
+
     def shift(self) -> "Series":
         """f(t + 1)."""
         return self + self.difference()
