@@ -31,7 +31,8 @@ def test_a_false_statement_gets_a_small_counterexample(statement, where, survive
 @pytest.mark.parametrize(
     ("statement", "where"), [("residual = O(1)", "generic"), ("eta*t*loss -> 1/gamma^2", "all")]
 )
-def test_a_search_never_says_more_than_supported(statement, where):
+def test_a_search_never_says_more_than_supported(statement, where, monkeypatch):
+    monkeypatch.setenv("VERIFY_COQC", "none")
     answer = conjecture(statement, where=where, examples=25)
     assert (answer.verdict, answer.cases, answer.counterexample) == ("supported", 25, None)
 

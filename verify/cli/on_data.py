@@ -1,7 +1,7 @@
 """The commands about one problem."""
 
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 from click.core import ParameterSource
@@ -10,6 +10,10 @@ import verify
 from verify.cli.options import define_option, problem_options, typed_problem
 from verify.cli.output import FILE, FOLDER, PATH, digits_option, progress, show, wants_json
 from verify.errors import InputError
+
+if TYPE_CHECKING:
+    from verify.commands.expand import Expanded
+    from verify.commands.leading import Leading
 
 
 def _given(option: str) -> bool:
@@ -53,7 +57,12 @@ def iterate_command(digits: int, **options: Any) -> int:
 
 
 @click.command
-@problem_options()
+@problem_options(required=False)
+@click.option(
+    "--where",
+    type=click.Choice(["all", "generic", "degenerate"]),
+    help="In place of DATA: the leading term for all such data, in symbols.",
+)
 @click.option(
     "--quantity",
     metavar="Q",
@@ -68,7 +77,7 @@ def iterate_command(digits: int, **options: Any) -> int:
 @digits_option
 def expand_command(latex: bool, **options: Any) -> int:
     """Say how a quantity behaves as t → ∞."""
-    result = verify.expand(**options)
+    result: Expanded | Leading = verify.expand(**options)
     if latex and not wants_json():
         click.echo(result.latex())
         click.echo(f"\n{result}", err=True)

@@ -16,9 +16,10 @@ from verify.model import Problem
 from verify.problems import record_of
 from verify.quantities import Quantity, parse_statement
 from verify.records.coverage import Settings
+from verify.records.results import Formal
 from verify.records.text import markdown_text
 from verify.records.verdicts import Basis, Verdict, in_words
-from verify.runner import batches, conjectures, gate, trials
+from verify.runner import batches, conjectures, corollaries, gate, trials
 from verify.runner.checking import Progress
 from verify.runner.restriction import Restriction
 from verify.runner.saving import save_counterexample
@@ -26,8 +27,6 @@ from verify.runner.shrinking import Shrinker, small_datasets
 
 DEFAULT_EXAMPLES = 60
 SHRINK_SECONDS = 12
-
-_KINDS = {"all": "", "generic": " in general position", "degenerate": " not in general position"}
 
 
 @dataclass(frozen=True)
@@ -49,6 +48,8 @@ class Conjecture(Answer):
     """The problems of a search on which the statement was not decided, or has no value."""
     searched: bool = True
     """False if the statement was about one given problem."""
+    formal: Formal | None = None
+    """The theorems from which a proved statement follows."""
 
     @property
     def exit_status(self) -> int:
@@ -73,6 +74,7 @@ class Conjecture(Answer):
             "statement": self.statement,
             "verdict": self.verdict,
             "basis": self.basis,
+            "formal": msgspec.to_builtins(self.formal),
             "summary": self.summary,
             "cases": self.cases,
             "counts": self.counts,
@@ -122,6 +124,7 @@ def conjecture(
 ) -> Conjecture:
     """Decide a statement on one problem, or search ``examples`` problems for a counterexample.
 
+    With no problem, a statement that follows from the Coq theorems is ``proved`` with no search.
     A search that finds none answers ``supported`` at most, and ``inconclusive`` if a small named
     dataset is undecided. A counterexample is saved under ``out``, if that is given. The
     statement may name your own ``quantities``. A search gives every problem the arguments of
@@ -134,9 +137,11 @@ def conjecture(
         kept = Restriction(keep_to or {})
         if reason := kept.obstacle():
             answer = Conjecture("", Verdict.INAPPLICABLE, reason)
+        elif formal := corollaries.checked(corollaries.derivation(text, where, kept), progress):
+            answer = _proved(claim, formal, kept)
         else:
             answer = _search(claim, strict, Settings(seed, where), examples, progress, kept)
-        scope = f"For every separable dataset{_KINDS[where]}, {kept}"
+        scope = f"For {conjectures.separable_data(where, text.left - text.right)}, {kept}"
     elif keep_to:
         raise InputError("keep_to is for a search. Give a problem its own settings.")
     else:
@@ -180,6 +185,16 @@ def _candidates(
     source = batches.Source(formulas=False)  # The statement is made of the built-in losses.
     for number in range(batch_count):
         yield from ((d.problem, d) for d in batches.batch([source], settings, number))
+
+
+def _proved(claim: Claim, formal: Formal, kept: Restriction) -> Conjecture:
+    """The answer for a corollary, which the small named problems guard."""
+    posed = dict.fromkeys(kept.posed(problem) for problem, _ in _candidates(Settings(0, "all"), 0))
+    covered = (problem for problem in posed if problem and problem.step_inside_bound)
+    guard = {p: _decide(claim, p) for p in covered if trials.obstacle(claim, Case(p)) is None}
+    _, basis, summary = gate.of_corollary(formal, guard)
+    counts = dict(Counter(str(found.verdict) for found in guard.values()))
+    return Conjecture("", Verdict.PROVED, summary, counts, basis=basis, formal=formal)
 
 
 def _search(

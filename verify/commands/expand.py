@@ -3,14 +3,14 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any, overload
 
 from verify.answers import Answer, folded, table
 from verify.claims.case import Case
 from verify.claims.confirm import Confirmation, Outcome, Sample, confirm
 from verify.claims.deciding import Question
 from verify.claims.witness import Uncleared, Witness
-from verify.errors import Inapplicable
+from verify.errors import Inapplicable, InputError
 from verify.geometry import NotSeparable
 from verify.model import Problem
 from verify.numbers import precision, rounded_up, short, significant
@@ -23,6 +23,9 @@ from verify.quantities.built_in import reading_of
 from verify.series.formula import Coefficient, enclosure, symbols_in
 from verify.series.monomial import Monomial, exponent_text
 from verify.series.printing import number_text
+
+if TYPE_CHECKING:
+    from verify.commands.leading import Leading
 
 _MEASURED_DIGITS = 10
 _LONGEST_VECTOR = 8
@@ -216,6 +219,7 @@ def _notices(case: Case, expansion: Expansion, terms: int, confirmed: bool) -> t
     return tuple(notices)
 
 
+@overload
 def expand(
     problem: Problem,
     quantity: str | Quantity,
@@ -224,12 +228,40 @@ def expand(
     check: bool = True,
     *,
     quantities: Iterable[Quantity] = (),
-) -> Expanded:
+) -> Expanded: ...
+@overload
+def expand(
+    problem: None,
+    quantity: str | Quantity,
+    terms: int = 2,
+    *,
+    quantities: Iterable[Quantity] = (),
+    where: str,
+) -> "Leading": ...
+def expand(
+    problem: Problem | None,
+    quantity: str | Quantity,
+    terms: int = 2,
+    digits: int = 30,
+    check: bool = True,
+    *,
+    quantities: Iterable[Quantity] = (),
+    where: str | None = None,
+) -> "Expanded | Leading":
     """Expand an expression to ``terms`` terms and, with ``check``, test it on the true iterates.
+
+    With no problem, give its first terms in symbols, for all data of the kind ``where``.
 
     >>> print(expand(Problem("1,0;0,2"), "margin_gap", terms=1).expansion)
     margin_gap = 0.2479878743/log(t) + O(1/log(t)^2)
     """
+    if problem is None and where is not None:
+        from verify.commands.leading import leading
+
+        return leading(quantity, where, terms, quantities)
+    if problem is None or where is not None:
+        fault = "there is no data" if problem is None else "--where takes the place of data"
+        raise InputError(f'{fault}. Give DATA or --rows such as "1,0;1,1", or else --where.')
     expression, case = parse_expression(quantity, quantities), Case(problem, max(digits, 30))
     if isinstance(case.solution, NotSeparable):
         raise Inapplicable(

@@ -7,10 +7,12 @@ from dataclasses import replace
 from verify.claims import Assumption, Case, Claim, Evidence, holds, separable
 from verify.claims.assumptions import exponential_tail, small_step, smooth_decreasing_loss
 from verify.errors import InputError
-from verify.language.expression import Statement
+from verify.language.expression import UNIT, Expression, Statement
 from verify.model import Problem
 
 PERTURBATIONS = 8
+
+_KINDS = {"all": "", "generic": " in general position", "degenerate": " not in general position"}
 
 
 def _generic(case: Case) -> bool:
@@ -39,10 +41,18 @@ def _is_small_step(case: Case) -> bool:
 _SMALL_STEP = replace(small_step, holds=_is_small_step)
 
 
-def claim_of(statement: Statement, where: str = "all", *, rigorous: bool = False) -> Claim:
-    """The claim that the statement holds under the paper's hypotheses on data, loss and step."""
+def separable_data(where: str, about: Expression = UNIT) -> str:
+    """In words, the datasets of this kind that have the rows and coordinates of an expression."""
     if where not in WHERE:
         raise InputError(f'"{where}" is not a kind of data. Use all, generic or degenerate.')
+    sizes = {"rows": about.rows_needed, "coordinates": about.dimension_needed}
+    least = " and ".join(f"{count} {name}" for name, count in sizes.items() if count > 1)
+    return f"every separable dataset{_KINDS[where]}" + f" with at least {least}" * bool(least)
+
+
+def claim_of(statement: Statement, where: str = "all", *, rigorous: bool = False) -> Claim:
+    """The claim that the statement holds under the paper's hypotheses on data, loss and step."""
+    separable_data(where)
     assumes = [separable, smooth_decreasing_loss, exponential_tail, _SMALL_STEP, WHERE[where]]
     needed = statement.dimension_needed
     wide = Assumption(

@@ -9,7 +9,9 @@ from typing import NamedTuple
 
 from verify.claims import Evidence
 from verify.claims.evidence import needed
-from verify.records.results import CheckResult, Kind, Scope
+from verify.errors import InternalFault
+from verify.model import Problem
+from verify.records.results import CheckResult, Formal, Kind, Scope
 from verify.records.verdicts import Basis, Verdict, weakest, weakest_basis
 
 _BEYOND = {
@@ -32,14 +34,14 @@ class Ruling(NamedTuple):
 def admitted(found: Evidence, on_case: bool) -> Evidence:
     """A function's finding, with no more strength than its basis and its case can give it.
 
-    Coq's findings do not come this way, so one that names the kernel is only asserted.
+    Coq's findings do not come this way, so one that names its theorems is only asserted.
     """
     found = needed(found)
     if on_case and found.verdict is Verdict.PROVED:
         found = replace(found, verdict=Verdict.CERTIFIED)
     ran_nothing = found.basis is Basis.COMPUTED and not (on_case or found.span)
     beyond = found.basis and found.verdict in _BEYOND.get(found.basis, ())
-    if ran_nothing or beyond or found.basis is Basis.KERNEL:
+    if ran_nothing or beyond or found.basis in (Basis.KERNEL, Basis.COROLLARY):
         return replace(found, basis=Basis.ASSERTED)
     return found
 
@@ -87,6 +89,26 @@ def of_search(named: Collection[Evidence], generated: Collection[Evidence]) -> R
         return Ruling(Verdict.INCONCLUSIVE, None, f"{summary}. The first: {small[0].summary}")
     summary += f" ({len(left)} more were not decided: {left[0].summary})" if left else ""
     return Ruling(Verdict.SUPPORTED, Basis.COMPUTED, f"{summary}. A search is not a proof.")
+
+
+def of_corollary(formal: Formal, guard: Mapping[Problem, Evidence]) -> Ruling:
+    """The verdict of a statement that follows from these theorems. Only here is that a basis.
+
+    The ``guard`` has what computation found on problems in scope. It must not disagree.
+    """
+    for problem, found in guard.items():
+        if found.verdict.fails:
+            raise InternalFault(
+                f"the statement was deduced from the theorems, yet on {problem}: {found.summary}"
+            )
+    names = ", ".join(theorem.name.rpartition(".")[2] for theorem in formal.theorems)
+    held = sum(found.verdict.holds for found in guard.values())
+    tested = f"Computation agrees on {held} small problem{'s' * (held != 1)}"
+    if held < len(guard):
+        tested += f", and did not decide {len(guard) - held} more"
+    tested = tested if guard else "No small problem meets the hypotheses, so none tested it"
+    summary = f"it follows from the leading terms. {formal.prover} checked {names}. {tested}."
+    return Ruling(Verdict.PROVED, Basis.COROLLARY, summary)
 
 
 def relying(found: Ruling, lemmas: Mapping[str, Ruling]) -> Ruling:

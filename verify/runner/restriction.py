@@ -26,6 +26,15 @@ class Restriction:
     def __bool__(self) -> bool:
         return bool(self._given)
 
+    def fixed(self, name: str) -> Any:
+        """A setting as ``Problem`` holds it, or None if it was not given."""
+        return getattr(self._sample, name) if self._given.get(name) is not None else None
+
+    @property
+    def is_plain_descent(self) -> bool:
+        """Whether the settings leave the paper's rule and objective as they are."""
+        return self._sample.is_plain_descent
+
     def obstacle(self) -> str:
         """Why these settings have an expansion on no data, or nothing."""
         try:

@@ -163,7 +163,8 @@ def _number_latex(text: str) -> str:
     return rf"{mantissa} \cdot 10^{{{int(exponent)}}}" if e else text
 
 
-def _joined(terms: list[tuple[bool, str]]) -> str:
+def joined(terms: list[tuple[bool, str]]) -> str:
+    """A sum of terms, each paired with whether it is subtracted."""
     text = "".join(f" {'-' if negative else '+'} {term}" for negative, term in terms)
     return "-" + text[3:] if text.startswith(" -") else text[3:] or "0"
 
@@ -179,7 +180,7 @@ def series_text(series: Printable) -> str:
         terms.append((negative, quotient_text([factor, *above] if factor else above, below)))
     if series.remainder is not None:
         terms.append((False, f"O({series.remainder})"))
-    return _joined(terms)
+    return joined(terms)
 
 
 def monomial_latex(monomial: Monomial) -> str:
@@ -212,4 +213,4 @@ def series_latex(series: Printable) -> str:
         terms.append((negative, r" \, ".join(filter(None, parts)) or "1"))
     if series.remainder is not None:
         terms.append((False, rf"O\left({monomial_latex(series.remainder)}\right)"))
-    return _joined(terms)
+    return joined(terms)
