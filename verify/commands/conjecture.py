@@ -19,7 +19,7 @@ from verify.records.coverage import Settings
 from verify.records.results import Formal
 from verify.records.text import markdown_text
 from verify.records.verdicts import Basis, Verdict, in_words
-from verify.runner import batches, conjectures, corollaries, gate, trials
+from verify.runner import batches, conjectures, gate, trials
 from verify.runner.checking import Progress
 from verify.runner.restriction import Restriction
 from verify.runner.saving import save_counterexample
@@ -134,6 +134,8 @@ def conjecture(
     text = parse_statement(" ".join(statement.split()), own)
     claim, strict = (conjectures.claim_of(text, where, rigorous=r) for r in (False, True))
     if problem is None:
+        from verify.runner import corollaries  # It loads sympy.
+
         kept = Restriction(keep_to or {})
         if reason := kept.obstacle():
             answer = Conjecture("", Verdict.INAPPLICABLE, reason)
