@@ -1,7 +1,10 @@
 """The options that describe a problem, shared by every command that takes data."""
 
 import functools
+import os
+import re
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -112,12 +115,15 @@ def problem_options(
 
     def decorate(function: Command) -> Command:
         @functools.wraps(function)
-        def command(*args: Any, data: str | None, rows: str | None, **others: Any) -> Any:
+        def command(*args: Any, **others: Any) -> Any:
+            data, rows, gram = (others.pop(name) for name in ("data", "rows", "gram"))
             reading, running = _take(others, _READING), _take(others, _RUNNING)
             if every_optimizer and "step" in running:
                 running["step"] = running["step"][0]
-            if data is not None or rows is not None:
-                dataset = _data(data, rows, reading, where)
+            if (data, rows, gram) != (None, None, None):
+                dataset = _data(data, rows, gram, reading, where)
+                for notice in dataset.notices:
+                    click.echo(f"verify: note: {notice}", err=True)
                 problem = verify.Problem(dataset, **_arguments(running, every_optimizer))
                 return function(*args, problem=problem, **others)
             remedy = f'Give {where}, a file or a built-in name, or --rows such as "1,0;1,1".'
@@ -135,6 +141,7 @@ def problem_options(
             if positional
             else click.option("--data", metavar="DATA", help="A data file or a built-in name."),
             click.option("--rows", metavar="ROWS", help='Rows that are already y·x: "1,0;1,1".'),
+            click.option("--gram", metavar="MATRIX|FILE", help="The inner products of such rows."),
             *(click.option(_flag(name), **how) for name, how in options.items()),
         ]
         decorated: Command = command
@@ -157,25 +164,27 @@ def _take(arguments: dict[str, Any], options: dict[str, dict[str, Any]]) -> dict
     return {name: value for name, value in values.items() if source(name) is not default}
 
 
-def _data(data: str | None, rows: str | None, reading: Given, where: str) -> "verify.Dataset":
+def _data(
+    data: str | None, rows: str | None, gram: str | None, reading: Given, where: str
+) -> "verify.Dataset":
     from verify.numbers import vector
 
-    if rows is None and "group_size" in reading:
-        raise InputError("--group-size goes with --rows. For labelled data use --multiclass.")
-    if rows is None:
-        dataset = verify.load(data, **reading)
-        for notice in dataset.notices:
-            click.echo(f"verify: note: {notice}", err=True)
-        return dataset
-    if data is not None:
-        raise InputError(f"give either {where} or --rows, not both.")
+    sources = {where: data, "--rows": rows, "--gram": gram}
+    flag, *others = (name for name, value in sources.items() if value is not None)
+    if others:
+        raise InputError(f"give either {flag} or {others[0]}, not both.")
+    is_matrix = gram and re.fullmatch(r"[^a-df-zA-DF-Z_]*", gram) and not os.path.isfile(gram)
+    if rows is None and not is_matrix:
+        if "group_size" in reading:
+            raise InputError("--group-size goes with --rows. For labelled data use --multiclass.")
+        return verify.load(sources[flag], **reading, gram=gram is not None)
     for name in sorted(reading.keys() - {"signed", "group_size", *_WEIGHING}):
         raise InputError(
-            f"{_flag(name)} does not apply to --rows, which are already y·x. "
+            f"{_flag(name)} does not apply to {flag}, whose rows are already y·x. "
             "Leave it out, or put labelled data in a file."
         )
-    typed = _naming("--rows", verify.Dataset.from_rows, rows)
-    grouped = verify.Dataset(typed.rows, group_size=reading.get("group_size", 1))
+    read = verify.Dataset.from_gram if is_matrix else verify.Dataset.from_rows
+    grouped = replace(_naming(flag, read, rows or gram or ""), group_size=reading.get("group_size", 1))
     lists: Given = {
         name: value if name == "mean" else _naming(_flag(name), vector, value)
         for name, value in reading.items()

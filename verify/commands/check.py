@@ -1,5 +1,6 @@
 """``verify check``: do the claims hold?"""
 
+import dataclasses
 import shlex
 from collections.abc import Sequence
 from pathlib import Path
@@ -47,6 +48,9 @@ def check(
     chosen, glossary = discovery.select(claims, collection=collection)
     if problem is not None and not claims:
         chosen = [claim for claim in chosen if not claim.on_request]
+    if problem is not None and not problem.data.has_coordinates:
+        # A claim is about all rows, and may try other starts and rules on the ones chosen.
+        problem = problem.replace(data=dataclasses.replace(problem.data, has_coordinates=True))
     if out is not None:
         require_writable(Path(out))
     described: list[tuple[Problem, Sequence[str]]] = []

@@ -275,6 +275,7 @@ def compare(
     >>> compare(Problem("1,3"), ["sign"], at=10)["sign"].standings[0].nearest
     ('linf',)
     """
+    problem.data.require_coordinates("a comparison with the L1 and L∞ directions")
     files = _files(out)
     settings = problem.optimizer if isinstance(problem.optimizer, Optimizer) else Optimizer()
     settings = settings if norm is None else replace(settings, norm=rational(norm))

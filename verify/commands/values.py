@@ -34,7 +34,7 @@ class Values:
             for x in wanted
         }
         for expression in self._parsed.values():
-            expression.require_shape(problem.data.size, problem.data.dimension)
+            problem.require_meaning(expression)
         changes = any(x.uses("change") for x in self._parsed.values())
         if changes and rigorous and max(horizons) > LAST_SINGLE_STEP:
             raise InputError(f"a change is rigorous only up to t = {LAST_SINGLE_STEP}.")

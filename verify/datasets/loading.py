@@ -57,6 +57,7 @@ def load(
     shifts: Numbers | int = None,
     temperatures: Numbers | int = None,
     mean: bool = False,
+    gram: bool = False,
 ) -> Dataset:
     """Read data exactly, from a path, a built-in name, a list of rows, an array or a data frame.
 
@@ -66,6 +67,7 @@ def load(
     A float counts as its shortest decimal, or with ``binary_floats`` as its exact binary value.
     ``weights``, ``shifts`` and ``temperatures`` each name a column, or list one number for each
     example that is kept. With ``mean`` they are those of ``Dataset.weighted``.
+    With ``gram``, the table holds the inner products of the signed rows.
 
     What was decided on the way is in the result's ``notices``. What cannot be decided safely
     raises ``InputError``, with the place and the remedy.
@@ -80,13 +82,15 @@ def load(
     picked = {k: x for k, x in lists.items() if isinstance(x, str | int) and "," not in str(x)}
     if label is not None and labels is not None:
         raise InputError("give either a label column or separate labels, not both.")
-    if signed:
+    if gram:
+        _refuse("a Gram matrix", intercept=intercept, **labelling)
+    elif signed:
         _refuse("signed rows, which are already y·x", intercept=intercept, **labelling)
 
     if not isinstance(source, str | os.PathLike):
         options.allow("data in memory")
         table, name = read_object(source, binary_floats), ""
-    elif source in NAMES and not os.path.isfile(source):
+    elif source in NAMES and not (gram or os.path.isfile(source)):
         options.allow("a built-in dataset")
         unused = {"ignore": ignore or None, "decimal": decimal, "binary_floats": binary_floats}
         _refuse("a built-in dataset", **labelling, **unused)
@@ -94,6 +98,10 @@ def load(
             raise InputError(f"a built-in dataset has no column of {key}. List them, as in 1,2.")
         return named(str(source), intercept).weighted(**lists, mean=mean)
     else:
+        if gram and not os.path.exists(os.path.expanduser(source)):
+            raise InputError(
+                f'there is no file {quoted(os.fspath(source))}. Name one, or write "1,1;1,2".'
+            )
         path = _existing(source)
         heading = label if isinstance(label, str) else None
         table, name = read_file(path, options, heading, binary_floats), path.name
@@ -104,7 +112,7 @@ def load(
     if labels is not None:
         column = _separate_labels(table, source, labels)
     extras = {key: find_column(table, wanted) for key, wanted in picked.items()}
-    features, column = split_columns(table, column, signed, [*ignore, *picked.values()])
+    features, column = split_columns(table, column, signed or gram, [*ignore, *picked.values()])
     names, indices = ((), ()) if column is None else classify(table, column, classes, multiclass)
     if multiclass:
         size, count = len(indices), len(names)
@@ -126,6 +134,9 @@ def load(
     else:
         data = Dataset(rows, names, name=name, labels=indices)
     data = replace(data, columns=titles if table.has_header else (), notices=tuple(table.notices))
+    if gram:
+        data = Dataset.from_gram(rows, name)
+        data = replace(data, notices=(*table.notices, *data.notices))
     return data.weighted(**lists, mean=mean)
 
 

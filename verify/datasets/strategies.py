@@ -293,7 +293,7 @@ def _posed(
         scale *= 10
     loss = "logistic" if data.is_multiclass else loss
     problem = Problem(data, loss, init=[entry / scale for entry in start])
-    problem = problem if share is None else _at_share_of_bound(problem, share)
+    problem = problem if share is None else at_share_of_bound(problem, share)
     return family, under_rule(problem, **rule)
 
 
@@ -309,7 +309,7 @@ def _weighted(data: Dataset) -> st.SearchStrategy[Dataset]:
     return st.builds(weighed, each(_WEIGHTS), st.none() | each(_SHIFTS), st.booleans())
 
 
-def _at_share_of_bound(problem: Problem, share: Fraction) -> Problem:
+def at_share_of_bound(problem: Problem, share: Fraction) -> Problem:
     """Round down to a short decimal, with enough digits to stay that close to the bound."""
     bound = problem.step_bound
     if bound is None or not bound.is_finite():

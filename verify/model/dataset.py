@@ -10,6 +10,7 @@ from typing import Any, TypeAlias, TypeVar
 from flint import fmpq_mat
 
 from verify.errors import InputError
+from verify.model.gram import rows_with
 from verify.model.integers import IntegerRows
 from verify.numbers import Vector, abbreviated, rational_text, short, vector
 
@@ -17,6 +18,10 @@ T = TypeVar("T")
 Numbers: TypeAlias = str | Iterable[object] | None
 
 MAX_WEIGHT = 10**50
+_ONE_CHOICE = (
+    "only the inner products were given. Rows, vectors and the dimension are printed for one "
+    "choice of rows that has them, so only lengths and inner products mean anything."
+)
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,8 @@ class Dataset:
     """Whether that sum is divided by the number of examples."""
     temperatures: Vector = field(default=(), compare=False)
     """What each example's rows were multiplied by. ``rows`` holds the products."""
+    has_coordinates: bool = field(default=True, compare=False)
+    """False if only the inner products were given, so that ``rows`` is one choice among many."""
 
     def __post_init__(self) -> None:
         if not self.rows or not self.rows[0]:
@@ -141,6 +148,26 @@ class Dataset:
             )
         parts = [row for row in rows.split(";") if row.strip()] if isinstance(rows, str) else rows
         return cls(tuple(vector(row) for row in parts), name=name)
+
+    @classmethod
+    def from_gram(cls, matrix: str | Iterable[Iterable[object]], name: str = "") -> "Dataset":
+        """Rational rows whose inner products are exactly this matrix, such as ``"1,1;1,2"``.
+
+        >>> print(Dataset.from_gram("2,0;0,2").rows_text())
+        1,1;-1,1
+        """
+        given = cls.from_rows(matrix)
+        text = given.rows_text() if given.size <= 5 else ""
+        title = f"the Gram matrix {text}" if 0 < len(text) <= 80 else "a Gram matrix"
+        rows = rows_with(given.rows)
+        return cls(rows, name=name or title, notices=(_ONE_CHOICE,), has_coordinates=False)
+
+    def require_coordinates(self, what: str) -> None:
+        """Refuse something that depends on the coordinates, if the data came without any."""
+        if not self.has_coordinates:
+            raise InputError(
+                f"{what} depends on the coordinates, and a Gram matrix has none. Give the rows."
+            )
 
     @classmethod
     def multiclass(

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from verify.errors import InputError
+from verify.language.expression import Expression
 from verify.losses import EXPONENTIAL, LOGISTIC, as_loss
 from verify.losses.loss import SCALE_DIGITS, Loss
 from verify.model import steps
@@ -29,6 +30,7 @@ from verify.optimisers.gd import Gd
 from verify.optimisers.recurrence import Law
 from verify.optimisers.rule import Rule, as_rule, has_update
 from verify.optimisers.schedule import Schedule
+from verify.optimisers.sgd import Sgd
 
 
 @dataclass(frozen=True, init=False)
@@ -75,7 +77,9 @@ class Problem:
         if data.group_size > 1 and loss not in (LOGISTIC, EXPONENTIAL):
             raise InputError("multiclass data needs the logistic (softmax) or the exp loss.")
         start = (Fraction(0),) if init is None else vector(init)
-        if start == (Fraction(0),):
+        if any(start):
+            data.require_coordinates("a start other than 0")
+        elif len(start) == 1:
             start *= data.dimension
         if len(start) != data.dimension:
             raise InputError(
@@ -88,6 +92,9 @@ class Problem:
         if not isinstance(rule, Optimizer) and (rule := as_rule(rule)).built_in:
             rule = Optimizer(rule.name, **{x.name: getattr(rule, x.name) for x in fields(rule)})
         self.__dict__.update(data=data, loss=loss, step=eta, init=start, optimizer=rule)
+        if not (data.has_coordinates or self._commutes_with_rotations):
+            doubt = "" if self.rule.built_in else ", for all that is known of it,"
+            data.require_coordinates(f"{self.rule}{doubt}")
         if step is None and self.rule.own_default:
             self.__dict__["step"] = self.suited_step
         power, decay = rational(schedule), rational(weight_decay)
@@ -120,6 +127,18 @@ class Problem:
     def rule(self) -> Rule:
         """The update rule."""
         return self.optimizer.rule if isinstance(self.optimizer, Optimizer) else self.optimizer
+
+    @property
+    def _commutes_with_rotations(self) -> bool:
+        law = self.rule.law
+        return isinstance(self.rule, Sgd) or (law is not None and law.divisor != "root")
+
+    def require_meaning(self, expression: Expression) -> None:
+        """Refuse a user's expression if it names a row or a coordinate that the data lacks."""
+        for leaf in expression.leaves():
+            if leaf.operator in ("w", "d"):
+                self.data.require_coordinates("d" if leaf.operator == "d" else f"w[{leaf.value}]")
+        expression.require_shape(self.data.size, self.data.dimension)
 
     @cached_property
     def gain(self) -> Schedule:
