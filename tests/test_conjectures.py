@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from verify import InputError, Problem, check, conjecture, replay
-from verify.commands.conjecture import _candidates
 from verify.records.coverage import Settings
+from verify.runner.search import drawn_problems
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -71,5 +71,5 @@ def test_the_worked_examples(name, verdict, figures):
 
 
 def test_a_search_keeps_to_the_losses_that_its_statement_names():
-    drawn = _candidates(Settings(), batch_count=1)
-    assert {problem.loss.name for problem, _ in drawn} == {"logistic", "exp"}
+    drawn = drawn_problems(Settings(), batch_count=1)
+    assert {one.problem.loss.name for one in drawn} == {"logistic", "exp"}

@@ -60,6 +60,12 @@ def check_command(out: Path, jobs: int | None, **options: Any) -> int:
 )
 @click.argument("statement")
 @problem_options(positional=False, required=False, searches=True)
+@click.option(
+    "--assume", metavar="CONDITION", multiple=True, help='Such as "R <= 1". May be repeated.'
+)
+@click.option(
+    "--from", "start", metavar="T", help="The first t of an always statement. Default: 1."
+)
 @define_option
 @where_option
 @click.option("--examples", type=click.IntRange(1), default=60, help="Problems to search.")
@@ -68,8 +74,9 @@ def check_command(out: Path, jobs: int | None, **options: Any) -> int:
 def conjecture_command(**options: Any) -> int:
     """Decide a statement such as "angle_gap = O(1/log(t)^2)", or hunt for a counterexample.
 
-    A statement is A = O(B), A = o(B), A = Omega(B), A = Theta(B), A ~ B, A -> B, or
-    eventually A <= B. `verify expand --help` lists what an expression may use.
+    A statement is A = O(B), A = o(B), A = Omega(B), A = Theta(B), A ~ B, A -> B or converges(A);
+    or eventually or always, and then A <= B, A < B, increasing(A) or decreasing(A).
+    `verify expand --help` lists what an expression may use.
     """
     with progress("searching") as update:
         answer = verify.conjecture(progress=update, **options)

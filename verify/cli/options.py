@@ -184,7 +184,9 @@ def _data(
             "Leave it out, or put labelled data in a file."
         )
     read = verify.Dataset.from_gram if is_matrix else verify.Dataset.from_rows
-    grouped = replace(_naming(flag, read, rows or gram or ""), group_size=reading.get("group_size", 1))
+    grouped = replace(
+        _naming(flag, read, rows or gram or ""), group_size=reading.get("group_size", 1)
+    )
     lists: Given = {
         name: value if name == "mean" else _naming(_flag(name), vector, value)
         for name, value in reading.items()

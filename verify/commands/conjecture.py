@@ -1,32 +1,33 @@
 """``verify conjecture``: is my statement true?"""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from verify.answers import Answer, folded
-from verify.claims import Case, Claim, Evidence
-from verify.errors import InputError, InternalFault
-from verify.model import Problem
+from verify.claims import Evidence
+from verify.errors import InputError
+from verify.language.expression import Statement
+from verify.model import Horizon, Problem
 from verify.problems import record_of
-from verify.quantities import Quantity, parse_statement
+from verify.quantities import Quantity, parse_condition, parse_statement
 from verify.records.coverage import Settings
 from verify.records.results import Formal
 from verify.records.text import markdown_text
 from verify.records.verdicts import Basis, Verdict, in_words
-from verify.runner import batches, conjectures, gate, trials
+from verify.runner import conjectures, gate
 from verify.runner.checking import Progress
+from verify.runner.conjectures import decided
+from verify.runner.extent import Closest, Sizes
 from verify.runner.restriction import Restriction
 from verify.runner.saving import save_counterexample
-from verify.runner.shrinking import Shrinker, small_datasets
+from verify.runner.search import Search
 
 DEFAULT_EXAMPLES = 60
-SHRINK_SECONDS = 12
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,12 @@ class Conjecture(Answer):
     """False if the statement was about one given problem."""
     formal: Formal | None = None
     """The theorems from which a proved statement follows."""
+    closest: Closest | None = None
+    """For an inequality that held, where it came nearest to failing."""
+    at: Horizon | None = None
+    """A step at which an ``always`` statement fails on the counterexample."""
+    sizes: Sizes | None = None
+    """Of the problems of a search."""
 
     @property
     def exit_status(self) -> int:
@@ -80,6 +87,9 @@ class Conjecture(Answer):
             "counts": self.counts,
             "counterexample": found and msgspec.to_builtins(record_of(found)),
             "undecided": [msgspec.to_builtins(record_of(p)) for p in self.undecided],
+            "at": self.at and self.at.stored,
+            "closest": self.closest and self.closest.to_json(),
+            "sizes": self.sizes and self.sizes.to_json(),
             "survives_perturbation": self.survives_perturbation,
             "nearby": self.nearby,
             "saved": self.saved and str(self.saved),
@@ -87,6 +97,10 @@ class Conjecture(Answer):
 
     def __str__(self) -> str:
         lines = [self.statement, folded(f"{in_words(self.verdict, self.basis)}: {self.summary}")]
+        if self.sizes is not None and self.counterexample is None:
+            lines.append(f"searched: {self.sizes}")
+        if self.closest is not None:
+            lines.append(f"closest: {self.closest.in_words(self.searched)}")
         lines += [f"undecided: {record_of(problem)}" for problem in self.undecided]
         if self.counterexample is not None:
             lines.append(f"counterexample: {record_of(self.counterexample)}")
@@ -121,6 +135,8 @@ def conjecture(
     progress: Progress | None = None,
     quantities: Iterable[Quantity] = (),
     keep_to: Mapping[str, Any] | None = None,
+    assume: str | Iterable[str] = (),
+    start: Horizon | int | str | None = None,
 ) -> Conjecture:
     """Decide a statement on one problem, or search ``examples`` problems for a counterexample.
 
@@ -129,114 +145,95 @@ def conjecture(
     dataset is undecided. A counterexample is saved under ``out``, if that is given. The
     statement may name your own ``quantities``. A search gives every problem the arguments of
     ``Problem`` that are in ``keep_to``, such as ``{"optimizer": "ngd", "loss": "exp"}``.
+    Only problems count that meet each condition in ``assume``, such as ``"R <= 1"``. ``start`` is
+    the first t of an ``always`` statement.
     """
     own = tuple(quantities)
-    text = parse_statement(" ".join(statement.split()), own)
-    claim, strict = (conjectures.claim_of(text, where, rigorous=r) for r in (False, True))
+    text = _statement(statement, start, own)
+    assumed = [parse_condition(x, own) for x in ([assume] if isinstance(assume, str) else assume)]
+    strict, kept = conjectures.claim_of(text, where, assumed, rigorous=True), None
     if problem is None:
-        from verify.runner import corollaries  # It loads sympy.
-
-        kept = Restriction(keep_to or {})
-        if reason := kept.obstacle():
-            answer = Conjecture("", Verdict.INAPPLICABLE, reason)
-        elif formal := corollaries.checked(corollaries.derivation(text, where, kept), progress):
-            answer = _proved(claim, formal, kept)
-        else:
-            answer = _search(claim, strict, Settings(seed, where), examples, progress, kept)
+        kept = Restriction(keep_to or {}, assumed, text)
+        answer = _in_general(text, kept, Settings(seed, where), examples, progress)
         scope = f"For {conjectures.separable_data(where, text.left - text.right)}, {kept}"
     elif keep_to:
         raise InputError("keep_to is for a search. Give a problem its own settings.")
     else:
-        (text.left - text.right).require_shape(problem.data.size, problem.data.dimension)
-        found = _decide(strict, problem)
-        broken = problem if found.verdict.fails else None
-        counts = {str(found.verdict): 1}
-        answer = Conjecture("", found.verdict, found.summary, counts, broken, basis=found.basis)
+        for said in (text, *assumed):
+            problem.require_meaning(said.left - said.right)
+        answer = _on_one(problem, decided(strict, problem))
         scope = f"On {problem}"
+    scope += f", assuming {' and '.join(map(str, assumed))}" * bool(assumed)
+    times = "as t → ∞" if text.start is None else f"for every t ≥ {Horizon.parse(text.start)}"
     defined = "".join(f", where {quantity.name} = {quantity.formula}" for quantity in own)
-    answer = replace(answer, statement=f"{scope}, as t → ∞: {text}{defined}", searched=not problem)
+    answer = replace(answer, statement=f"{scope}, {times}: {text}{defined}", searched=not problem)
     if (broken := answer.counterexample) is None:
         return answer
-    anywhere = conjectures.claim_of(text)
-    nearby = Counter(str(_decide(anywhere, p).verdict) for p in conjectures.perturbed(broken, seed))
-    saved = None
+    anywhere = conjectures.claim_of(text, "all", assumed)
+    around = conjectures.perturbed(broken, seed, kept)
+    nearby = Counter(str(decided(anywhere, p).verdict) for p in around)
+    saved, texts = None, list(map(str, assumed))
     if out is not None:
         saved = save_counterexample(
-            Path(out), str(text), broken, answer.verdict, answer.summary, (), own
+            Path(out), str(text), broken, answer.verdict, answer.summary, (), own, texts
         )
     return replace(answer, nearby=dict(nearby), saved=saved)
 
 
-def _decide(claim: Claim, problem: Problem) -> Evidence:
-    trial = trials.run_trial(claim, Case(problem), "data")
-    if trial.crash is not None:
-        error = InputError if trial.crash.status == 2 else InternalFault
-        raise error(f"on {problem}: {trial.crash.message}")
-    return trial.evidence
+def _statement(text: str, start: Horizon | int | str | None, own: Iterable[Quantity]) -> Statement:
+    parsed = parse_statement(" ".join(text.split()), own)
+    if start is None:
+        return parsed
+    if parsed.start is None:
+        raise InputError("--from is for a statement that begins with always. Leave it out.")
+    if str(parsed).endswith((f"from {parsed.start}", f"from{parsed.start}")):
+        raise InputError(f"the statement already begins at t = {parsed.start}. Leave out --from.")
+    return parse_statement(f"{parsed} from {Horizon.parse(start)}", own)
 
 
-def _candidates(
-    settings: Settings, batch_count: int
-) -> Iterator[tuple[Problem, batches.Drawn | None]]:
-    """Small problems first, since a counterexample among them needs no shrinking."""
-    for data in small_datasets():
-        yield Problem(data), None
-    for data in small_datasets()[:5]:
-        start = [Fraction(1)] * data.dimension
-        yield Problem(data, "exp", init=start), None
-    source = batches.Source(formulas=False)  # The statement is made of the built-in losses.
-    for number in range(batch_count):
-        yield from ((d.problem, d) for d in batches.batch([source], settings, number))
+def _on_one(problem: Problem, found: Evidence) -> Conjecture:
+    broken, counts = problem if found.verdict.fails else None, {str(found.verdict): 1}
+    answer = Conjecture("", found.verdict, found.summary, counts, broken, basis=found.basis)
+    return replace(answer, closest=Closest.among({problem: found}), at=found.at)
 
 
-def _proved(claim: Claim, formal: Formal, kept: Restriction) -> Conjecture:
-    """The answer for a corollary, which the small named problems guard."""
-    posed = dict.fromkeys(kept.posed(problem) for problem, _ in _candidates(Settings(0, "all"), 0))
-    covered = (problem for problem in posed if problem and problem.step_inside_bound)
-    guard = {p: _decide(claim, p) for p in covered if trials.obstacle(claim, Case(p)) is None}
-    _, basis, summary = gate.of_corollary(formal, guard)
-    counts = dict(Counter(str(found.verdict) for found in guard.values()))
-    return Conjecture("", Verdict.PROVED, summary, counts, basis=basis, formal=formal)
-
-
-def _search(
-    claim: Claim,
-    strict: Claim,
-    settings: Settings,
-    examples: int,
-    progress: Progress | None,
-    kept: Restriction,
+def _in_general(
+    text: Statement, kept: Restriction, settings: Settings, examples: int, progress: Progress | None
 ) -> Conjecture:
-    """Search with ``claim``, and give a counterexample to ``strict``, which tries a certificate."""
-    named: dict[Problem, Evidence] = {}
-    generated: dict[Problem, Evidence] = {}
+    """The theorems cover only steps inside the bound, so a user's own steps are searched."""
+    from verify.runner import corollaries  # It loads sympy.
 
-    def answer(ruling: gate.Ruling | Evidence, broken: Problem | None = None) -> Conjecture:
-        seen = named | generated
-        counts = dict(Counter(str(found.verdict) for found in seen.values()))
-        left = tuple(p for p, x in seen.items() if not (x.verdict.holds or x.verdict.fails))
-        verdict = ruling.verdict or Verdict.INCONCLUSIVE
-        return Conjecture(
-            "", verdict, ruling.summary, counts, broken, basis=ruling.basis, undecided=left
-        )
+    if reason := kept.obstacle():
+        return Conjecture("", Verdict.INAPPLICABLE, reason)
+    search = Search(text, kept, settings, examples)
+    cases = corollaries.derivation(text, settings.where, kept, kept.hypotheses)
+    if (
+        kept.bounded
+        and (formal := corollaries.checked(cases, progress))
+        and (met := search.guard())
+    ):
+        _, basis, summary = gate.of_corollary(formal, met)
+        counts = dict(Counter(str(found.verdict) for found in met.values()))
+        return Conjecture("", Verdict.PROVED, summary, counts, basis=basis, formal=formal)
+    answer = _searched(search, progress)
+    if not kept.bounded and answer.verdict.holds and corollaries.checked(cases, progress):
+        more = "Where the step is inside the paper's bound, it follows from the Coq theorems."
+        return replace(answer, summary=f"{answer.summary} {more}")
+    return answer
 
-    def fails(problem: Problem) -> bool:
-        return (
-            problem not in named and kept.admits(problem) and _decide(claim, problem).verdict.fails
-        )
 
-    for candidate, drawn in _candidates(settings, batch_count=5 + examples // 10):
-        if (problem := kept.posed(candidate)) is None:
-            continue
-        if problem in named | generated or trials.obstacle(claim, Case(problem)) is not None:
-            continue
-        found = (named if drawn is None else generated)[problem] = _decide(claim, problem)
-        if progress is not None:
-            progress(len(named) + len(generated), examples, "problems")
-        if found.verdict.fails:
-            shrinker = Shrinker(problem, fails, SHRINK_SECONDS)
-            batches.shrink(None if kept else drawn, settings, shrinker, edit=True)
-            return answer(_decide(strict, shrinker.best), shrinker.best)
-        if len(named) + len(generated) >= examples:
-            break
-    return answer(gate.of_search(named.values(), generated.values()))
+def _searched(search: Search, progress: Progress | None) -> Conjecture:
+    ruling, seen = search.run(progress), search.findings
+    verdict = ruling.verdict or Verdict.INCONCLUSIVE
+    return Conjecture(
+        "",
+        verdict,
+        ruling.summary,
+        dict(Counter(str(found.verdict) for found in seen.values())),
+        search.counterexample,
+        basis=ruling.basis,
+        undecided=tuple(p for p, x in seen.items() if not (x.verdict.holds or x.verdict.fails)),
+        closest=None if verdict.fails else Closest.among(seen),
+        at=ruling.at if isinstance(ruling, Evidence) else None,
+        sizes=Sizes.of(seen, search.gauged),
+    )

@@ -263,6 +263,7 @@ def expand(
         fault = "there is no data" if problem is None else "--where takes the place of data"
         raise InputError(f'{fault}. Give DATA or --rows such as "1,0;1,1", or else --where.')
     expression, case = parse_expression(quantity, quantities), Case(problem, max(digits, 30))
+    problem.require_meaning(expression)
     if isinstance(case.solution, NotSeparable):
         raise Inapplicable(
             "the data is not separable, so the paper predicts no expansion. "

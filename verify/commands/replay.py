@@ -12,7 +12,7 @@ from verify.errors import InputError, InternalFault
 from verify.model import Problem
 from verify.papers import PAPER
 from verify.problems import problem_of, record_of
-from verify.quantities import Quantity, parse_statement
+from verify.quantities import Quantity, parse_condition, parse_statement
 from verify.records import storage
 from verify.records.counterexamples import SCHEMA, Counterexample
 from verify.records.verdicts import Basis, Verdict, in_words
@@ -57,20 +57,24 @@ def replay(path: str | Path, claim_file: str | Path | None = None) -> Replay:
     """
     saved = storage.load(Path(path), Counterexample, SCHEMA, "a saved counterexample")
     problem = problem_of(saved, Path(path).parent)
-    claim = _claim(saved, Path(path), claim_file)
+    claim = _claim(saved, problem, Path(path), claim_file)
     trial = trials.run_trial(claim, Case(problem), "data", saved.dropped)
     if trial.crash is not None:
         raise (InputError if trial.crash.status == 2 else InternalFault)(trial.crash.message)
     found = Lemmas([], Run(problem).in_general).limited(claim, trial.evidence)
-    return Replay(
-        saved.statement or saved.claim, problem, found.verdict, found.summary, found.basis
-    )
+    title = ", assuming ".join(filter(None, [saved.statement, " and ".join(saved.assumed)]))
+    return Replay(title or saved.claim, problem, found.verdict, found.summary, found.basis)
 
 
-def _claim(saved: Counterexample, path: Path, claim_file: str | Path | None) -> Claim:
+def _claim(
+    saved: Counterexample, problem: Problem, path: Path, claim_file: str | Path | None
+) -> Claim:
     if saved.statement:
         own = [Quantity(*definition) for definition in saved.definitions.items()]
-        return claim_of(parse_statement(saved.statement, own), rigorous=True)
+        statement = parse_statement(saved.statement, own)
+        problem.require_meaning(statement.left - statement.right)
+        assumed = [parse_condition(text, own) for text in saved.assumed]
+        return claim_of(statement, "all", assumed, rigorous=True)
     if claim_file is not None:
         return discovery.find(Path(claim_file), saved.claim)
     if not saved.file:

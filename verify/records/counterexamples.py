@@ -22,3 +22,5 @@ class Counterexample(ProblemRecord, frozen=True, kw_only=True):
     dropped: tuple[str, ...] = ()
     definitions: dict[str, str] = field(default_factory=dict)
     """The formula of each quantity that the conjecture defined."""
+    assumed: tuple[str, ...] = ()
+    """The conjecture's hypotheses, which the problem meets."""

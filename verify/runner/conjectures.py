@@ -1,14 +1,17 @@
 """A statement in the statement language, as a claim that the runner can search and shrink."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from verify.claims import Assumption, Case, Claim, Evidence, holds, separable
-from verify.claims.assumptions import exponential_tail, small_step, smooth_decreasing_loss
-from verify.errors import InputError
-from verify.language.expression import UNIT, Expression, Statement
+from verify.errors import InputError, InternalFault
+from verify.language.expression import UNIT, Expression, Relation, Statement
 from verify.model import Problem
+from verify.runner import trials
+from verify.runner.gauges import limit_approach
+from verify.runner.hypotheses import assumption_of
+from verify.runner.restriction import Restriction
 
 PERTURBATIONS = 8
 
@@ -19,26 +22,15 @@ def _generic(case: Case) -> bool:
     return case.geometry.depth == 1 and case.geometry.dual_unique
 
 
-WHERE = {
-    "all": separable,
-    "generic": Assumption(
-        "generic", "The depth is 1 and the support vectors are independent.", _generic
-    ),
-    "degenerate": Assumption(
-        "degenerate",
-        "The depth is above 1 or the support vectors are dependent.",
-        lambda case: not _generic(case),
-    ),
-}
-
-
-def _is_small_step(case: Case) -> bool:
-    """The paper's bound says nothing of a schedule or a divisor, so there the run decides."""
-    law = case.problem.rule.law
-    return bool(case.problem.gain or (law and law.divisor)) or small_step.holds(case)
-
-
-_SMALL_STEP = replace(small_step, holds=_is_small_step)
+_GENERIC = Assumption(
+    "generic", "The depth is 1 and the support vectors are independent.", _generic
+)
+_DEGENERATE = Assumption(
+    "degenerate",
+    "The depth is above 1 or the support vectors are dependent.",
+    lambda case: not _generic(case),
+)
+WHERE = {"all": (), "generic": (separable, _GENERIC), "degenerate": (separable, _DEGENERATE)}
 
 
 def separable_data(where: str, about: Expression = UNIT) -> str:
@@ -50,28 +42,46 @@ def separable_data(where: str, about: Expression = UNIT) -> str:
     return f"every separable dataset{_KINDS[where]}" + f" with at least {least}" * bool(least)
 
 
-def claim_of(statement: Statement, where: str = "all", *, rigorous: bool = False) -> Claim:
-    """The claim that the statement holds under the paper's hypotheses on data, loss and step."""
+def claim_of(
+    statement: Statement,
+    where: str = "all",
+    hypotheses: Iterable[Statement] = (),
+    *,
+    rigorous: bool = False,
+) -> Claim:
+    """The claim that the statement holds on this kind of data, with no other ``hypotheses``."""
     separable_data(where)
-    assumes = [separable, smooth_decreasing_loss, exponential_tail, _SMALL_STEP, WHERE[where]]
-    needed = statement.dimension_needed
-    wide = Assumption(
-        "dimension", f"There is a w[{needed - 1}].", lambda c: c.data.dimension >= needed
-    )
-    claim = Claim("conjecture", str(statement), assumes=[*assumes, wide])
+    assumes = [*WHERE[where], *map(assumption_of, hypotheses)]
+    claim = Claim("conjecture", str(statement), assumes=assumes)
 
     @claim.check
     def the_statement_holds(case: Case) -> Evidence:
         # Here the statement is the whole, so one with no value is simply inapplicable.
-        return replace(holds(case, statement, rigorous), left_open=False)
+        found = replace(holds(case, statement, rigorous), left_open=False)
+        late = statement.relation is Relation.AT_MOST and statement.start is None
+        if late and found.verdict.holds and found.approach is None:
+            return replace(found, approach=limit_approach(case, statement.left, statement.right))
+        return found
 
     return claim
 
 
-def perturbed(problem: Problem, seed: int) -> Iterator[Problem]:
-    """Nearby problems: every entry moves at random, by 1e-3 to 1e-6 of the largest entry."""
+def decided(claim: Claim, problem: Problem) -> Evidence:
+    """What such a claim finds on one problem. A crash is raised."""
+    trial = trials.run_trial(claim, Case(problem), "data")
+    if trial.crash is not None:
+        error = InputError if trial.crash.status == 2 else InternalFault
+        raise error(f"on {problem}: {trial.crash.message}")
+    found = next(iter(trial.findings.values()), None)
+    return found if isinstance(found, Evidence) else trial.evidence
+
+
+def perturbed(problem: Problem, seed: int, kept: Restriction | None = None) -> Iterator[Problem]:
+    """Nearby problems: every entry moves at random, by 1e-3 to 1e-6 of the largest entry.
+
+    Each is then brought back into the scope that is ``kept``, or left out.
+    """
     generator, largest = random.Random(seed), problem.data.largest_entry
-    bounded = problem.step_inside_bound and not (problem.law and problem.law.divisor)
     for k in range(PERTURBATIONS):
         unit = largest / 10 ** (6 + k % 4)
         rows = [
@@ -79,4 +89,5 @@ def perturbed(problem: Problem, seed: int) -> Iterator[Problem]:
             for row in problem.data.rows
         ]
         nearby = problem.replace(data=problem.data.with_rows(rows))
-        yield nearby.replace(step=None) if bounded and not nearby.step_inside_bound else nearby
+        if posed := nearby if kept is None else kept.posed(nearby, gentle=True):
+            yield posed

@@ -104,6 +104,7 @@ def save_counterexample(
     summary: str,
     dropped: Collection[str] = (),
     quantities: Iterable[Quantity] = (),
+    assumed: Collection[str] = (),
 ) -> Path:
     """Save a problem that breaks a claim or a conjecture, and return the JSON file's path.
 
@@ -117,6 +118,7 @@ def save_counterexample(
         summary=summary,
         dropped=tuple(dropped),
         definitions={quantity.name: quantity.formula for quantity in quantities},
+        assumed=tuple(assumed),
     )
     if isinstance(broken, str):
         stem, title, record = "conjecture", broken, replace(record, statement=broken)
@@ -129,7 +131,8 @@ def save_counterexample(
     path = folder / f"{stem}-{hashlib.sha256(msgspec.json.encode(record)).hexdigest()[:8]}.json"
     storage.save(record, path)
     without = f" (without assuming {', '.join(dropped)})" if dropped else ""
-    write_atomically(path.with_suffix(".py"), _script(record, problem, title + without))
+    given = f" (assuming {' and '.join(assumed)})" if assumed else ""
+    write_atomically(path.with_suffix(".py"), _script(record, problem, title + without + given))
     return path
 
 

@@ -15,9 +15,19 @@ from verify.problems import size_of
 
 
 class Shrinker:
-    """Holds the smallest failing problem seen so far. After the deadline it tries nothing new."""
+    """Holds the smallest failing problem seen so far. After the deadline it tries nothing new.
 
-    def __init__(self, found: Problem, fails: Callable[[Problem], bool], seconds: float) -> None:
+    ``pose`` brings an edited problem back to what is assumed of it, or gives it up.
+    """
+
+    def __init__(
+        self,
+        found: Problem,
+        fails: Callable[[Problem], bool],
+        seconds: float,
+        pose: Callable[[Problem], Problem | None] | None = None,
+    ) -> None:
+        self._pose = pose or (lambda problem: problem)
         self.best = found
         self._fails = fails
         self._known = {found: True}
@@ -50,7 +60,9 @@ class Shrinker:
         """
         while not self.out_of_time:
             size = size_of(self.best)
-            if not any(size_of(p) < size and self.attempt(p) for p in _edits(self.best)):
+            smaller = (p for p in _edits(self.best) if not self.out_of_time and size_of(p) < size)
+            posed = filter(None, map(self._pose, smaller))
+            if not any(size_of(p) < size and self.attempt(p) for p in posed):
                 return
 
 

@@ -1,0 +1,195 @@
+"""Climbing towards the problems on which an inequality has the least slack.
+
+The effort is counted, never timed, so one seed gives the same problems on every machine.
+"""
+
+import random
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from functools import partial
+
+from verify.datasets.strategies import at_share_of_bound
+from verify.errors import Inapplicable, InputError
+from verify.model import Problem
+from verify.numbers import Vector, dot, vector
+from verify.problems import size_of
+from verify.runner import reshaping
+from verify.runner.gauges import Gauge
+from verify.runner.reshaping import ZERO, with_rows
+
+STAGES = (4, 12, 36)
+"""The most rows and dimensions in each stage of a climb."""
+_FACTORS = vector("2, 1/2, 4, 1/4, 3/2, 2/3, 5/4, 4/5, 11/10, 9/10")
+_NEAR_BOUND = Fraction(999, 1000)
+_MOST_SUSPECTS = 4
+_GAIN = 1e-6
+"""A smaller rise of the gauge does not justify a more complicated problem."""
+
+Pose = Callable[[Problem], Problem | None]
+
+
+def structured(size: int) -> list[Problem]:
+    """Symmetric data of about this many rows, on which bounds tend to be attained."""
+    axes = [[int(i == j) for j in range(size)] for i in range(size)]
+    others = range(1, size)
+    families = (
+        [axes[0], *([3 * x for x in axes[n]] for n in others)],  # One heavy dual.
+        [[1, 0], *([0, 2] for _ in others)],  # The same, by duplicates.
+        [[1, *(2 * x - Fraction(2, size) for x in row)][:size] for row in axes],  # A simplex.
+        axes,
+        [[1, 0], *([1 + Fraction(1, 4), (-1) ** n * Fraction(n, size)] for n in others)],  # Slack.
+        [[1, 2], *([1, -1] for _ in others)],  # Lopsided.
+        [[1]] * size,
+    )
+    return list(map(Problem, families))
+
+
+def _starts(problem: Problem) -> Iterator[Problem]:
+    """The problem, and then with the other loss, the longest step and some awkward starts."""
+    yield problem
+    for loss in ("logistic", "exp"):
+        yield at_share_of_bound(problem.replace(loss=loss, step=None), _NEAR_BOUND)
+    yield _off_span(problem, Fraction(3))
+    for reach in (-4, 4):
+        yield _along(problem, 0, Fraction(reach)).replace(step=None)
+
+
+def _off_span(problem: Problem, length: Fraction) -> Problem:
+    rows = ((*row, ZERO) for row in problem.data.rows)
+    return with_rows(problem, rows, (*problem.init, length))
+
+
+def _along(problem: Problem, n: int, margin: Fraction) -> Problem:
+    row = problem.data.rows[n % problem.data.size]
+    share = (margin / dot(row, row)).limit_denominator(100)
+    return problem.replace(init=[x + share * y for x, y in zip(problem.init, row, strict=True)])
+
+
+def _times(row: Vector, factor: Fraction) -> Vector:
+    return tuple(x * factor for x in row)
+
+
+def _moved(problem: Problem, seed: int) -> Problem:
+    """One random change. The same seed makes the same kind of change again."""
+    choose, rows, start = random.Random(seed), list(problem.data.rows), problem.init
+    kind, factor, sign = choose.randrange(16), choose.choice(_FACTORS), choose.choice((-1, 1))
+    n, j = int(choose.random() * len(rows)), int(choose.random() * len(start))
+    row, more = rows[n], choose.choice((1, max(1, len(rows) // 2), len(rows)))
+    match kind:
+        case 0 | 1 | 2:  # Rows of one length move together, which keeps the symmetry.
+            rows = [_times(x, factor) if dot(x, x) == dot(row, row) else x for x in rows]
+        case 3:
+            rows[n] = _times(row, factor)
+        case 4:
+            rows = [_times(x, factor) for x in rows]
+        case 5:
+            rows = [(*x[:j], x[j] * factor, *x[j + 1 :]) for x in rows]
+        case 6:
+            shift = sign * factor * max(map(abs, row)) / 4
+            rows[n] = (*row[:j], row[j] + shift, *row[j + 1 :])
+        case 7:
+            rows += [row] * more
+        case 8:  # Copies of a row, each with one coordinate moved to an axis of its own.
+            j = max(k for k, x in enumerate(row) if x)
+            rows += [(*row[:j], *(ZERO,) * (len(row) - j + k), row[j]) for k in range(more)]
+        case 9:
+            rows = [row, *rows[:n], *rows[n + 1 :]] if sign > 0 else rows[:n] + rows[n + 1 :]
+        case 10:
+            return problem.replace(step=problem.step * factor ** choose.choice((1, 3)))
+        case 11:
+            loss = choose.choice((problem.loss, "logistic", "exp"))
+            return at_share_of_bound(problem.replace(loss=loss), _NEAR_BOUND)
+        case 12:
+            return _along(problem, n, 2 * sign * factor)
+        case 13:
+            return problem.replace(init=_times(start, factor)) if any(start) else problem
+        case 14:
+            return problem.replace(init=(*start[:j], start[j] + sign * factor, *start[j + 1 :]))
+        case _:
+            return _off_span(problem, 2 * factor) if sign > 0 else reshaping.deepened(problem, 2)
+    return with_rows(problem, rows)
+
+
+def _keeping_share(before: Problem, after: Problem) -> Problem:
+    """A move of the data or the start leaves the step at the same share of its bound."""
+    old, new = before.step_bound, after.step_bound
+    if after.step != before.step or old is None or new is None or not old.is_finite():
+        return after
+    share = Fraction(f"{float(before.step.numerator / old / before.step.denominator):.3g}")
+    return at_share_of_bound(after, share) if 0 < share <= 1 else after
+
+
+class Climb:
+    """Climbs one gauge with the given ``effort``, among the problems that ``pose`` returns."""
+
+    def __init__(self, gauge: Gauge, pose: Pose, seed: int, effort: float) -> None:
+        self._gauge, self._pose, self._random = gauge, pose, random.Random(seed)
+        self._stage_effort, self._left = effort / len(STAGES), 0.0
+        self.readings: dict[Problem, float | None] = {}
+        self._suspects: list[Problem] = []
+
+    def proposals(self, idle: Callable[[Problem], bool]) -> Iterator[Problem]:
+        """Problems that seem to break the inequality, and the closest one of each stage.
+
+        Only the first suspect that is ``idle`` is handed out.
+        """
+        handed: list[bool] = []
+        for most in STAGES:
+            for _ in self._stage(most):
+                while self._suspects:
+                    found = self._suspects.pop()
+                    kind = idle(found)
+                    if handed.count(kind) < (1 if kind else _MOST_SUSPECTS):
+                        handed.append(kind)
+                        yield found
+            yield from self._leaders()[:1]
+
+    def _leaders(self) -> list[Problem]:
+        held = {p: x for p, x in self.readings.items() if x is not None and x <= 1}
+        return sorted(held, key=lambda p: (-round(held[p] / _GAIN), size_of(p)))
+
+    def _stage(self, most: int) -> Iterator[None]:
+        self._left += self._stage_effort
+        if most == STAGES[0]:
+            seeds = [*map(Problem, ("1", "1,0;1,1", "1,1;1,-2", "1,0;2,1")), *structured(most)]
+            seeds += [start for data in seeds[:3] for start in _starts(data)]
+        else:
+            seeds = structured(most)
+        for seed in seeds:
+            if self._left > self._stage_effort / 2:
+                self._read(partial(seed.replace), None)
+                yield
+        while self._left > 0 and (leaders := self._leaders()):
+            parent = leaders[min(int(self._random.expovariate(1)), len(leaders) - 1)]
+            if not self.readings[leaders[0]]:  # Nothing shows the way, so wander, and not for long.
+                parent, self._left = self._random.choice(leaders), self._left - 1
+            move = self._random.getrandbits(32)
+            while self._left > 0:
+                child = self._read(partial(self._child, parent, move), most)
+                yield
+                gain = (self.readings[child] or 0) - (self.readings[parent] or 0) if child else 0
+                if child is None or gain <= _GAIN or (self.readings[child] or 0) > 1:
+                    break
+                parent = child
+
+    @staticmethod
+    def _child(parent: Problem, move: int) -> Problem:
+        return _keeping_share(parent, _moved(parent, move))
+
+    def _read(self, make: Callable[[], Problem], most: int | None) -> Problem | None:
+        """Gauge a new problem, if it can be posed and does not outgrow the stage."""
+        self._left -= 0.1
+        with suppress(InputError, Inapplicable, ArithmeticError, ValueError):
+            made = make()
+            largest = max((max(size_of(p)[:2]) for p in self.readings), default=0)
+            if most is not None and max(size_of(made)[:2]) > max(most, largest):
+                return None
+            self._left -= self._gauge.effort(made) / 4
+            if (problem := self._pose(made)) is None or problem in self.readings:
+                return None
+            self._left -= self._gauge.effort(problem) * 3 / 4
+            reading = self.readings[problem] = self._gauge.read(problem)
+            self._suspects += [problem] * (reading is not None and reading > 1)
+            return problem
+        return None
