@@ -16,6 +16,8 @@ from verify.language.expression import OVER_ROWS, Expression, Relation, Statemen
 
 _Combination = dict[Vector, Estimate]
 _HALF = Fraction(1, 2)
+_GAPS = {"direction_gap": 1, "angle_gap": 2}
+"""The k for which each is direction_gap^k/k."""
 
 
 def follows(statement: Statement, facts: Facts) -> bool:
@@ -29,28 +31,65 @@ def follows(statement: Statement, facts: Facts) -> bool:
     """
     if statement.start is not None:
         return False
+    sides = statement.left, statement.right
     try:
-        left, right = estimated(statement.left, facts), estimated(statement.right, facts)
-        match statement.relation:
-            case Relation.BIG_O:
-                return _bounded(left, right)
-            case Relation.LITTLE_O:
-                return _bounded(left, right, strictly=True)
-            case Relation.OMEGA:
-                return _bounded(right, left)
-            case Relation.THETA:
-                return _bounded(left, right) and _bounded(right, left)
-            case Relation.EQUIVALENT:
-                return _bounded(left - right, right, strictly=True)
-            case Relation.LIMIT:
-                return _bounded(left - right, term(1), strictly=True)
-            case Relation.CONVERGES:
-                return _bounded(left, term(1)) and (left.rest is None or left.rest <= VANISHING)
-            case Relation.AT_MOST:
-                return (right - left).signs <= (POSITIVE if statement.strict else POSITIVE | ZERO)
+        if _shown(statement, *(estimated(side, facts) for side in sides)):
+            return True
+        # A power of the direction's gap that the two sides share cancels, even where it is 0.
+        degree = _degree(statement.left)
+        if not degree or degree != _degree(statement.right) or statement.strict:
+            return False
+        return statement.relation is not Relation.LIMIT and _shown(
+            statement, *(estimated(_at_unit_gap(side), facts) for side in sides)
+        )
     except Inconclusive:
-        pass
+        return False
+
+
+def _shown(statement: Statement, left: Estimate, right: Estimate) -> bool:
+    match statement.relation:
+        case Relation.BIG_O:
+            return _bounded(left, right)
+        case Relation.LITTLE_O:
+            return _bounded(left, right, strictly=True)
+        case Relation.OMEGA:
+            return _bounded(right, left)
+        case Relation.THETA:
+            return _bounded(left, right) and _bounded(right, left)
+        case Relation.EQUIVALENT:
+            return _bounded(left - right, right, strictly=True)
+        case Relation.LIMIT:
+            return _bounded(left - right, term(1), strictly=True)
+        case Relation.CONVERGES:
+            return _bounded(left, term(1)) and (left.rest is None or left.rest <= VANISHING)
+        case Relation.AT_MOST:
+            return (right - left).signs <= (POSITIVE if statement.strict else POSITIVE | ZERO)
     return False
+
+
+def _degree(x: Expression) -> Fraction | None:
+    """The k for which x is direction_gap^k times something free of that gap, if its form shows."""
+    if not x.uses(*_GAPS):
+        return Fraction(0)
+    match x.operator, list(map(_degree, x.operands)):
+        case name, []:
+            return Fraction(_GAPS[name])
+        case "*", [Fraction() as a, Fraction() as b]:
+            return a + b
+        case "/", [a, 0]:
+            return a
+        case "sqrt", [Fraction() as a]:
+            return a / 2
+        case "^", [Fraction() as a, _] if x.operands[1].operator == "number":
+            return a * x.operands[1].value if x.operands[1].value > 0 else None
+    return None
+
+
+def _at_unit_gap(x: Expression) -> Expression:
+    """x where direction_gap is 1. By ``rate_angle``, angle_gap is half its square."""
+    if x.operator in _GAPS:
+        return Expression("number", value=Fraction(1, _GAPS[x.operator]))
+    return replace(x, operands=tuple(map(_at_unit_gap, x.operands)))
 
 
 def rules_out(conditions: Iterable[Statement], facts: Facts) -> bool:
