@@ -58,10 +58,16 @@ def test_a_nearly_true_statement_goes_on_to_the_search(statement, where, with_co
 
 
 def test_the_scope_keeps_the_theorems_hypotheses(with_coq):
-    answer = conjecture("w[1] = O(log(t))", where="generic", keep_to={"step": 3, "loss": "exp"})
+    answer = conjecture("w[1] = O(log(t))", where="generic", keep_to={"loss": "exp"})
     assert answer.verdict == "proved"
     for words in ("separable", "general position", "2 coordinates", "exp loss", "inside the bound"):
         assert words in answer.statement
+
+
+def test_a_step_that_may_be_outside_the_bound_is_not_proved(with_coq):
+    kept = {"step": 1, "loss": "logistic"}
+    assert conjecture("loss -> 0", examples=3, keep_to=kept).verdict == "supported"
+    assert conjecture("loss -> 0", keep_to=kept, assume="eta*sigma_max^2 < 8").verdict == "proved"
 
 
 def test_a_counterexample_to_a_deduction_is_a_fault(with_coq, monkeypatch):

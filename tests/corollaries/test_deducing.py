@@ -14,7 +14,7 @@ from verify.corollaries.deducing import estimated, follows
 from verify.corollaries.facts import Facts
 from verify.geometry import constants
 from verify.quantities import parse_condition, parse_expression, parse_statement
-from verify.runner.corollaries import derivation
+from verify.runner.corollaries import covers_every_step, derivation
 from verify.runner.restriction import Restriction
 from verify.series.monomial import Monomial
 
@@ -25,7 +25,7 @@ STEEP = "3*log(1+exp(-2*u))"
 
 def deduced(text, where="all", assume=(), **kept):
     conditions = list(map(parse_condition, assume))
-    return bool(derivation(parse_statement(text), where, Restriction(kept), conditions))
+    return bool(derivation(parse_statement(text), where, Restriction(kept, conditions)))
 
 
 @pytest.mark.parametrize(
@@ -104,6 +104,24 @@ def test_nothing_is_deduced_for_no_data():
 def test_other_settings_are_outside_the_theorems(kept):
     assert deduced("loss -> 0", optimizer="gd", schedule=0, loss="exp", init="1,2", step="1/9")
     assert not deduced("loss -> 0", **kept)
+
+
+@pytest.mark.parametrize(
+    ("enough", "nearly"),
+    [
+        ("eta < 8/sigma_max^2", "eta <= 8/sigma_max^2"),
+        ("eta*sigma_max^2 <= 7", "eta*sigma_max <= 7"),
+        ("eta = 1/(N*R^2)", "eta = 1/R^2"),
+        ("1/eta > sigma_max^2/8", "1/eta < sigma_max^2/8"),
+    ],
+)
+def test_a_hypothesis_can_keep_the_step_inside_the_bound(enough, nearly):
+    def covered(condition, **kept):
+        return covers_every_step(Restriction(kept, [parse_condition(condition)]), [Facts(False)])
+
+    assert covered(enough, loss="logistic")
+    assert not covered(nearly, loss="logistic")
+    assert not covered(enough), "the exponential loss has another bound"
 
 
 def test_a_given_step_and_tail_enter_the_constants():

@@ -206,17 +206,15 @@ def _in_general(
     if reason := kept.obstacle():
         return Conjecture("", Verdict.INAPPLICABLE, reason)
     search = Search(text, kept, settings, examples)
-    cases = corollaries.derivation(text, settings.where, kept, kept.hypotheses)
-    if (
-        kept.bounded
-        and (formal := corollaries.checked(cases, progress))
-        and (met := search.guard())
-    ):
+    cases = corollaries.derivation(text, settings.where, kept)
+    covered = corollaries.covers_every_step(kept, cases)
+    if covered and (formal := corollaries.checked(cases, progress)) and (met := search.guard()):
         _, basis, summary = gate.of_corollary(formal, met)
         counts = dict(Counter(str(found.verdict) for found in met.values()))
-        return Conjecture("", Verdict.PROVED, summary, counts, basis=basis, formal=formal)
+        proved = Conjecture("", Verdict.PROVED, summary, counts, basis=basis, formal=formal)
+        return replace(proved, closest=Closest.among(met))
     answer = _searched(search, progress)
-    if not kept.bounded and answer.verdict.holds and corollaries.checked(cases, progress):
+    if not covered and answer.verdict.holds and corollaries.checked(cases, progress):
         more = "Where the step is inside the paper's bound, it follows from the Coq theorems."
         return replace(answer, summary=f"{answer.summary} {more}")
     return answer

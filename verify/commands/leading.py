@@ -112,7 +112,8 @@ class Leading(Answer):
         lines = [f"{start}{self.expression} = {printing.text(found)}"]
         for monomial, coefficient in found.terms:
             zero = "may be 0" if 0 in signs(coefficient) else "is never 0"
-            lines += [f"  The coefficient of {monomial} {zero}."] * bool(coefficient.free_symbols)
+            name = f"coefficient of {monomial}" if monomial.exponents else "constant term"
+            lines += [f"  The {name} {zero}."] * bool(coefficient.free_symbols)
         return lines
 
     def __str__(self) -> str:

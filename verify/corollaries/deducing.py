@@ -8,7 +8,16 @@ from operator import add
 
 import sympy as sp
 
-from verify.corollaries.constants import POSITIVE, ROWS, ZERO, Constant, signs, text_of
+from verify.corollaries.constants import (
+    POSITIVE,
+    RADIUS,
+    ROWS,
+    SIGMA,
+    ZERO,
+    Constant,
+    signs,
+    text_of,
+)
 from verify.corollaries.estimate import VANISHING, Estimate, Size, Term, estimate, term
 from verify.corollaries.facts import INIT, RHO, W_HAT, Facts, Meaning, Vector
 from verify.errors import Inconclusive
@@ -103,6 +112,22 @@ def rules_out(conditions: Iterable[Statement], facts: Facts) -> bool:
         if not gap & (ZERO if equality else POSITIVE if condition.strict else POSITIVE | ZERO):
             return True
     return False
+
+
+def limits_the_step(condition: Statement, beta: Fraction, facts: Facts) -> bool:
+    """Whether a condition implies η·β·σ_max² < 2. It may do so through σ_max² ≤ N·R²."""
+    try:
+        left, right = estimated(condition.left, facts), estimated(condition.right, facts)
+        if right.signs != POSITIVE:
+            return False
+        share, step = (
+            left * right ** Fraction(-1),
+            facts.quantity("eta") * term(sp.Rational(beta / 2)),
+        )
+        spare = [(share - step * term(square)).signs for square in (SIGMA**2, ROWS * RADIUS**2)]
+    except Inconclusive:
+        return False
+    return any(found <= (POSITIVE | ZERO if condition.strict else POSITIVE) for found in spare)
 
 
 def _bounded(small: Estimate, large: Estimate, strictly: bool = False) -> bool:

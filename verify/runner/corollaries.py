@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from verify.corollaries.deducing import follows, rules_out
+from verify.corollaries.deducing import follows, limits_the_step, rules_out
 from verify.corollaries.facts import EXISTENCE, Facts, covers
 from verify.errors import VerifyError
 from verify.formal.kernel import Kernel, Progress, Request
@@ -16,19 +16,31 @@ DEEP = {"all": (True, False), "generic": (False,), "degenerate": (True, False)}
 it has dependent support vectors and no second level."""
 
 
-def derivation(
-    statement: Statement, where: str, kept: Restriction, conditions: Sequence[Statement] = ()
-) -> list[Facts]:
-    """The facts from which the statement follows in each case in scope, or none if it does not."""
+def derivation(statement: Statement, where: str, kept: Restriction) -> list[Facts]:
+    """The facts from which the statement follows at each depth in scope, or none if it does not.
+
+    It is then true for those of the steps in scope that are inside the bound.
+    """
     loss, start = kept.fixed("loss"), kept.fixed("init")
     if not kept.is_plain_descent or (loss and not covers(loss)):
         return []
     if start and any(start) and len(start) < statement.dimension_needed:
         return []
-    step = kept.fixed("step")
+    step, conditions = kept.fixed("step"), kept.hypotheses
     depths = [deep for deep in DEEP[where] if not rules_out(conditions, Facts(deep, loss, step))]
     cases = [Facts(deep, loss, step) for deep in depths]
     return cases if all(follows(statement, facts) for facts in cases) else []
+
+
+def covers_every_step(kept: Restriction, cases: Sequence[Facts]) -> bool:
+    """Whether each step in scope is inside the bound, by default or by a hypothesis."""
+    loss = kept.fixed("loss")
+    if kept.bounded or not (loss and loss.smoothness):
+        return kept.bounded
+    return all(
+        any(limits_the_step(condition, loss.smoothness, facts) for condition in kept.hypotheses)
+        for facts in cases
+    )
 
 
 def theorems_of(cases: Iterable[Facts]) -> tuple[str, ...]:

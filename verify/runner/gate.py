@@ -106,7 +106,6 @@ def of_corollary(formal: Formal, guard: Mapping[Problem, Evidence]) -> Ruling:
     tested = f"Computation agrees on {held} small problem{'s' * (held != 1)}"
     if held < len(guard):
         tested += f", and did not decide {len(guard) - held} more"
-    tested = tested if guard else "No small problem meets the hypotheses, so none tested it"
     summary = f"it follows from the leading terms. {formal.prover} checked {names}. {tested}."
     return Ruling(Verdict.PROVED, Basis.COROLLARY, summary)
 
