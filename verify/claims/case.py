@@ -10,6 +10,7 @@ from verify.certificates import Certificate, certify
 from verify.dynamics import Run, Trajectory, follow
 from verify.errors import Inapplicable, Inconclusive
 from verify.geometry.metric import MetricLevels, metric_levels
+from verify.language.expression import Expression
 from verify.model import Dataset, Horizon, Problem
 from verify.numbers import Ball, precision
 from verify.prediction.adaptive import AdaptivePrediction
@@ -113,7 +114,7 @@ class Case:
         """The iterate w(t), each coordinate widened by the engine's error estimate."""
         return tuple(self.trajectory.at(Horizon.parse(t)).balls())
 
-    def value(self, expression: str | Quantity, t: Horizon | int | str) -> Ball:
+    def value(self, expression: str | Quantity | Expression, t: Horizon | int | str) -> Ball:
         """An expression of the statement language, such as ``"margin_gap"``, at w(t)."""
         parsed, t = parse_expression(expression), Horizon.parse(t)
         digits = _working_digits(self)

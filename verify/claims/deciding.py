@@ -27,6 +27,8 @@ class Answer:
 
     true: bool
     questions: tuple[Question, ...]
+    identical: bool = False
+    """Whether the two sides of an inequality are one function for large t."""
 
 
 _Expand = Callable[[Question], Expansion]
@@ -43,7 +45,7 @@ def decide(
     if relation is Relation.AT_MOST:
         gap = Question(right - left)
         if _order(expand(gap)) is None:
-            return Answer(not statement.strict, (gap,))
+            return Answer(not statement.strict, (gap,), identical=True)
         return Answer(_is_positive(coefficient(gap), gap), (gap,))
     if relation is Relation.CONVERGES:
         return _converges(left, expand)

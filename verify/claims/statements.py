@@ -6,6 +6,7 @@ from dataclasses import replace
 from fractions import Fraction
 
 from verify.claims.always import at_every_step
+from verify.claims.attained import ATTAINED, attained
 from verify.claims.case import Case
 from verify.claims.deciding import Answer, Question, decide, exceeds
 from verify.claims.evidence import Evidence, certified, earned, inapplicable, inconclusive, refuted
@@ -15,6 +16,7 @@ from verify.language.expression import UNIT, Expression, Relation, Statement
 from verify.numbers import Real, ball, precision, rational, rounded_up, significant
 from verify.quantities import Quantity, parse_expression, parse_statement
 from verify.quantities.built_in import reading_of
+from verify.quantities.clock import is_adaptive
 from verify.records.verdicts import Basis, Verdict
 from verify.series.monomial import Monomial
 
@@ -39,22 +41,52 @@ def holds(
     """
     parsed = parse_statement(statement, quantities)
     if parsed.start is not None:
-        return at_every_step(case, parsed, rigorous, lambda late: holds(case, late))
+        return at_every_step(case, parsed, rigorous, lambda late: _for_large_t(case, late))
+    evidence = _for_large_t(case, parsed, rigorous)
+    if parsed.relation is Relation.AT_MOST and evidence.verdict is Verdict.INCONCLUSIVE:
+        with suppress(Inconclusive, Inapplicable):
+            gap = Witness(case, case.prediction).expand(Question(parsed.right - parsed.left))
+            if (found := attained(case, parsed, gap)) is not None:
+                return found
+    return evidence
+
+
+def _for_large_t(case: Case, parsed: Statement, rigorous: bool = False) -> Evidence:
+    if not (whole := parsed.left - parsed.right).uses_iterate:
+        case = _expandable(case, whole)
 
     def formally(witness: Witness) -> Evidence:
         answer = decide(parsed, witness.expand, witness.leading_coefficient)
-        sides = () if answer.true else (parsed.left, parsed.right)
-        return witness.evidence(answer, str(parsed), sides, parsed)
+        sides = () if answer.true or answer.identical else (parsed.left, parsed.right)
+        return _with_tightness(witness.evidence(answer, str(parsed), sides, parsed), answer)
 
     evidence = _judged(case, formally)
     if evidence.verdict is not Verdict.INAPPLICABLE and (
-        meaning := reading_of(case.problem, case.geometry.w_hat, parsed.left - parsed.right)
+        meaning := reading_of(case.problem, case.geometry.w_hat, whole)
     ):
         evidence = replace(evidence, summary=f"{evidence.summary}; {meaning}")
     if rigorous and evidence.verdict is not Verdict.INAPPLICABLE:
         with suppress(Inapplicable, Inconclusive):
             return _by_certificate(case, parsed, evidence)
     return evidence
+
+
+def _expandable(case: Case, expression: Expression) -> Case:
+    """For an expression with no iterate in it, plain descent stands in for a run with no series."""
+    with suppress(Inapplicable, Inconclusive):
+        if not is_adaptive(case.problem) and case.prediction:
+            return case
+    loss = case.problem.loss if expression.uses("alpha") else "logistic"
+    return case.variant(optimizer="gd", loss=loss, schedule=0, weight_decay=0)
+
+
+def _with_tightness(found: Evidence, answer: Answer) -> Evidence:
+    if not answer.identical or found.verdict is Verdict.INCONCLUSIVE:
+        return found
+    told = (
+        f"{found.summary}; the two sides are identical{', so the bound is attained' * answer.true}"
+    )
+    return replace(found, summary=told, approach=ATTAINED if answer.true else None)
 
 
 def _judged(case: Case, work: Callable[[Witness], Evidence]) -> Evidence:
@@ -82,7 +114,7 @@ def _by_certificate(case: Case, statement: Statement, formal: Evidence) -> Evide
         f"constant for every t ≥ {certificate.start}"
     )
     found = (certified if answer.true else refuted)(told, span=f"every t ≥ {certificate.start}")
-    return earned(found, Basis.CHECKER_AND_SERIES)
+    return earned(replace(found, approach=formal.approach), Basis.CHECKER_AND_SERIES)
 
 
 def leading_term_is(

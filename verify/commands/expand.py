@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, overload
 
 from verify.answers import Answer, folded, table
@@ -20,6 +21,7 @@ from verify.prediction.stability import cycle_doubt, step_doubt
 from verify.problems import json_of
 from verify.quantities import Quantity, parse_expression
 from verify.quantities.built_in import reading_of
+from verify.series.closed_form import closed_form
 from verify.series.formula import Coefficient, enclosure, symbols_in
 from verify.series.monomial import Monomial, exponent_text
 from verify.series.printing import number_text
@@ -73,6 +75,20 @@ class Expanded(Answer):
         name = str(self.expansion.expression).replace("_", r"\_").replace("^", r"\^{}")
         return rf"$\displaystyle \texttt{{{name}}} = {self.latex()}$"
 
+    @cached_property
+    def _exact(self) -> list[str | None]:
+        with precision(self.digits + 40):
+            return [closed_form(term.formula) for term in self.terms]
+
+    def _exact_lines(self) -> list[str]:
+        """Each coefficient that is printed as a decimal, and has a closed form."""
+        lines = [
+            f"  {shown} ≈ {exact}"
+            for term, exact in zip(self.terms, self._exact, strict=True)
+            if exact and (shown := number_text(term.formula)) != exact
+        ]
+        return ["", "Coefficients in closed form:", *lines] if lines else []
+
     def _measured(self, index: int) -> str | None:
         found = self.confirmation
         if found is None or found.measured_at is None or self.terms[index].coefficient is not None:
@@ -99,6 +115,7 @@ class Expanded(Answer):
             "exponents": self._exponents(self.terms[index].monomial),
             **self._exponential("exponential", self.terms[index].monomial),
             "coefficient": None if known is None else short(known, self.digits),
+            "exact": self._exact[index],
             "measured": self._measured(index),
         }
 
@@ -155,10 +172,11 @@ class Expanded(Answer):
         return ["", f"Constants that depend on the whole path{where}:", *lines] if lines else []
 
     def __str__(self) -> str:
-        lines = [str(self.problem), "", str(self.expansion), *self._constant_lines()]
+        lines = [str(self.problem), "", str(self.expansion)]
+        lines += [*self._exact_lines(), *self._constant_lines()]
         lines += [f"\nNote: {notice}" for notice in self.notices]
         if found := self.confirmation:
-            rows = [("t", "value", "error", "next terms", "tolerance"), *map(_cells, found.samples)]
+            rows = [("t", "value", "error", "next terms", "tolerance"), *map(_shown, found.samples)]
             verdict = "cannot decide" if found.outcome is Outcome.UNDECIDED else found.outcome
             lines += ["", folded(f"The trajectory {verdict}: {found.reason}.")]
             lines += table(rows, "  ") if found.samples else []
@@ -171,6 +189,14 @@ _KEYS = ("t", "value", "error", "next_terms", "tolerance")
 def _cells(sample: Sample) -> tuple[str, ...]:
     sizes = (significant(x, 4) for x in (sample.error, sample.next_terms))
     return str(sample.t), significant(sample.value, 10), *sizes, rounded_up(sample.tolerance, 2)
+
+
+def _shown(sample: Sample) -> tuple[str, ...]:
+    """A number whose ball fixes no digit reads as 0 with a bound, in place of 0e-23."""
+    t, *figures, tolerance = _cells(sample)
+    numbers = (sample.value, sample.error, sample.next_terms)
+    pairs = zip(figures, numbers, strict=True)
+    return t, *(f"0 ± {rounded_up(x, 2)}" if s.startswith("0e") else s for s, x in pairs), tolerance
 
 
 def _mentions(text: str, name: str) -> bool:

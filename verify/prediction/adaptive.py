@@ -129,7 +129,7 @@ class _Quantities(Quantities):
     def _margin(self, n: int) -> Series:
         """Every support has margin exactly 1 on the measured ŵ, which its balls would not show."""
         row = self._problem.data.rows[n]
-        if n not in (self._levels.support or ()):
+        if n not in self._least_rows:
             return Series.combination(zip(row, self._w, strict=True))
         return Series.combination(zip(row, self._offsets, strict=True)) + Series.log_t()
 
@@ -139,7 +139,7 @@ class _Quantities(Quantities):
     @cached_property
     def _duals(self) -> dict[int, Ball]:
         """The shares of S_1 in metric·ŵ, if its rows are independent and so fix them."""
-        support = self._levels.support or ()
+        support = self._least_rows
         rows = self._problem.data.integers.take(support).matrix() if support else None
         if rows is None or rows.rank() < len(support):
             return {}
@@ -184,9 +184,13 @@ class _Quantities(Quantities):
             return -tangent.compose(binomials(-c.HALF), start=1)
         return 1 - (tangent + 1) ** Fraction(-1, 2)
 
+    @property
+    def _least_rows(self) -> Sequence[int]:
+        return self._levels.support or ()
+
     @cached_property
     def min_margin(self) -> Series:
-        if (support := self._levels.support) is None:
+        if not (support := self._least_rows):
             return Series.log_t() + Series.order(Monomial.log(2))
         distinct = {self._problem.data.rows[n]: n for n in support}
         return eventual_least(list(map(self._margin, distinct.values())))

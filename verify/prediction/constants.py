@@ -62,7 +62,7 @@ class NamedConstants:
         gram = rows * rows.transpose()
         if gram.nrows() > _LARGEST_EXACT:
             return c.power(c.coefficient(largest_eigenvalue(gram, ctx.dps)), c.HALF)
-        top, _ = matrices.eigenvalues([list(row) for row in gram.tolist()])[-1]
+        top, _ = matrices.eigenvalues([list(row) for row in gram.tolist()], surds=True)[-1]
         return c.power(as_coefficient(top), c.HALF)
 
     def _alpha(self, n: int) -> Coefficient:

@@ -60,7 +60,7 @@ def _on_span(data: Dataset, shares: Mapping[int, Coefficient]) -> tuple[fmpq_mat
 
 def _top(data: Dataset, weights: dict[int, Series], shares: dict[int, Coefficient]) -> Series:
     (basis, matrix), rows = _on_span(data, shares), data.integers.take(list(weights)).matrix()
-    exponent, repeats = matrices.eigenvalues(matrix)[-1]
+    exponent, repeats = matrices.eigenvalues(matrix, surds=True)[-1]
     value, first = as_coefficient(exponent), next(iter(shares))
     common = weights[first].scaled(c.over(c.ONE, shares[first]))
     excess = {n: x - common.scaled(shares.get(n, c.ZERO)) for n, x in weights.items() if n != first}

@@ -1,7 +1,8 @@
 """Expressions along the predicted path, as series."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from typing import cast
@@ -122,9 +123,11 @@ class Quantities:
         return self._granting(x, square, Proviso(x, False)).power_of_nonnegative(_HALF)
 
     def _rearranged(self, x: Expression, series: Series) -> Series:
-        """Look past a cancellation: for an identity, and then over a common denominator."""
+        """Look past a cancellation: past each choice, for an identity, over one denominator."""
         if _shows_a_term(series) or series.size is None or not x.operands:
             return series
+        if (chosen := self._chosen(x)) != x:
+            return self.series(chosen)
         if (value := constant_value(x, self._constants.of)) is not None:
             return Series.of(value)
         top, bottom = as_quotient(x)
@@ -134,6 +137,28 @@ class Quantities:
                 found = self.series(top) / self.series(bottom).granted()
                 return found if _shows_a_term(found) or found.size is None else series
         return series
+
+    def _chosen(self, x: Expression) -> Expression:
+        """x with each minimum and maximum replaced by the operand that is known to win."""
+        if x.operator == "min_margin" and (rows := self._least_rows):
+            found = self._chosen(
+                joined("min", [Expression("margin", value=Fraction(n)) for n in rows])
+            )
+            return x if found.operands else found
+        if not x.uses("min", "max", "min_margin"):
+            return x
+        operands = tuple(map(self._chosen, x.operands))
+        if x.operator in ("min", "max"):
+            gap = self.series(Expression("-", operands))
+            sign = c.sign(gap.terms[0].coefficient) if gap.has_leading_term else None
+            if sign or gap.size is None:
+                return operands[(sign == 1) == (x.operator == "min")]
+        return replace(x, operands=operands)
+
+    @property
+    def _least_rows(self) -> Sequence[int]:
+        """Those that can hold the least margin for large t. Every other row gains for ever."""
+        return self._solver.geometry.levels[0].positive
 
     def _linear(self, weights: dict[Expression, Fraction]) -> Series:
         """Combine the axes first, so that a level which cancels leaves no remainder behind."""
@@ -224,11 +249,9 @@ class Quantities:
 
     @cached_property
     def _least(self) -> Series:
-        """The least margin, less the coordinate along ŵ. Every row outside S_1 gains for ever."""
+        """The least margin, less the coordinate along ŵ."""
         rest = self._path.coordinates[1:]
-        rows = {
-            str(row): row for row in map(self._frame.row, self._solver.geometry.levels[0].positive)
-        }
+        rows = {str(row): row for row in map(self._frame.row, self._least_rows)}
         margins = [Series.combination(zip(row[1:], rest, strict=True)) for row in rows.values()]
         return eventual_least(margins)
 

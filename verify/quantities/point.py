@@ -176,11 +176,17 @@ class Point:
             return values[1] - values[0]
         steps = (_window(self.t) * arb.const_log10()).exp()
         first, second = (values[1] - values[0]) / steps, (values[2] - values[1]) / steps
-        return first + (second - first) * arb(0, 2)
+        # What decays like exp(−t) is gone within the window, so its mean says nothing of one step.
+        return np.frompyfunc(_if_steady, 2, 1)(first, second)
 
     @cached_property
     def _later(self) -> list[Self]:
         return list(map(self.moved, following(self.t)))
+
+
+def _if_steady(first: Ball, second: Ball) -> Ball:
+    gap = second - first
+    return arb("nan") if 2 * abs(gap) > abs(first) else first + gap * arb(0, 2)
 
 
 def following(t: Horizon) -> list[Horizon]:

@@ -59,8 +59,11 @@ def kernel(matrix: Matrix, dimension: int) -> list[Row]:
     ]
 
 
-def eigenvalues(matrix: Matrix) -> list[tuple[Exponent, int]]:
-    """The eigenvalues, least first, with their multiplicities. They must be real."""
+def eigenvalues(matrix: Matrix, surds: bool = False) -> list[tuple[Exponent, int]]:
+    """The eigenvalues, least first, with their multiplicities. They must be real.
+
+    With ``surds``, the roots of a rational quadratic are formulas, and not bare balls.
+    """
     if len(matrix) == 1:
         return [(as_exponent(matrix[0][0]), 1)]
     found: list[tuple[Coefficient, int]] = []
@@ -68,6 +71,10 @@ def eigenvalues(matrix: Matrix) -> list[tuple[Exponent, int]]:
         for factor, count in fmpq_mat(matrix).charpoly().factor()[1]:
             if factor.degree() == 1:
                 found.append((-factor[0] / factor[1], count))
+            elif factor.degree() == 2 and surds:
+                middle = -factor[1] / (2 * factor[2])
+                root = c.power(middle**2 - factor[0] / factor[2], c.HALF)
+                found += [(c.minus(middle, root), count), (c.total((middle, root)), count)]
             else:
                 roots: Any = factor.complex_roots()  # The stubs leave out the multiplicities.
                 found += [(c.coefficient(root.real), count) for root, _ in roots]
