@@ -3,6 +3,7 @@
 Each starts from an expression that is positive for large t. One side is that expression written
 another way. The other is the expression times a factor whose limit is known, and that factor alone
 fixes the truth. Some statements are given a part that has no value, and must get no verdict.
+A few are about every t: inequalities that hold for any w, and violations planted at a chosen t.
 
 Usage: python benchmarks/false_verdicts.py [COUNT [SEED [rules]]]. With `rules`, the problems have
 schedules, weights and other update rules. It exits 1 on a false verdict or a fault.
@@ -22,6 +23,45 @@ from verify.quantities import parse_statement
 
 L1, L2, L3 = "log(t)", "log(log(t))", "log(log(log(t)))"
 EVERYWHERE = ("t", L1, L2, "loss", "norm", "grad_norm", "gamma", "eta", "2", "(t+1)")
+ALWAYS_POSITIVE = [
+    ("loss", "loss"),
+    ("norm", "length(w)"),
+    ("norm", "sqrt(dot(w,w))"),
+    ("(eta*t*grad_norm)", "length(sum(dual[n]*x[n] for n))"),
+    ("dual[0]", "dual[0]"),
+    ("max(dual[n] for n)", "(-min(-dual[n] for n))"),
+    ("sharpness", "sharpness"),
+]
+"""At every t, each written twice."""
+VOCABULARY = [
+    *ALWAYS_POSITIVE[1:],
+    ("min_margin", "min(dot(x[n],w) for n)"),
+    ("min_margin", "((gamma-margin_gap)*norm)"),
+    ("margin[0]", "(dot(w-init,x[0])+dot(x[0],init))"),
+    ("sum(margin[n] for n)", "dot(sum(x[n] for n),w)"),
+    ("gamma", "(1/length(w_hat))"),
+    ("sum(alpha[n] for n)", "dot(sum(alpha[n]*x[n] for n),w_hat)"),
+    ("sum(alpha[n] for n)", "(1/gamma^2)"),
+    ("R", "max(length(x[n]) for n)"),
+    ("R", "sqrt(max(max(dot(x[n],x[m]) for m) for n))"),
+    ("N", "sum(1 for n)"),
+    ("(sigma_max*depth/d)", "(depth/d*sigma_max)"),
+    ("change(log(t))", "log(1+1/t)"),
+]
+"""Positive for large t, each written twice."""
+FOR_ANY_W = [
+    ("min_margin", "gamma*norm"),
+    ("margin[0]", "R*norm"),
+    ("gamma*dot(w,w_hat)", "norm"),
+    ("sum(margin[n]^2 for n)", "(sigma_max*norm)^2"),
+    ("eta*t*grad_norm", "R*sum(dual[n] for n)"),
+    ("gamma*sum(dual[n] for n)", "eta*t*grad_norm"),
+    ("sum(dual[n] for n)", "eta*t*loss"),
+    ("sharpness", "R^2*loss"),
+]
+"""The first is at most the second, by Cauchy–Schwarz and by ℓ″ ≤ |ℓ′| ≤ ℓ."""
+EVERY_T_SHARE = 0.015
+"""Such a statement costs as much as twenty others."""
 
 
 class Setting(NamedTuple):
@@ -115,6 +155,8 @@ class Factor(NamedTuple):
     side: int
     """The sign of factor − 1 for large t."""
     to_one: bool = False
+    trend: int = 0
+    """The sign of its change for large t."""
 
 
 class Generated(NamedTuple):
@@ -127,6 +169,9 @@ class Generated(NamedTuple):
 
 def positive(draw: random.Random, setting: Setting, depth: int) -> tuple[str, str]:
     """One positive expression, written twice."""
+    if depth == 0 and draw.random() < 0.3:
+        x, y = draw.sample(draw.choice(VOCABULARY), 2)
+        return x, y
     if depth == 0:
         x = draw.choice(draw.choice((EVERYWHERE, setting.positive)))
         return x, x
@@ -139,6 +184,8 @@ def positive(draw: random.Random, setting: Setting, depth: int) -> tuple[str, st
         (f"({a}^({p}))", f"({b}^({q}))"),
         (f"({a}^({p}+1))", f"({b}*{b}^({q}))"),
         (f"({a}^({p})+{x})", f"({y}+exp(({q})*log({b})))"),
+        (f"{draw.choice(('min', 'max'))}({a},{x})",) * 2,
+        (f"max({a},{x})", f"({b}+{y}-min({y},{b}))"),
         (f"sqrt({a})", f"({b}^(1/2))"),
         (f"log(1+{a})", f"(log(2+2*{b})-log(2))"),
     ]
@@ -154,6 +201,9 @@ def rewritten(draw: random.Random, setting: Setting, x: str) -> str:
         f"exp(log({x}))",
         f"sqrt({x}^2)",
         f"abs(-{x})",
+        f"min({x},{x}+{y})",
+        f"(sum({x} for k)/N)",
+        f"(length({x}*w_hat)*gamma)",
         f"(1/(1/{x}))",
         f"({x}*{y}/{z})",
         f"({x}+{y}-{z})",
@@ -175,9 +225,9 @@ def factor(draw: random.Random) -> Factor:
             Factor("1", 0, 0, to_one=True),
             Factor(f"(1{plus}{draw.choice(EPSILONS)})", 0, sign),
             Factor(f"(1{plus}{draw.choice(EPSILONS)})", 0, sign),
-            Factor(clock if sign > 0 else f"(1/{clock})", sign, sign),
-            Factor(clock if sign > 0 else f"(1/{clock})", sign, sign),
-            Factor(f"(1{plus}1/{clock})", 0, sign, to_one=True),
+            Factor(clock if sign > 0 else f"(1/{clock})", sign, sign, trend=sign),
+            Factor(clock if sign > 0 else f"(1/{clock})", sign, sign, trend=sign),
+            Factor(f"(1{plus}1/{clock})", 0, sign, to_one=True, trend=-sign),
         ]
     )
 
@@ -193,8 +243,33 @@ def without_value(draw: random.Random, setting: Setting, x: str) -> str:
     return draw.choice(forms)
 
 
+def about_every_t(draw: random.Random, far: bool) -> tuple[str, bool]:
+    """A statement and its truth. Unless ``far``, nothing is planted beyond t = 1e100."""
+    places = [("t", draw.randint(2, 150)), (L1, draw.randint(6, 25))]
+    clock, place = draw.choice([*places, (f"log(1+{L1})", draw.randint(4, 100 if far else 5))])
+    x, y = draw.sample(draw.choice(ALWAYS_POSITIVE), 2)
+    true, away = draw.random() < 0.5, f"({clock}-{place})"
+    # Unless it is to be true, this exceeds 1 where the clock is within 1/2 or 1/10 of the place.
+    height = f"{'-' * true}{draw.choice(('1/4', '1/100'))}"
+    bump = f"(1+{draw.choice(EPSILONS[:4])}*({height}-{away}^2)/(1+{away}^2))"
+    small, large = draw.choice(FOR_ANY_W)
+    turn = f"{x}/{y}*{away}^{3 if true else 2}"
+    return draw.choice(
+        [
+            (f"always {x}*{bump} {draw.choice(('<', '<='))} {y}", true),
+            (f"always {y}/{bump} >= {x}", true),
+            (f"always {x}*{bump} <= {y} from {place + 1}", true or clock == "t"),
+            (draw.choice((f"always increasing({turn})", f"always decreasing(-{turn})")), true),
+            (f"always {small} <= {large}", True),
+            (f"always {small} > {large}", False),
+        ]
+    )
+
+
 def generate(draw: random.Random, among: range = PLAIN) -> Generated:
     index = among[draw.randrange(len(among))]
+    if draw.random() < EVERY_T_SHARE:
+        return Generated(index, *about_every_t(draw, among == PLAIN), draw.random() < 0.5)
     setting, by = SETTINGS[index], factor(draw)
     one, other = positive(draw, setting, draw.randrange(3))
     plain, scaled = rewritten(draw, setting, one), f"{other}*{by.text}"
@@ -204,7 +279,7 @@ def generate(draw: random.Random, among: range = PLAIN) -> Generated:
     swapped = draw.random() < 0.5
     # In the end a/b is the factor, or its reciprocal if the sides are swapped.
     a, b = (plain, scaled) if swapped else (scaled, plain)
-    growth, side = (-by.growth, -by.side) if swapped else (by.growth, by.side)
+    growth, side, trend = (-x if swapped else x for x in (by.growth, by.side, by.trend))
     statement, truth = draw.choice(
         [
             (f"{a} = O({b})", growth <= 0),
@@ -216,6 +291,11 @@ def generate(draw: random.Random, among: range = PLAIN) -> Generated:
             (f"({a})/({b}) -> 0", growth < 0),
             (f"eventually {a} <= {b}", side <= 0),
             (f"eventually {a} >= {b}", side >= 0),
+            (f"eventually {a} < {b}", side < 0),
+            (f"eventually {a} > {b}", side > 0),
+            (f"converges(({a})/({b}))", growth <= 0),
+            (f"eventually increasing(({a})/({b}))", trend >= 0),
+            (f"eventually decreasing(({a})/({b}))", trend <= 0),
         ]
     )
     try:

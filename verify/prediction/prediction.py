@@ -11,11 +11,12 @@ from verify.language.expression import Expression
 from verify.model import Horizon, Problem
 from verify.numbers import Ball, precision
 from verify.prediction import defect
+from verify.prediction.bounds import Bounds
 from verify.prediction.constants import NamedConstants
 from verify.prediction.expansion import Expansion
 from verify.prediction.lowering import Lowering
 from verify.prediction.observation import Observer
-from verify.prediction.quantities import Bounds, Quantities
+from verify.prediction.quantities import Quantities
 from verify.prediction.recurrence import Equation
 from verify.prediction.solver import Solver
 from verify.prediction.stability import require_stable

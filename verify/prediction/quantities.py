@@ -11,13 +11,18 @@ from flint import fmpq
 
 from verify.errors import Inapplicable, Inconclusive
 from verify.language.expression import UNIT, Expression
-from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.numbers import to_fmpq
 from verify.prediction.constants import NamedConstants
 from verify.prediction.curvature import top_eigenvalues
 from verify.prediction.expansion import Proviso
 from verify.prediction.lowering import joined, number
-from verify.prediction.rearranging import as_quotient, constant_value
+from verify.prediction.rearranging import (
+    as_quotient,
+    constant_value,
+    contenders,
+    linear_form,
+    may_have_no_value,
+)
 from verify.prediction.solver import SolvedPath, Solver
 from verify.prediction.sweep import Sweep
 from verify.series import coefficients as c
@@ -71,7 +76,7 @@ class Quantities:
         return self._granting(user, self.series(subject), Proviso(subject, positive))
 
     def _derive(self, x: Expression) -> Series:
-        weights = _linear_form(x)
+        weights = linear_form(x)
         if x.operator in (*_LINEAR_IN_W, "number") or weights != {x: 1}:
             return self._rearranged(x, self._linear(weights))
         if (value := self._constants.of(x)) is not None:
@@ -96,9 +101,9 @@ class Quantities:
             case "exp", (inner,):
                 return self.series(inner).exp(self._fast)
             case "min", _:
-                return eventual_least([self.series(y) for y in _candidates(x, "min")])
+                return eventual_least([self.series(y) for y in contenders(x, "min")])
             case "max", _:
-                return -eventual_least([-self.series(y) for y in _candidates(x, "max")])
+                return -eventual_least([-self.series(y) for y in contenders(x, "max")])
             case "change", (inner,):
                 return self._change(self.series(inner), inner.uses_iterate)
             case "dual", _:
@@ -167,7 +172,7 @@ class Quantities:
         moving = self._of_w(of_w, rows)
         changes = {x: k for x, k in weights.items() if k and x.operator == "change"}
         for cancelled in (x for x, k in weights.items() if not k):
-            for part in filter(_may_have_no_value, cancelled.parts()):
+            for part in filter(may_have_no_value, cancelled.parts()):
                 self.series(part)
         others = [
             (k, Series.of(1) if x == UNIT else self.series(x))
@@ -353,43 +358,6 @@ class Quantities:
         return (length * self._per_drive).scaled(self._solver.recurrence.scale)
 
 
-class Bounds(Quantities):
-    """The same quantities, knowing only that w − Σ ŵ_m·L_m is bounded, as a certificate proves.
-
-    No remainder is differentiated here, so these series are as rigorous as that bound.
-    """
-
-    def __init__(self, solver: Solver, constants: NamedConstants, limit: int) -> None:
-        super().__init__(solver, constants, limit, cautious=True)
-
-    @cached_property
-    def _path(self) -> SolvedPath:
-        return self._solver.bounded_path(self._limit)
-
-    @property
-    def loss(self) -> Series:
-        """Every margin is at least the first clock less a constant."""
-        return Series.order(self._solver.recurrence.exponential(1) ** -1)
-
-    @property
-    def grad_norm(self) -> Series:
-        return self.loss
-
-    @property
-    def sharpness(self) -> Series:
-        if self._problem.loss not in (EXPONENTIAL, LOGISTIC):
-            raise Inconclusive("a bound on ℓ′ does not bound ℓ″")
-        return self.loss
-
-    def _pull(self, n: int, bend: bool = False) -> Series:
-        margin = self.series(Expression("margin", value=Fraction(n)))
-        growth = margin.above(ONE).scaled(-1 / self._per_unit)
-        return Series.order(growth.exp(self._fast).size)
-
-    def _change(self, series: Series, of_iterate: bool) -> Series:
-        return series.with_limit(self._limit).change(smooth=False)
-
-
 def eventual_least(candidates: list[Series]) -> Series:
     """The eventual minimum. If the path picks it from many, only its first such term is kept."""
     if len(candidates) == 1:
@@ -405,37 +373,5 @@ def eventual_least(candidates: list[Series]) -> Series:
     return (left + right - abs(gap.granted() if free else gap)).scaled(c.HALF)
 
 
-def _candidates(x: Expression, operator: str) -> list[Expression]:
-    """What a nest of minima, or of maxima, chooses from."""
-    if x.operator != operator:
-        return [x]
-    return list(dict.fromkeys(y for part in x.operands for y in _candidates(part, operator)))
-
-
 def _shows_a_term(series: Series) -> bool:
     return bool(series.terms) and not c.in_doubt(series.terms[0].coefficient)
-
-
-def _may_have_no_value(x: Expression) -> bool:
-    if x.operator == "^":
-        return not (x.operands[0].operator == "number" and x.operands[0].value > 0)
-    return x.operator in ("/", "log", "sqrt")
-
-
-def _linear_form(expression: Expression) -> dict[Expression, Fraction]:
-    """The expression as a rational combination of parts, among which equal ones have merged."""
-    operator = expression.operator
-    if operator == "number":
-        return {UNIT: expression.value}
-    if operator in ("+", "-"):
-        left, right = map(_linear_form, expression.operands)
-        sign = 1 if operator == "+" else -1
-        return {x: left.get(x, Fraction(0)) + sign * right.get(x, 0) for x in left | right}
-    if operator in ("*", "/"):
-        scaled, factor = expression.operands
-        if operator == "*" and scaled.operator == "number":
-            scaled, factor = factor, scaled
-        if factor.operator == "number" and (factor.value or operator == "*"):
-            scale = factor.value if operator == "*" else 1 / factor.value
-            return {x: k * scale for x, k in _linear_form(scaled).items()}
-    return {expression: Fraction(1)}

@@ -1,9 +1,10 @@
 """Algebra on an expression as typed, for sums whose series cancel as far as they are known.
 
-Both rewritings hold wherever the expression has a value, which the caller must have shown.
+The rewritings hold wherever the expression has a value, which the caller must have shown.
 """
 
 from collections.abc import Callable
+from fractions import Fraction
 
 from flint import arb, fmpq
 
@@ -86,3 +87,36 @@ def as_quotient(x: Expression) -> tuple[Expression, Expression]:
 
 def _product(left: Expression, right: Expression) -> Expression:
     return right if left == UNIT else left if right == UNIT else Expression("*", (left, right))
+
+
+def contenders(x: Expression, operator: str) -> list[Expression]:
+    """What a nest of minima, or of maxima, chooses from."""
+    if x.operator != operator:
+        return [x]
+    return list(dict.fromkeys(y for part in x.operands for y in contenders(part, operator)))
+
+
+def may_have_no_value(x: Expression) -> bool:
+    """Whether its last operation can be undefined."""
+    if x.operator == "^":
+        return not (x.operands[0].operator == "number" and x.operands[0].value > 0)
+    return x.operator in ("/", "log", "sqrt")
+
+
+def linear_form(expression: Expression) -> dict[Expression, Fraction]:
+    """The expression as a rational combination of parts, among which equal ones have merged."""
+    operator = expression.operator
+    if operator == "number":
+        return {UNIT: expression.value}
+    if operator in ("+", "-"):
+        left, right = map(linear_form, expression.operands)
+        sign = 1 if operator == "+" else -1
+        return {x: left.get(x, Fraction(0)) + sign * right.get(x, 0) for x in left | right}
+    if operator in ("*", "/"):
+        scaled, factor = expression.operands
+        if operator == "*" and scaled.operator == "number":
+            scaled, factor = factor, scaled
+        if factor.operator == "number" and (factor.value or operator == "*"):
+            scale = factor.value if operator == "*" else 1 / factor.value
+            return {x: k * scale for x, k in linear_form(scaled).items()}
+    return {expression: Fraction(1)}
