@@ -43,9 +43,11 @@ def attained(case: Case, statement: Statement, gap: Expansion) -> Evidence | Non
             sizes = (abs(case.value(x, found.t)) for x in summands)
             if not all(abs(found.slack) <= ball(_AGREEMENT) * size for size in sizes):
                 return None
-        if any(slack.at(t).resolved for t in (*_LATER, last) if t <= last):
+        later = [slack.at(t) for t in (*_LATER, last) if t <= last]
+        later = [x for x in later if x.slack.is_finite()]
+        if not later or any(x.resolved for x in later):
             return None
-    span = f"t = {early[0].t} to {last}"
+    span = f"t = {early[0].t} to {later[-1].t}"
     told = f"{gap}, and the two sides agree to every digit at every horizon tried, from {span}"
     if statement.strict:
         return inconclusive(f"{told}. That cannot decide a strict inequality: {statement}")

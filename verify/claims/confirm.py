@@ -127,6 +127,8 @@ def confirm(
     reach = float(round(last if prediction.clock.power else math.log10(last)))
     # Only a rule that is followed cheaply to 10^10^100 is followed beyond it.
     goes_on = reach == USUAL_REACH and not prediction.clock.power
+    # A change needs horizons after its own, and there are none after the full reach.
+    farthest = FULL_REACH - goal.expansion.expression.uses("change")
     while True:
         try:
             with precision(prediction.working_digits + 2 * int(reach)):
@@ -139,8 +141,8 @@ def confirm(
             elif attempt.short_of_digits and trajectory.digits < _MOST_DIGITS:
                 digits = min(_MOST_DIGITS, max(2 * trajectory.digits, 30))
                 trajectory = sharper(digits) if sharper else Trajectory(prediction.problem, digits)
-            elif not attempt.short_of_digits and reach < FULL_REACH and goes_on:
-                reach = FULL_REACH
+            elif not attempt.short_of_digits and reach < farthest and goes_on:
+                reach = farthest
             else:
                 return found
         except Inconclusive as error:

@@ -65,10 +65,13 @@ class Doubt(Inconclusive):
         """Where a value missed its leading term by no less than it did at a nearer horizon."""
 
 
-def within(last: Horizon) -> list[tuple[Horizon, ...]]:
-    """The lists of horizons to try in turn, for a rule that is usually followed to ``last``."""
+def within(last: Horizon, changes: bool = False) -> list[tuple[Horizon, ...]]:
+    """The lists of horizons to try in turn, for a rule that is usually followed to ``last``.
+
+    ``changes`` need later horizons too, so they stop short of the last that there is.
+    """
     if last == USUAL[0]:
-        return [USUAL, FARTHEST]
+        return [USUAL, FARTHEST[changes:]]
     return [_POWERS if last == _POWERS[0] else (last, *(t for t in USUAL if t < last))]
 
 

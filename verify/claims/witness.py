@@ -211,7 +211,8 @@ class Witness:
         numbers = (leaf.value for leaf in whole.leaves())
         bits = sum(x.numerator.bit_length() + x.denominator.bit_length() for x in numbers)
         digits = self._prediction.working_digits + min(bits // 3, _MOST_EXTRA_DIGITS)
-        attempts = opinion.within(late(case.problem)[1] if whole.uses_iterate else opinion.USUAL[0])
+        last = late(case.problem)[1] if whole.uses_iterate else opinion.USUAL[0]
+        attempts = opinion.within(last, whole.uses("change"))
         for horizons in attempts:
             values.cache_clear()
             with precision(digits + 2 * extra_digits(case.problem, horizons[0])):
