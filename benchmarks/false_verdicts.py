@@ -60,7 +60,7 @@ FOR_ANY_W = [
     ("sharpness", "R^2*loss"),
 ]
 """The first is at most the second, by Cauchy–Schwarz and by ℓ″ ≤ |ℓ′| ≤ ℓ."""
-EVERY_T_SHARE = 0.015
+EVERY_T_SHARE = 0.01
 """Such a statement costs as much as twenty others."""
 
 

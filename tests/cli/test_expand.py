@@ -79,3 +79,31 @@ def test_python_values_and_sympy():
     t = sympy.Symbol("t", positive=True)
     expected = sympy.Rational(5, 4) + 2 * sympy.log(4) / sympy.sqrt(125) / sympy.log(t)
     assert sympy.simplify(found.to_sympy() - expected) == 0
+
+
+@pytest.mark.parametrize(
+    ("rows", "quantity", "forms"),
+    [
+        ("1,0;0,2", "margin_gap", ["4*sqrt(5)*log(2)/25"]),
+        ("1,0;1,1", "w[1]", ["1", "-1", None]),
+        ("1,0;1,1", "sigma_max^2 + exp(1)/t", ["sqrt(5)/2 + 3/2", "e"]),
+        # The dual of greatest entropy is known only as a ball.
+        ("1,1;1,-1;1,2", "alpha[0]", [None]),
+    ],
+)
+def test_a_coefficient_has_its_closed_form(capsys, rows, quantity, forms):
+    arguments = ["--rows", rows, "--quantity", quantity, "--terms", str(len(forms)), "--no-check"]
+    assert [term["exact"] for term in answer(capsys, *arguments)["terms"]] == forms
+
+
+def test_a_closed_form_that_is_tidied_wrongly_is_not_shown(monkeypatch):
+    problem = Problem("1,2;1,-1", step=10)
+    assert "0.2310490602 ≈ log(2)/3" in str(expand(problem, "w[1]", check=False))
+    monkeypatch.setattr(sympy, "together", lambda x: sympy.log(2))
+    assert "log(2)" not in str(expand(problem, "w[1]", check=False))
+
+
+def test_an_error_that_is_too_small_to_see_is_a_bound():
+    text = str(expand(Problem("1,2;1,-1", step=10), "w[1]", 4))
+    assert " 0 ± " in text
+    assert " 0e" not in text

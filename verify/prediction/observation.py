@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import cached_property, reduce
 
-from flint import arb, arb_mat, fmpq_mat
+from flint import arb, arb_mat, ctx, fmpq_mat
 
 from verify.linalg import times
 from verify.model import Horizon
@@ -38,6 +38,13 @@ class Observer:
         levels that have not settled may do to its decaying terms. A constant that this horizon does
         not determine gets a ball that is wide, or not finite.
         """
+        known = self._solver.longest_path.measured
+        key = (t, ctx.prec, *((x.mid().man_exp(), x.rad().man_exp()) for x in w))
+        if len(known.get(key, ())) < len(self._solver.modes):
+            known[key] = self._measure(w, t)
+        return dict(known.get(key, {}))
+
+    def _measure(self, w: Sequence[Ball], t: Horizon) -> dict[Formula, Ball]:
         path, modes = self._solver.longest_path.coordinates, self._solver.modes
         observed = self._coordinates(w)
         axes = sorted({i for mode in modes for i in mode.vector})

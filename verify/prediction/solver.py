@@ -9,7 +9,7 @@ A divisor is a factor common to all pulls, and so is exp(−δ) along ŵ. So und
 of δ stands for the factor, and the true coordinate along ŵ is the sum of the moves.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import count
 from math import prod
@@ -37,6 +37,8 @@ class SolvedPath:
 
     coordinates: list[Series]
     sweep: Sweep | None = None
+    measured: dict[object, dict[Formula, arb]] = field(default_factory=dict)
+    """Its constants, as read from each iterate so far."""
 
 
 class Solver:
