@@ -68,7 +68,9 @@ def check_command(out: Path, jobs: int | None, **options: Any) -> int:
 )
 @define_option
 @where_option
-@click.option("--examples", type=click.IntRange(1), default=60, help="Problems to search.")
+@click.option(
+    "--examples", type=click.IntRange(1), help="Problems to search: 60, or 36 for always."
+)
 @seed_option
 @click.option("--out", type=FOLDER, help="Save a counterexample here.")
 def conjecture_command(**options: Any) -> int:

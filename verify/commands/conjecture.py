@@ -28,6 +28,8 @@ from verify.runner.saving import save_counterexample
 from verify.runner.search import Search
 
 DEFAULT_EXAMPLES = 60
+ALWAYS_EXAMPLES = 36
+"""A statement about every t costs several times as much on each problem."""
 
 
 @dataclass(frozen=True)
@@ -129,7 +131,7 @@ def conjecture(
     problem: Problem | None = None,
     *,
     where: str = "all",
-    examples: int = DEFAULT_EXAMPLES,
+    examples: int | None = None,
     seed: int = 0,
     out: str | Path | None = None,
     progress: Progress | None = None,
@@ -153,6 +155,8 @@ def conjecture(
     assumed = [parse_condition(x, own) for x in ([assume] if isinstance(assume, str) else assume)]
     strict, kept = conjectures.claim_of(text, where, assumed, rigorous=True), None
     if problem is None:
+        if examples is None:
+            examples = DEFAULT_EXAMPLES if text.start is None else ALWAYS_EXAMPLES
         kept = Restriction(keep_to or {}, assumed, text)
         answer = _in_general(text, kept, Settings(seed, where), examples, progress)
         scope = f"For {conjectures.separable_data(where, text.left - text.right)}, {kept}"

@@ -33,7 +33,7 @@ class _Dial(NamedTuple):
 
 def unmet(conditions: Sequence[Statement], problem: Problem) -> list[Statement]:
     """Those that are not shown to hold."""
-    case, left = Case(problem), list(conditions)
+    case, left = reshaping.case_of(problem), list(conditions)
     for condition in conditions:
         with suppress(Inconclusive):
             if is_met(condition, case):

@@ -24,6 +24,7 @@ from verify.prediction.expansion import Expansion
 from verify.quantities import BUILT_IN
 from verify.quantities.clock import is_adaptive
 from verify.quantities.point import Point
+from verify.runner.reshaping import case_of
 
 FAILS = 2.0
 _EARLY = 256
@@ -33,7 +34,7 @@ _ROUNDING = 1e-11
 
 
 class Gauge(NamedTuple):
-    """A guess, or None where none can be made; and the effort of one, in units of about 30 ms."""
+    """A guess, or None where none can be made; and the effort of one, in units of about 50 ms."""
 
     read: Callable[[Problem], float | None]
     effort: Callable[[Problem], float]
@@ -43,10 +44,10 @@ def gauges_for(statement: Statement) -> list[Gauge]:
     """For an inequality: its leading terms, and for ``always`` its first steps too."""
     if statement.relation is not Relation.AT_MOST:
         return []
-    late = Gauge(lambda p: _late(statement, p), lambda p: 1 + _entries(p) / 200)
+    late = Gauge(lambda p: _late(statement, p), lambda p: 0.6 + p.data.size / 20 + _entries(p) / 400)
     if statement.start is None or Horizon.parse(statement.start) > Horizon(_EARLY // 2):
         return [late]
-    return [Gauge(lambda p: _early(statement, p), lambda p: 0.4 + _entries(p) / 400), late]
+    return [Gauge(lambda p: _early(statement, p), lambda p: 0.3 + _entries(p) / 200), late]
 
 
 def _entries(problem: Problem) -> int:
@@ -88,7 +89,7 @@ def limit_approach(case: Case, small: Expression, large: Expression) -> Approach
 
 
 def _late(statement: Statement, problem: Problem) -> float | None:
-    case, (small, large) = Case(problem, 10), _sides(statement)
+    case, (small, large) = case_of(problem), _sides(statement)
     if is_adaptive(problem):
         return None
     approach = limit_approach(case, small, large)
@@ -131,7 +132,7 @@ def _early(statement: Statement, problem: Problem) -> float | None:
 
 
 def _points(problem: Problem, times: list[int]) -> Iterator[tuple[int, Point]]:
-    case, start = Case(problem), np.array(list(map(float, problem.init)))
+    case, start = case_of(problem), np.array(list(map(float, problem.init)))
     with np.errstate(all="ignore"):
         steps = plain_path(problem, start.copy(), Objective.of(problem), problem.rule)
         path = [start, *map(np.array, islice(steps, int(times[-1]) + 1))]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from fractions import Fraction
+from functools import lru_cache
 from math import sqrt
 
 from verify.claims import Case
@@ -9,6 +10,12 @@ from verify.model import Problem
 from verify.numbers import Vector, dot, rational
 
 ZERO = Fraction(0)
+
+
+@lru_cache(maxsize=4)
+def case_of(problem: Problem) -> Case:
+    """One case for all that is asked of a problem in a row, so that it is solved only once."""
+    return Case(problem)
 
 
 def with_rows(problem: Problem, rows: Iterable[Vector], init: Vector | None = None) -> Problem:
@@ -37,14 +44,14 @@ def with_dimension(problem: Problem, dimension: int) -> Problem:
 def deepened(problem: Problem, times: int) -> Problem:
     """Add ``times`` − 1 levels, each by a row that leaves a support vector along a new axis."""
     rows = list(problem.data.rows)
-    last = rows[Case(problem).geometry.levels[-1].positive[0]]
+    last = rows[case_of(problem).geometry.levels[-1].positive[0]]
     rows += [(*last, *(Fraction(1),) * k) for k in range(1, times)]
     return with_rows(problem, rows)
 
 
 def stretched(problem: Problem, factor: Fraction) -> Problem:
     """Stretch the rows along ŵ, and bring R back to about what it was. That moves γ/R."""
-    data, w_hat = problem.data, Case(problem).geometry.w_hat
+    data, w_hat = problem.data, case_of(problem).geometry.w_hat
     shares = [(factor - 1) * dot(row, w_hat) / dot(w_hat, w_hat) for row in data.rows]
     rows = [
         tuple(x + share * y for x, y in zip(row, w_hat, strict=True))

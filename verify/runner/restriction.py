@@ -13,6 +13,7 @@ from verify.prediction.stability import require_stable
 from verify.quantities import parse_condition
 from verify.quantities.clock import is_adaptive
 from verify.runner.fitting import Fitter, unmet
+from verify.runner.reshaping import case_of
 
 _SETTINGS = ("loss", "step", "init", "optimizer", "schedule", "weight_decay", "mean")
 
@@ -103,7 +104,7 @@ class Restriction:
 
     def admits(self, problem: Problem) -> bool:
         """Whether a problem is in scope."""
-        case = Case(problem)
+        case = case_of(problem)
         try:
             if problem.replace(**self.given) != problem or not isinstance(case.solution, Geometry):
                 return False

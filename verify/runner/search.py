@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 from itertools import islice
 
-from verify.claims import Case, Evidence
+from verify.claims import Evidence
 from verify.claims.evidence import inconclusive
 from verify.language.expression import Statement
 from verify.model import Problem
@@ -14,13 +14,16 @@ from verify.runner import batches, gate, trials
 from verify.runner.checking import Progress
 from verify.runner.conjectures import claim_of, decided
 from verify.runner.gauges import gauges_for, has_idle_side
+from verify.runner.reshaping import case_of
 from verify.runner.restriction import Restriction
 from verify.runner.shrinking import Shrinker, small_datasets
 from verify.runner.steering import STAGES, Climb, structured
 
 SHRINK_SECONDS = 12
-_EFFORT = 5
+_EFFORT = 3
 """The effort of steering, for each example that is asked for."""
+_LARGE = ((STAGES[-1], 5), (12, 2), (24, 0))
+"""The size and the family of each large problem that every search tries."""
 _PATIENCE = 10
 """How many generated problems are tried for a better counterexample than one with an idle side."""
 _MOST_MISFITS = 150
@@ -49,7 +52,7 @@ class Search:
         self._statement, self._kept, self._settings = statement, kept, settings
         self._examples, self._claim = examples, claim_of(statement, settings.where)
         self._gauges, self._idle = gauges_for(statement), partial(has_idle_side, statement)
-        effort = _EFFORT * examples / max(1, len(self._gauges))
+        effort = _EFFORT * examples
         self._climbs = [Climb(x, self._posed, settings.seed, effort) for x in self._gauges]
         self._named: set[Problem] = set()
         self.findings: dict[Problem, Evidence] = {}
@@ -100,7 +103,7 @@ class Search:
 
     def _posed(self, problem: Problem, tight: bool = False) -> Problem | None:
         posed = self._kept.posed(problem, tight)
-        fits = posed is not None and trials.obstacle(self._claim, Case(posed)) is None
+        fits = posed is not None and trials.obstacle(self._claim, case_of(posed)) is None
         return posed if fits else None
 
     def _candidates(self, steer: bool = True) -> Iterator[tuple[Problem, batches.Drawn | None]]:
@@ -108,16 +111,16 @@ class Search:
 
         Every other one is moved to the edge of the hypotheses.
         """
-        reserved = max(self._examples // 10, bool(self._climbs) and self._examples > 1)
+        reserved = min(self._examples // 3, len(STAGES) * len(self._climbs)) + self._examples // 10
         posed = (self._posed(p, tight=k % 2 == 1) for k, p in enumerate(named_problems()))
         for problem in islice(filter(None, posed), self._examples - reserved):
             self._named.add(problem)
             yield problem, None
         for climb in self._climbs if steer else ():
             yield from ((problem, None) for problem in climb.proposals(self._idle))
-        if not (self._climbs and steer) or not any(x.readings for x in self._climbs):
-            large = (structured(size)[k] for size, k in ((12, 2), (STAGES[-1], 5), (24, 0)))
-            yield from ((p, None) for p in islice(filter(None, map(self._posed, large)), reserved))
+        large = (structured(size)[k] for size, k in _LARGE)
+        posed = map(self._posed, islice(large, self._examples // 10 if steer else None))
+        yield from ((problem, None) for problem in filter(None, posed))
         misfits = 0
         for k, drawn in enumerate(drawn_problems(self._settings, 5 + self._examples // 10)):
             found = self._posed(drawn.problem, tight=k % 2 == 1)

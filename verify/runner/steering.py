@@ -4,10 +4,12 @@ The effort is counted, never timed, so one seed gives the same problems on every
 """
 
 import random
+from bisect import insort
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from functools import partial
+from itertools import chain
+from typing import NamedTuple
 
 from verify.datasets.strategies import at_share_of_bound
 from verify.errors import Inapplicable, InputError
@@ -23,10 +25,18 @@ STAGES = (4, 12, 36)
 _FACTORS = vector("2, 1/2, 4, 1/4, 3/2, 2/3, 5/4, 4/5, 11/10, 9/10")
 _NEAR_BOUND = Fraction(999, 1000)
 _MOST_SUSPECTS = 4
-_GAIN = 1e-6
+_MOST_REPEATS = 4
+_LONGEST = 10**8
+_GAIN = 1e-4
 """A smaller rise of the gauge does not justify a more complicated problem."""
 
 Pose = Callable[[Problem], Problem | None]
+
+
+class _Reading(NamedTuple):
+    value: float
+    size: tuple[int, ...]
+    problem: Problem
 
 
 def structured(size: int) -> list[Problem]:
@@ -127,7 +137,11 @@ class Climb:
         self._gauge, self._pose, self._random = gauge, pose, random.Random(seed)
         self._stage_effort, self._left = effort / len(STAGES), 0.0
         self.readings: dict[Problem, float | None] = {}
+        self._leaders: list[_Reading] = []
+        """Where the inequality seems to hold, the closest first."""
         self._suspects: list[Problem] = []
+        self._promise: dict[int, float] = {}
+        """The last reading of each structured family."""
 
     def proposals(self, idle: Callable[[Problem], bool]) -> Iterator[Problem]:
         """Problems that seem to break the inequality, and the closest one of each stage.
@@ -136,60 +150,63 @@ class Climb:
         """
         handed: list[bool] = []
         for most in STAGES:
-            for _ in self._stage(most):
+            self._left += self._stage_effort
+            for _ in chain(self._seed(most), self._ascend(most)):
                 while self._suspects:
-                    found = self._suspects.pop()
-                    kind = idle(found)
+                    kind = idle(found := self._suspects.pop())
                     if handed.count(kind) < (1 if kind else _MOST_SUSPECTS):
                         handed.append(kind)
                         yield found
-            yield from self._leaders()[:1]
+            yield from (leader.problem for leader in self._leaders[:1])
 
-    def _leaders(self) -> list[Problem]:
-        held = {p: x for p, x in self.readings.items() if x is not None and x <= 1}
-        return sorted(held, key=lambda p: (-round(held[p] / _GAIN), size_of(p)))
-
-    def _stage(self, most: int) -> Iterator[None]:
-        self._left += self._stage_effort
-        if most == STAGES[0]:
-            seeds = [*map(Problem, ("1", "1,0;1,1", "1,1;1,-2", "1,0;2,1")), *structured(most)]
-            seeds += [start for data in seeds[:3] for start in _starts(data)]
-        else:
-            seeds = structured(most)
-        for seed in seeds:
+    def _seed(self, most: int) -> Iterator[None]:
+        """Spend up to half of a stage on fixed problems, the families that did best first."""
+        families = sorted(enumerate(structured(most)), key=lambda x: -self._promise.get(x[0], 0))
+        small = map(Problem, ("1,1;1,-2", "1", "1,0;1,1", "1,0;2,1") * (most == STAGES[0]))
+        for k, seed in [*families, *((-1, start) for data in small for start in _starts(data))]:
             if self._left > self._stage_effort / 2:
-                self._read(partial(seed.replace), None)
+                found = self._read(seed)
+                self._promise[k] = found.value if found else 0
                 yield
-        while self._left > 0 and (leaders := self._leaders()):
-            parent = leaders[min(int(self._random.expovariate(1)), len(leaders) - 1)]
-            if not self.readings[leaders[0]]:  # Nothing shows the way, so wander, and not for long.
-                parent, self._left = self._random.choice(leaders), self._left - 1
+
+    def _ascend(self, most: int) -> Iterator[None]:
+        """Move one of the leaders at random, and repeat a move that helps."""
+        while self._left > 0 and self._leaders:
+            parent = self._leaders[min(int(self._random.expovariate(1)), len(self._leaders) - 1)]
+            if not self._leaders[0].value:  # Nothing shows the way, so wander, and not for long.
+                parent, self._left = self._random.choice(self._leaders), self._left - 1
             move = self._random.getrandbits(32)
-            while self._left > 0:
-                child = self._read(partial(self._child, parent, move), most)
+            for _ in range(_MOST_REPEATS):
+                child, self._left = None, self._left - 0.05
+                with suppress(InputError, Inapplicable, ArithmeticError, ValueError):
+                    made = _keeping_share(parent.problem, _moved(parent.problem, move))
+                    if _is_modest(made, max(most, *parent.size[:2])):
+                        child = self._read(made)
                 yield
-                gain = (self.readings[child] or 0) - (self.readings[parent] or 0) if child else 0
-                if child is None or gain <= _GAIN or (self.readings[child] or 0) > 1:
+                if child is None or not parent.value + _GAIN < child.value <= 1 or self._left <= 0:
                     break
                 parent = child
 
-    @staticmethod
-    def _child(parent: Problem, move: int) -> Problem:
-        return _keeping_share(parent, _moved(parent, move))
+    def _read(self, made: Problem) -> _Reading | None:
+        """Gauge a problem like this one, if one is in scope and is new."""
+        self._left -= self._gauge.effort(made) / 4
+        if (problem := self._pose(made)) is None or problem in self.readings:
+            return None
+        self._left -= self._gauge.effort(problem) * 3 / 4
+        value = self.readings[problem] = self._gauge.read(problem)
+        if value is None:
+            return None
+        found = _Reading(value, size_of(problem), problem)
+        if value > 1:
+            self._suspects.append(problem)
+        else:
+            insort(self._leaders, found, key=lambda x: (-round(x.value / _GAIN), x.size))
+        return found
 
-    def _read(self, make: Callable[[], Problem], most: int | None) -> Problem | None:
-        """Gauge a new problem, if it can be posed and does not outgrow the stage."""
-        self._left -= 0.1
-        with suppress(InputError, Inapplicable, ArithmeticError, ValueError):
-            made = make()
-            largest = max((max(size_of(p)[:2]) for p in self.readings), default=0)
-            if most is not None and max(size_of(made)[:2]) > max(most, largest):
-                return None
-            self._left -= self._gauge.effort(made) / 4
-            if (problem := self._pose(made)) is None or problem in self.readings:
-                return None
-            self._left -= self._gauge.effort(problem) * 3 / 4
-            reading = self.readings[problem] = self._gauge.read(problem)
-            self._suspects += [problem] * (reading is not None and reading > 1)
-            return problem
-        return None
+
+def _is_modest(problem: Problem, most: int) -> bool:
+    """Whether it has at most so many rows and dimensions, and numbers that can be read."""
+    data = problem.data
+    numbers = chain(problem.init, *data.rows)
+    short = all(max(abs(x.numerator), x.denominator) < _LONGEST for x in numbers)
+    return short and max(data.size, data.dimension) <= most and 1e-12 < problem.step < 1e12
