@@ -21,6 +21,7 @@ from verify.runner.hypotheses import is_met, sides
 
 MOST = 128
 """The most rows or dimensions that are constructed."""
+_DIGITS = 90
 _OF_THE_ROWS = ("R", "gamma", "sigma_max", "x", "w_hat", "alpha")
 _FAILURES = (InputError, Inapplicable, Inconclusive)
 
@@ -123,7 +124,7 @@ class Fitter:
         def slack(k: Fraction) -> Ball:
             return _slack(condition, partial(dial.at, k))
 
-        with precision(60):
+        with precision(_DIGITS):
             if (ends := _bracket(slack)) is None:
                 return None
             (bad, below), (good, above) = ends
@@ -149,7 +150,7 @@ class Fitter:
     ) -> Iterator[Callable[[], Problem]]:
         """The edge itself if it has a closed form, and then a short number just inside it."""
         equal = condition.relation is Relation.EQUAL
-        longest = 10 ** (24 if equal else 6)
+        longest = 10 ** (30 if equal else 6)
         square = _recognised(edge * edge, longest if equal else 100)
         if exact := _recognised(edge, longest):
             yield partial(dial.at, exact)
@@ -161,10 +162,15 @@ class Fitter:
 
 
 def _recognised(value: Ball, longest: int) -> Fraction | None:
-    """The fraction with a denominator up to ``longest`` that agrees with it far beyond chance."""
-    close = rational(significant(value.mid(), 58))
-    simple = close.limit_denominator(longest)
-    return simple if abs(simple - close) * 10**30 < close else None
+    """A fraction with a denominator up to ``longest`` that agrees with it far beyond chance.
+
+    By chance, a denominator q comes within about 1/q².
+    """
+    close = rational(significant(value.mid(), _DIGITS))
+    simple = (close.limit_denominator(min(longest, 10**k)) for k in (6, 15, 30))
+    return next(
+        (x for x in simple if x and abs(x - close) * x.denominator**2 < 1e-12 * min(x, 1)), None
+    )
 
 
 def _slack(condition: Statement, make: Callable[[], Problem]) -> Ball:

@@ -44,7 +44,9 @@ def gauges_for(statement: Statement) -> list[Gauge]:
     """For an inequality: its leading terms, and for ``always`` its first steps too."""
     if statement.relation is not Relation.AT_MOST:
         return []
-    late = Gauge(lambda p: _late(statement, p), lambda p: 0.6 + p.data.size / 20 + _entries(p) / 400)
+    late = Gauge(
+        lambda p: _late(statement, p), lambda p: 0.6 + p.data.size / 20 + _entries(p) / 400
+    )
     if statement.start is None or Horizon.parse(statement.start) > Horizon(_EARLY // 2):
         return [late]
     return [Gauge(lambda p: _early(statement, p), lambda p: 0.3 + _entries(p) / 200), late]
@@ -115,10 +117,12 @@ def _leading(expansion: Expansion) -> float | None:
 
 def _early(statement: Statement, problem: Problem) -> float | None:
     first = Horizon.parse(statement.start or 1).steps or 0
-    times = sorted({*range(first, first + 4), *(t for t in 2 ** np.arange(9) if t > first)})
+    times = sorted(
+        {*range(first, first + 4), *(2**k for k in range(_EARLY.bit_length()) if 2**k > first)}
+    )
     small, large = _sides(statement)
     with suppress(VerifyError, ArithmeticError), precision(20):
-        pairs = [(int(t), p.of(small), p.of(large)) for t, p in _points(problem, times)]
+        pairs = [(t, p.of(small), p.of(large)) for t, p in _points(problem, times)]
         pairs = [(t, a, b) for t, a, b in pairs if a.is_finite() and b.is_finite()]
         if any(a > b for _, a, b in pairs):
             return FAILS
@@ -135,7 +139,7 @@ def _points(problem: Problem, times: list[int]) -> Iterator[tuple[int, Point]]:
     case, start = case_of(problem), np.array(list(map(float, problem.init)))
     with np.errstate(all="ignore"):
         steps = plain_path(problem, start.copy(), Objective.of(problem), problem.rule)
-        path = [start, *map(np.array, islice(steps, int(times[-1]) + 1))]
+        path = [start, *map(np.array, islice(steps, times[-1] + 1))]
 
     def iterate(t: Horizon) -> list[Ball]:
         w = path[min(t.steps or 0, len(path) - 1)]
@@ -143,7 +147,7 @@ def _points(problem: Problem, times: list[int]) -> Iterator[tuple[int, Point]]:
         return [arb(x, radius) if math.isfinite(radius) else arb("nan") for x in w.tolist()]
 
     for t in times:
-        at = Horizon(int(t))
+        at = Horizon(t)
         yield t, Point(problem, iterate(at), at, lambda: case.geometry, BUILT_IN, iterate)
 
 

@@ -1,6 +1,6 @@
 """A user's condition on a problem, such as ``R <= 1``: decided with balls, and exactly at a tie."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from fractions import Fraction
 from functools import reduce
 from operator import add, mul, sub, truediv
@@ -17,7 +17,15 @@ from verify.numbers import Ball, dot, precision, rational
 from verify.quantities import BUILT_IN, working_digits
 from verify.quantities.point import Point
 
-_ARITHMETIC = {"+": add, "-": sub, "*": mul, "/": truediv, "^": pow, "sum": add, "dot": np.dot}
+_ARITHMETIC: dict[str, Callable[[Any, Any], Any]] = {
+    "+": add,
+    "-": sub,
+    "*": mul,
+    "/": truediv,
+    "^": pow,
+    "sum": add,
+    "dot": np.dot,
+}
 
 
 def assumption_of(condition: Statement) -> Assumption:

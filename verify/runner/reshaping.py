@@ -69,9 +69,9 @@ def with_unit_rows(problem: Problem) -> Problem:
 
 def _unit(row: Vector) -> Vector:
     """Round the stereographic projection from the farthest pole, and map it back."""
-    top = max(row, key=abs)
+    top: Fraction = max(row, key=lambda x: abs(x))
     axis, sign = row.index(top), 1 if top > 0 else -1
-    scaled = [float(x / abs(top or 1)) for x in row]
+    scaled = [float(x / (abs(top) or Fraction(1))) for x in row]
     length = sqrt(sum(x * x for x in scaled))
     flat = [Fraction(x / (length + 1)).limit_denominator(20) for x in scaled]
     flat[axis] = ZERO

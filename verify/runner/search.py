@@ -26,7 +26,7 @@ _LARGE = ((STAGES[-1], 5), (12, 2), (24, 0))
 """The size and the family of each large problem that every search tries."""
 _PATIENCE = 10
 """How many generated problems are tried for a better counterexample than one with an idle side."""
-_MOST_MISFITS = 150
+_MOST_MISFITS = 50
 """The search gives up after this many problems in a row that cannot be brought into scope."""
 
 
@@ -66,7 +66,7 @@ class Search:
 
     def guard(self) -> dict[Problem, Evidence]:
         """The findings on the named problems in scope, or else on the first other one that is."""
-        chosen = []
+        chosen: list[Problem] = []
         for problem, _ in self._candidates(steer=False):
             chosen += [problem] * (problem in self._named or not chosen)
             if problem not in self._named:
@@ -119,8 +119,8 @@ class Search:
         for climb in self._climbs if steer else ():
             yield from ((problem, None) for problem in climb.proposals(self._idle))
         large = (structured(size)[k] for size, k in _LARGE)
-        posed = map(self._posed, islice(large, self._examples // 10 if steer else None))
-        yield from ((problem, None) for problem in filter(None, posed))
+        fitted = map(self._posed, islice(large, self._examples // 10 if steer else None))
+        yield from ((problem, None) for problem in filter(None, fitted))
         misfits = 0
         for k, drawn in enumerate(drawn_problems(self._settings, 5 + self._examples // 10)):
             found = self._posed(drawn.problem, tight=k % 2 == 1)

@@ -3,13 +3,14 @@
 The effort is counted, never timed, so one seed gives the same problems on every machine.
 """
 
+import math
 import random
 from bisect import insort
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from verify.datasets.strategies import at_share_of_bound
 from verify.errors import Inapplicable, InputError
@@ -27,8 +28,6 @@ _NEAR_BOUND = Fraction(999, 1000)
 _MOST_SUSPECTS = 4
 _MOST_REPEATS = 4
 _LONGEST = 10**8
-_GAIN = 1e-4
-"""A smaller rise of the gauge does not justify a more complicated problem."""
 
 Pose = Callable[[Problem], Problem | None]
 
@@ -38,12 +37,17 @@ class _Reading(NamedTuple):
     size: tuple[int, ...]
     problem: Problem
 
+    @property
+    def rank(self) -> int:
+        """The log-odds in thousandths. A smaller gain does not justify a larger problem."""
+        return round(1000 * math.log(max(self.value, 1e-12) / (1.01 - self.value)))
+
 
 def structured(size: int) -> list[Problem]:
     """Symmetric data of about this many rows, on which bounds tend to be attained."""
     axes = [[int(i == j) for j in range(size)] for i in range(size)]
     others = range(1, size)
-    families = (
+    families: tuple[Any, ...] = (
         [axes[0], *([3 * x for x in axes[n]] for n in others)],  # One heavy dual.
         [[1, 0], *([0, 2] for _ in others)],  # The same, by duplicates.
         [[1, *(2 * x - Fraction(2, size) for x in row)][:size] for row in axes],  # A simplex.
@@ -80,10 +84,11 @@ def _times(row: Vector, factor: Fraction) -> Vector:
     return tuple(x * factor for x in row)
 
 
-def _moved(problem: Problem, seed: int) -> Problem:
-    """One random change. The same seed makes the same kind of change again."""
+def _moved(problem: Problem, seed: int, way: int) -> Problem:
+    """One random change. The same seed makes it again, or with ``way`` −1 its opposite."""
     choose, rows, start = random.Random(seed), list(problem.data.rows), problem.init
     kind, factor, sign = choose.randrange(16), choose.choice(_FACTORS), choose.choice((-1, 1))
+    factor, sign = factor**way, sign * way
     n, j = int(choose.random() * len(rows)), int(choose.random() * len(start))
     row, more = rows[n], choose.choice((1, max(1, len(rows) // 2), len(rows)))
     match kind:
@@ -170,22 +175,27 @@ class Climb:
                 yield
 
     def _ascend(self, most: int) -> Iterator[None]:
-        """Move one of the leaders at random, and repeat a move that helps."""
+        """Move one of the leaders at random, repeat a move that helps, and reverse one that hurts."""
         while self._left > 0 and self._leaders:
             parent = self._leaders[min(int(self._random.expovariate(1)), len(self._leaders) - 1)]
             if not self._leaders[0].value:  # Nothing shows the way, so wander, and not for long.
                 parent, self._left = self._random.choice(self._leaders), self._left - 1
-            move = self._random.getrandbits(32)
-            for _ in range(_MOST_REPEATS):
+            move, way = self._random.getrandbits(32), 1
+            for turn in range(_MOST_REPEATS):
                 child, self._left = None, self._left - 0.05
                 with suppress(InputError, Inapplicable, ArithmeticError, ValueError):
-                    made = _keeping_share(parent.problem, _moved(parent.problem, move))
+                    made = _keeping_share(parent.problem, _moved(parent.problem, move, way))
                     if _is_modest(made, max(most, *parent.size[:2])):
                         child = self._read(made)
                 yield
-                if child is None or not parent.value + _GAIN < child.value <= 1 or self._left <= 0:
+                if child is None or child.value > 1 or self._left <= 0:
                     break
-                parent = child
+                if child.rank > parent.rank:
+                    parent = child
+                elif turn or child.rank == parent.rank:
+                    break
+                else:
+                    way = -1
 
     def _read(self, made: Problem) -> _Reading | None:
         """Gauge a problem like this one, if one is in scope and is new."""
@@ -200,7 +210,7 @@ class Climb:
         if value > 1:
             self._suspects.append(problem)
         else:
-            insort(self._leaders, found, key=lambda x: (-round(x.value / _GAIN), x.size))
+            insort(self._leaders, found, key=lambda x: (-x.rank, x.size))
         return found
 
 
