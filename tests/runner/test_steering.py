@@ -79,6 +79,14 @@ def test_a_climb_finds_what_none_of_its_starts_has():
     assert all(p.data.size <= 2 and p.step_inside_bound for p in readings)
 
 
+@pytest.mark.parametrize(("limit", "breaks"), [("8.5", True), ("8", False)])
+def test_the_climb_goes_to_the_edge_of_the_users_steps(limit, breaks):
+    # By the descent lemma the logistic loss falls up to η = 8/σ², and no further on opposite rows.
+    assumed = f"eta <= {limit}/sigma_max^2"
+    _, readings = climbed("always decreasing(loss)", 60, assumed, loss="logistic")
+    assert any(x > 1 for x in readings.values() if x) == breaks
+
+
 def test_the_seed_fixes_the_effort():
     one, again, other = (climbed("always loss <= N", 24, seed=k)[1] for k in (0, 0, 1))
     assert list(one.items()) == list(again.items()) != list(other.items())

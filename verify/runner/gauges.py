@@ -129,9 +129,10 @@ def _early(statement: Statement, problem: Problem) -> float | None:
         ratios = (closeness(a, b) for _, a, b in pairs)
         if best := max((float(x.lower()) for x in ratios if x is not None), default=0.0):
             return min(best, 1.0)
-        # Against 0 there is no ratio. The gap is then measured by its own largest value.
-        gaps = [float((b - a) * max(t, 1)) for t, a, b in pairs]
-        return 1 - max(0.0, min(gaps)) / max(gaps) if gaps and max(gaps) > 0 else None
+        # Against 0 there is no ratio. What counts then is a dip that no power of t explains.
+        gaps = np.array([[float(b - a) * max(t, 1) ** k for t, a, b in pairs] for k in range(3)])
+        if pairs and gaps.max() > 0:
+            return 1 - max(0.0, float(max(gaps.min(axis=1) / gaps.max(axis=1))))
     return None
 
 

@@ -24,12 +24,14 @@ from verify.runner.reshaping import ZERO, with_rows
 STAGES = (4, 12, 36)
 """The most rows and dimensions in each stage of a climb."""
 _FACTORS = vector("2, 1/2, 4, 1/4, 3/2, 2/3, 5/4, 4/5, 11/10, 9/10")
+_SMALL = ("1,1;1,-2", "1", "1,1/50;-1,1/50", "1,0;1,1", "1,0;2,1")
 _NEAR_BOUND = Fraction(999, 1000)
 _MOST_SUSPECTS = 4
 _MOST_REPEATS = 4
 _LONGEST = 10**8
 
-Pose = Callable[[Problem], Problem | None]
+Pose = Callable[[Problem, bool], Problem | None]
+"""Brings a problem into scope, and if asked, to the edge of the hypotheses."""
 
 
 class _Reading(NamedTuple):
@@ -55,6 +57,7 @@ def structured(size: int) -> list[Problem]:
         [[1, 0], *([1 + Fraction(1, 4), (-1) ** n * Fraction(n, size)] for n in others)],  # Slack.
         [[1, 2], *([1, -1] for _ in others)],  # Lopsided.
         [[1]] * size,
+        [[(1, Fraction(-3, 4))[n % 2], Fraction(1, 20)] for n in range(size)],  # Barely separable.
     )
     return list(map(Problem, families))
 
@@ -65,8 +68,8 @@ def _starts(problem: Problem) -> Iterator[Problem]:
     for loss in ("logistic", "exp"):
         yield at_share_of_bound(problem.replace(loss=loss, step=None), _NEAR_BOUND)
     yield _off_span(problem, Fraction(3))
-    for reach in (-4, 4):
-        yield _along(problem, 0, Fraction(reach)).replace(step=None)
+    for reach in vector("-4, 1/2, 4"):
+        yield at_share_of_bound(_along(problem, 0, reach), _NEAR_BOUND)
 
 
 def _off_span(problem: Problem, length: Fraction) -> Problem:
@@ -167,15 +170,15 @@ class Climb:
     def _seed(self, most: int) -> Iterator[None]:
         """Spend up to half of a stage on fixed problems, the families that did best first."""
         families = sorted(enumerate(structured(most)), key=lambda x: -self._promise.get(x[0], 0))
-        small = map(Problem, ("1,1;1,-2", "1", "1,0;1,1", "1,0;2,1") * (most == STAGES[0]))
+        small = map(Problem, _SMALL * (most == STAGES[0]))
         for k, seed in [*families, *((-1, start) for data in small for start in _starts(data))]:
             if self._left > self._stage_effort / 2:
-                found = self._read(seed)
+                found = self._read(seed, tight=True)
                 self._promise[k] = found.value if found else 0
                 yield
 
     def _ascend(self, most: int) -> Iterator[None]:
-        """Move one of the leaders at random, repeat a move that helps, and reverse one that hurts."""
+        """Move a leader at random. Repeat a move that helps, and reverse one that hurts."""
         while self._left > 0 and self._leaders:
             parent = self._leaders[min(int(self._random.expovariate(1)), len(self._leaders) - 1)]
             if not self._leaders[0].value:  # Nothing shows the way, so wander, and not for long.
@@ -186,7 +189,7 @@ class Climb:
                 with suppress(InputError, Inapplicable, ArithmeticError, ValueError):
                     made = _keeping_share(parent.problem, _moved(parent.problem, move, way))
                     if _is_modest(made, max(most, *parent.size[:2])):
-                        child = self._read(made)
+                        child = self._read(made, tight=move % 3 == 0)
                 yield
                 if child is None or child.value > 1 or self._left <= 0:
                     break
@@ -197,10 +200,10 @@ class Climb:
                 else:
                     way = -1
 
-    def _read(self, made: Problem) -> _Reading | None:
+    def _read(self, made: Problem, tight: bool) -> _Reading | None:
         """Gauge a problem like this one, if one is in scope and is new."""
         self._left -= self._gauge.effort(made) / 4
-        if (problem := self._pose(made)) is None or problem in self.readings:
+        if (problem := self._pose(made, tight)) is None or problem in self.readings:
             return None
         self._left -= self._gauge.effort(problem) * 3 / 4
         value = self.readings[problem] = self._gauge.read(problem)
