@@ -166,7 +166,7 @@ def test_always_needs_no_separable_data():
 
 
 def test_always_is_searched_under_a_rule_with_no_expansion():
-    answer = conjecture("always norm <= 3*eta", keep_to={"optimizer": "sign"})
+    answer = conjecture("always norm <= 3*eta", keep_to={"optimizer": "sign"}, examples=3)
     assert answer.verdict.fails
     assert answer.counterexample.rule.name == "sign"
 

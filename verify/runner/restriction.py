@@ -32,6 +32,7 @@ class Restriction:
     ) -> None:
         for name in given.keys() - set(_SETTINGS):
             raise InputError(f'a search cannot keep to "{name}". Use {", ".join(_SETTINGS)}.')
+        given = {name: value for name, value in given.items() if value is not None}
         self.given, self.hypotheses = dict(given), tuple(hypotheses)
         width = len(vector(given.get("init", "0")))
         self._sample = sample = Problem([[1] * width], **given)
