@@ -169,7 +169,12 @@ def _recognised(value: Ball, longest: int) -> Fraction | None:
     close = rational(significant(value.mid(), _DIGITS))
     simple = (close.limit_denominator(min(longest, 10**k)) for k in (6, 15, 30))
     return next(
-        (x for x in simple if x and abs(x - close) * x.denominator**2 < 1e-12 * min(x, 1)), None
+        (
+            x
+            for x in simple
+            if x and abs(x - close) * x.denominator**2 < 1e-12 * min(x, Fraction(1))
+        ),
+        None,
     )
 
 

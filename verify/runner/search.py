@@ -119,8 +119,8 @@ class Search:
         for climb in self._climbs if steer else ():
             yield from ((problem, None) for problem in climb.proposals(self._idle))
         large = (structured(size)[k] for size, k in _LARGE)
-        fitted = map(self._posed, islice(large, self._examples // 10 if steer else None))
-        yield from ((problem, None) for problem in filter(None, fitted))
+        fitted = filter(None, map(self._posed, large))
+        yield from ((p, None) for p in islice(fitted, self._examples // 10 if steer else None))
         misfits = 0
         for k, drawn in enumerate(drawn_problems(self._settings, 5 + self._examples // 10)):
             found = self._posed(drawn.problem, tight=k % 2 == 1)
