@@ -192,7 +192,7 @@ def _slack(condition: Statement, make: Callable[[], Problem]) -> Ball:
 def _bracket(slack: Callable[[Fraction], Ball]) -> list[tuple[Fraction, Ball]] | None:
     """A parameter with negative slack and one with positive slack, each with that slack."""
     found: dict[bool, tuple[Fraction, Ball]] = {}
-    for power in (0, *(sign * 4**k for k in range(4) for sign in (-1, 1))):
+    for power in (0, *(sign * k for k in (1, 4, 16, 64, 160) for sign in (-1, 1))):
         value = slack(Fraction(2) ** power)
         if value.is_finite() and not value.is_zero():
             found.setdefault(bool(value > 0), (Fraction(2) ** power, value))
