@@ -33,6 +33,13 @@ def test_a_constant_that_only_larger_data_breaks():
     assert answer.closest is None
 
 
+@pytest.mark.parametrize(("rows", "breaks"), [(5, True), (4, False)])
+def test_the_climb_finds_the_fewest_rows_that_break_it(rows, breaks):
+    # W(4/e) = 0.718 is within 4% of log 2, and no start of the climb gets that far.
+    _, readings = climbed(GAP.format(2), 180, f"N <= {rows}")
+    assert any(x > 1 for x in readings.values() if x) == breaks
+
+
 def test_a_true_bound_has_its_closest_approach():
     answer = conjecture(GAP.format("N"), assume="N >= 2", examples=20)
     assert answer.verdict == "supported"

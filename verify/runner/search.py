@@ -21,7 +21,7 @@ from verify.runner.steering import STAGES, Climb, structured
 
 SHRINK_SECONDS = 12
 _EFFORT = 3
-"""The effort of steering, for each example that is asked for."""
+"""The effort of steering, for each example that is asked for. A second gauge gets half."""
 _LARGE = ((STAGES[-1], 5), (12, 2), (24, 0))
 """The size and the family of each large problem that every search tries."""
 _PATIENCE = 10
@@ -53,7 +53,10 @@ class Search:
         self._examples, self._claim = examples, claim_of(statement, settings.where)
         self._gauges, self._idle = gauges_for(statement), partial(has_idle_side, statement)
         effort = _EFFORT * examples
-        self._climbs = [Climb(x, self._posed, settings.seed, effort) for x in self._gauges]
+        self._climbs = [
+            Climb(gauge, self._posed, settings.seed, effort / k)
+            for k, gauge in enumerate(self._gauges, start=1)
+        ]
         self._named: set[Problem] = set()
         self.findings: dict[Problem, Evidence] = {}
         self.counterexample: Problem | None = None
