@@ -99,3 +99,45 @@ def test_an_enclosure_that_disagrees_with_the_engine_is_a_fault(monkeypatch):
     monkeypatch.setitem(case.__dict__, "trajectory", Trajectory(Problem(ROWS, step="1/5")))
     with pytest.raises(InternalFault, match="differ"):
         holds(case, "always w[0] <= t/4 + 1/100")
+
+
+TANGLED, IN_TURN = Problem("1;-2", step="1/10"), {"optimizer": "cyclic-sgd"}
+
+
+@pytest.mark.parametrize(
+    ("problem", "statement"),
+    [
+        (Problem("1,1;1,-1", **IN_TURN), "always abs(change(w[1])) <= 50/(t*log(t+1))"),
+        (Problem("1,0;-1,1", **IN_TURN), "always increasing(w[0]) from 1e17"),
+        (Problem("1"), "always (norm - 50)^2 >= 1e-9"),
+        (Problem("1"), "always 1/(norm - 50) >= -1e6"),
+    ],
+)
+def test_late_ringing_and_narrow_dips_are_found(problem, statement):
+    assert holds(Case(problem), statement).verdict.fails
+
+
+@pytest.mark.parametrize(
+    ("problem", "statement", "cause"),
+    [
+        (TANGLED, "always grad_norm <= exp(-t) from 5000", "too few digits"),
+        (TANGLED, "always increasing(loss) from 10000", "too few digits"),
+        (Problem("1,0;0,1;-1,-2", step="1/4"), "always grad_norm >= 1/t^40 from 2", "far out"),
+        (Problem("1,0;-1,1", **IN_TURN), "always increasing(w[0]) from 1e50", "too few digits"),
+        (Problem("1"), "always log(abs(norm - 10) - 1) <= t + 10", "no value"),
+        (Problem("1"), "always abs(log(t) - log(5000)) > 0", "t = 5000"),
+        (Problem("1,0;-1,0;0,1"), "always 1/norm >= 1e-150", "still shrinking"),
+        (Problem("1,0;-1,0;0,1"), "always 1/norm - 1e-150 >= 0", "still shrinking"),
+    ],
+)
+def test_a_false_statement_that_the_digits_hide_does_not_pass(problem, statement, cause):
+    found = holds(Case(problem), statement)
+    assert found.verdict == "inconclusive"
+    assert cause in found.summary
+
+
+def test_a_late_change_on_a_cycle_is_one_step():
+    case = Case(Problem("1,1;1,-1", "exp", 3, "0,1", "ngd"))
+    early, late = (case.value("change(w[1])", t) for t in ("1e10", "1e20"))
+    assert early < -2
+    assert abs(late - early) < 1e-12

@@ -6,7 +6,7 @@ Each early step is tested, then the dense path is searched, and the expansion sp
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
+from itertools import pairwise
 
 from flint import arb
 
@@ -24,16 +24,14 @@ from verify.claims.evidence import (
 )
 from verify.claims.slack import Reading, Slack
 from verify.errors import Inapplicable, Inconclusive, InternalFault
-from verify.language.expression import Statement
+from verify.language.expression import ZERO, Statement
 from verify.model import Horizon
 from verify.numbers import Ball, ball, precision, significant
 from verify.records.verdicts import Basis
 
 _RANGES_SHOWN = 3
-_AGREEMENT = Fraction(1, 10**20)
-"""Sides that are not told apart "agree to every digit" only if that is at least 20 digits."""
-_DECAY = Fraction(1, 10**6)
-"""A slack that shrinks by this factor as log log t doubles is fading, and not about to cross 0."""
+_FAR_APART = 10**6
+"""A slack that changes by this factor has faded away, or come back from a tie."""
 
 
 def at_every_step(
@@ -58,7 +56,7 @@ def at_every_step(
         if slack.failures():
             return _failure(case, statement, slack, rigorous, lambda: tail(late))
         blank = next((x.t for x in slack.readings if not x.slack.is_finite()), None)
-        if blank is not None and blank <= slack.last_early:
+        if blank is not None and blank <= slack.last_early and blank.log10 < 16:
             told = f"{statement} has no value at t = {blank}. Start later, with --from"
             return replace(inapplicable(told), left_open=True)
     if (rest := tail(late)).verdict.fails:
@@ -78,7 +76,9 @@ def _failure(
     shown = first[0] if first[0].t <= Horizon(MOST_STEPS) else next(inside, first[len(first) // 2])
     ranges = [_range(run, readings, tail) for run in runs[:_RANGES_SHOWN]]
     if len(runs) > _RANGES_SHOWN:
-        ranges.append(f"in {len(runs) - _RANGES_SHOWN} more ranges, as far as t = {runs[-1][-1].t}")
+        ranges.append(
+            f"in {len(runs) - _RANGES_SHOWN} more ranges, to at least t = {runs[-1][-1].t}"
+        )
     where = f"It fails {'; and '.join(ranges)}"
     with suppress(Inconclusive):
         proof = enclosed(case, statement, shown.t, slack.digits, rigorous)
@@ -129,42 +129,55 @@ def _pass(case: Case, statement: Statement, slack: Slack, tail: Evidence) -> Evi
     tested = f"at every step from t = {slack.start} to {early}"
     if later := sum(early < x.t for x in readings):
         tested += f", and at {later} horizons up to t = {last} that close in on its least slack"
-    equal = [x for x in readings if not x.resolved]
-    is_tight = len(equal) == len(readings)
-    early_ties = [x for x in equal if x.t <= early]
-    if rough := next((x for x in early_ties if not _agrees(x)), None):
-        return inconclusive(f"at t = {rough.t} the iterate has too few digits to test {statement}")
-    if statement.strict and early_ties:
-        return inconclusive(
-            f"at t = {early_ties[0].t} the two sides agree to every digit, which cannot decide a "
-            f"strict inequality: {statement}"
-        )
+    apart = [x for x in readings if x.resolved]
+    # Sides that part again were tied. Those that never do have faded below the digits.
+    ties = [
+        x
+        for x in readings
+        if not x.resolved and any(x.t < y.t and y.room > x.room.rad() * _FAR_APART for y in apart)
+    ]
+    doubt = _doubt_of_the_path(statement, slack, ties, tail)
+    if not (doubt or tail.verdict.holds) and (doubt := _doubt_of_the_tail(case, statement, slack)):
+        doubt += f", and larger t is not decided: {tail.summary}"
+    if doubt:
+        return inconclusive(f"no violation of {statement} was found {tested}. But {doubt}")
     if tail.verdict.holds:
         rest = "for larger t, the expansion shows it"
-    elif doubt := _doubt_of_the_tail(case, statement, slack):
-        return inconclusive(
-            f"no violation of {statement} was found {tested}. But {doubt}, and larger t is not "
-            f"decided: {tail.summary}"
-        )
-    elif is_tight:
-        rest = "no expansion tells the sides apart"
-    else:
+    elif apart:
         rest = f"no expansion decides larger t, which rests only on its trend ({tail.summary})"
-    told, approach = f"{statement} holds {tested}; {rest}", _approach(readings, is_tight)
-    if is_tight:
+    else:
+        rest = "no expansion tells the sides apart"
+    told = f"{statement} holds {tested}; {rest}"
+    if not apart:
         told += ". It is tight: the two sides agree to every digit at every horizon tried"
-    elif early_ties:
-        told += f". It is attained, to every digit, at t = {early_ties[0].t}"
-    elif equal and not readings[-1].resolved:
-        apart = max(x.t for x in readings if x.resolved)
-        told += f". Past t = {apart} the sides are closer than the digits can tell"
+    elif ties:
+        told += f". It is attained, to every digit, at t = {ties[0].t}"
+    if apart and not readings[-1].resolved:
+        told += f". Past t = {apart[-1].t} the sides are closer than the digits can tell"
     found = supported(told, span=f"t = {slack.start} to {last}")
-    return replace(found, approach=approach)
+    return replace(found, approach=_approach(readings, is_tight=not apart))
 
 
-def _agrees(found: Reading) -> bool:
-    size = abs(found.small).max(abs(found.large))
-    return bool(found.slack.abs_upper() <= ball(_AGREEMENT) * (size if size > 0 else arb(1)))
+def _doubt_of_the_path(
+    statement: Statement, slack: Slack, ties: list[Reading], tail: Evidence
+) -> str:
+    """Why the readings do not show it even as far as they go, or nothing."""
+    readings = slack.readings
+    for x, after in pairwise(readings):
+        if after.slack.is_finite() and not x.slack.is_finite():
+            return f"at t = {x.t} it has no value, or none that the digits resolve"
+    if slack.open_dip:
+        return f"near t = {slack.open_dip} its slack has a dip whose depth was not found"
+    if not any(x.resolved for x in readings):
+        # With nothing to go on, only an identity passes.
+        if not (tail.approach and tail.approach.tight) and not readings[0].agrees:
+            return "the iterates have too few digits to tell its sides apart"
+        ties = readings[:1]
+    elif lost := next((x for x in ties if not (x.agrees or x.is_a_sign)), None):
+        return f"at t = {lost.t} the iterate has too few digits to tell its sides apart"
+    if statement.strict and ties:
+        return f"at t = {ties[0].t} the sides agree to every digit, which cannot decide a strict <"
+    return ""
 
 
 def _doubt_of_the_tail(case: Case, statement: Statement, slack: Slack) -> str:
@@ -176,17 +189,19 @@ def _doubt_of_the_tail(case: Case, statement: Statement, slack: Slack) -> str:
         terms = case.prediction.expand(statement.right - statement.left, 1).terms
         if terms and (lead := terms[0].coefficient) is not None and not ball(lead) > 0:
             return "the leading term of its slack is not positive"
-    resolved = [x for x in readings if x.resolved]
-    if not resolved:
-        return "" if all(map(_agrees, readings[-1:])) else "the digits tell nothing far out"
-    far = resolved[-1]
-    near = max(
-        (x for x in resolved if x.t.log10 < far.t.log10**0.5), key=lambda x: x.t, default=far
-    )
-    if near is far or not readings[-1].slack.is_finite():
-        return "the digits tell nothing far out"
-    fades = far.slack < near.slack * ball(_DECAY)
-    return "" if fades or not far.room < near.room else "its slack is still shrinking there"
+    last, apart = readings[-1], [x for x in readings if x.resolved]
+    if last.agrees and not (statement.strict and not last.resolved):
+        return ""
+    # A change tends to 0, as may a size, with no cause to cross it.
+    sign = statement.right if statement.left == ZERO else statement.left
+    may_fade = last.is_a_sign and (sign.operator == "change" or sign.never_negative)
+    if not (apart and last.slack.is_finite() and (last.resolved or may_fade)):
+        return "the digits do not tell its sides apart far out"
+    far = apart[-1]
+    near = next((x for x in reversed(apart) if x.t.log10**2 < far.t.log10), apart[0])
+    fades = may_fade and far.slack * _FAR_APART < near.slack
+    steady = last.resolved and near is not far and not far.room < near.room
+    return "" if fades or steady else "its slack is still shrinking there"
 
 
 def _approach(readings: list[Reading], is_tight: bool) -> Approach | None:

@@ -29,6 +29,8 @@ _STEPPED_END = Horizon(3000)
 _SPREAD, _PER_PANEL = 120, 6
 _DIPS = 5
 """How many local minima are followed down."""
+_MOST_HALVINGS, _LEVEL = 200, 1e-7
+"""A dip is level once the slack varies across it by less than this share."""
 _FINER_UNTIL = Horizon(1, 30)
 _FINER_TRIES = 6
 """After so many in a row that more digits did not tell apart, no more are tried."""
@@ -55,10 +57,19 @@ class Reading:
         return bool(self.slack > 0 or self.slack < 0)
 
     @property
+    def agrees(self) -> bool:
+        """Whether the sides share at least 20 digits. Two that are lost in the error share none."""
+        return bool(self.slack.abs_upper() <= self.small.abs_lower() / 10**20)
+
+    @property
+    def is_a_sign(self) -> bool:
+        """Whether one side is exactly 0."""
+        return bool(self.small.is_zero() or self.large.is_zero())
+
+    @property
     def ratio(self) -> Ball | None:
         """Their ``closeness``, unless one of them is exactly 0."""
-        plain = self.small.is_zero() or self.large.is_zero()
-        return None if plain else closeness(self.small, self.large)
+        return None if self.is_a_sign else closeness(self.small, self.large)
 
     @property
     def room(self) -> Ball:
@@ -83,6 +94,8 @@ class Slack:
         """Every step from one to the other is read."""
         self.stopped = ""
         """Why the path ended before the horizons that its rule usually reaches."""
+        self.open_dip: Horizon | None = None
+        """Where a dip was still deepening when its search ended."""
         self._found: dict[Horizon, Reading] = {}
         self._origins: dict[Case, Point] = {}
         self._finer_left = _FINER_TRIES
@@ -181,9 +194,11 @@ class Slack:
         return sorted(dips, key=lambda dip: dip[1].room.mid())[:_DIPS]
 
     def _descend(self, before: Reading, best: Reading, after: Reading) -> None:
-        while not best.fails:
+        """Narrow a dip until it fails, is level, or has no steps left."""
+        for _ in range(_MOST_HALVINGS):
             times = (_between(before.t, best.t), _between(best.t, after.t))
-            if times == (None, None):
+            level = all(abs(x.slack - best.slack) < best.slack * _LEVEL for x in (before, after))
+            if level or times == (None, None) or not best.slack > 0:
                 return
             early, later = (self.at(t) if t else None for t in times)
             if early and early.room < best.room:
@@ -192,9 +207,13 @@ class Slack:
                 before, best = best, later
             else:
                 before, after = early or before, later or after
+        self.open_dip = best.t
 
     def _bisect(self, before: Reading, after: Reading) -> None:
-        while t := _between(before.t, after.t):
+        """Find the very step at which a failure begins or ends, or far out five digits of log t."""
+        while (t := _between(before.t, after.t)) and (
+            t.log10 < 12 or after.t.log10 > before.t.log10 * (1 + 2e-6)
+        ):
             middle = self.at(t)
             before, after = (middle, after) if middle.fails == before.fails else (before, middle)
 
@@ -212,9 +231,17 @@ def reading(statement: Statement, point: Point) -> Reading:
 
 
 def _between(a: Horizon, b: Horizon) -> Horizon | None:
-    """A horizon about half way, or None between neighbours or once log t has four digits."""
-    if b <= Horizon(1, 12):
-        middle = Horizon(((a.steps or 0) + (b.steps or 0)) // 2)
+    """A horizon about half way, with few digits, or None between neighbours."""
+    low, high = (t.exponent + len(str(t.mantissa)) for t in (a, b))
+    if high - low > 2:
+        middle = Horizon(1, _round(low, min(high - 1, 2 * math.isqrt(low * high))))
     else:
-        middle = Horizon.near(math.sqrt(max(a.log10, 1)) * math.sqrt(b.log10))
+        shared = max(0, min(a.exponent, b.exponent) - 2)
+        first, last = (t.mantissa * 10 ** (t.exponent - shared) for t in (a, b))
+        middle = Horizon(_round(first, last), shared)
     return middle if a < middle < b else None
+
+
+def _round(low: int, high: int) -> int:
+    unit: int = 10 ** max(0, len(str(high - low)) - 2)
+    return (low + high) // 2 // unit * unit

@@ -25,6 +25,10 @@ CONSTANT_DIGITS = 48
 """Of the values that come from an iteration, such as an eigenvalue."""
 LAST_SINGLE_STEP = Horizon(1, 16)
 """Past this t, one step's change is lost in the error of w, so a mean over many stands for it."""
+_LAST_COUNTED = Horizon(1, 300)
+"""Past this t, iterates that ring have no change."""
+_RINGING = 10**6
+"""On a smooth path, two late steps in a row differ by far less than one part in this."""
 _WINDOW = 12
 """Those steps are t over this power of ten."""
 _BINARY: dict[str, Callable[[Any, Any], Any]] = {
@@ -172,8 +176,8 @@ class Point:
     def _change(self, x: Expression, rows: Mapping[str, int]) -> Any:
         """x(t + 1) − x(t). Far out it is a mean, widened by its gap from the mean that follows."""
         values = [point._value(x, rows) for point in (self, *self._later)]
-        if len(values) == 2:
-            return values[1] - values[0]
+        if len(values) < 3:
+            return values[1] - values[0] if self._later else values[0] * arb("nan")
         steps = (_window(self.t) * arb.const_log10()).exp()
         first, second = (values[1] - values[0]) / steps, (values[2] - values[1]) / steps
         # What decays like exp(−t) is gone within the window, so its mean says nothing of one step.
@@ -181,7 +185,18 @@ class Point:
 
     @cached_property
     def _later(self) -> list[Self]:
-        return list(map(self.moved, following(self.t)))
+        single = self.t <= LAST_SINGLE_STEP or self._rings()
+        return list(map(self.moved, _next_steps(self.t, 1) if single else _windows(self.t)))
+
+    def _rings(self) -> bool:
+        """Whether successive steps differ, so that their mean says nothing of any one."""
+        problem, law = self.problem, self.problem.law
+        if not (self.w and law) or (problem.is_plain_descent and problem.step_inside_bound):
+            return False
+        if law.in_turn:
+            return True
+        points = zip(*(self.moved(t).w for t in _probes(self.t)), strict=True)
+        return any(abs(c - 2 * b + a) * _RINGING > abs(b - a) for a, b, c in points)
 
 
 def _if_steady(first: Ball, second: Ball) -> Ball:
@@ -190,15 +205,28 @@ def _if_steady(first: Ball, second: Ball) -> Ball:
 
 
 def following(t: Horizon) -> list[Horizon]:
-    """The later horizons from which a change at t is found.
+    """The other horizons from which a change at t may be found.
 
-    >>> print(*following(Horizon(5)), *following(Horizon(1, 20)))
-    6 1.000000000001e20 1.000000000002e20
+    >>> print(*following(Horizon(5)))
+    6
     """
-    power, counts = (0, [1]) if t <= LAST_SINGLE_STEP else (_window(t), [1, 2])
+    return _next_steps(t, 1) + (_windows(t) + _probes(t) if t > LAST_SINGLE_STEP else [])
+
+
+def _next_steps(t: Horizon, count: int) -> list[Horizon]:
+    return [Horizon((t.steps or 0) + k) for k in range(1, count + 1) if t <= _LAST_COUNTED]
+
+
+def _probes(t: Horizon) -> list[Horizon]:
+    first = min(t, Horizon(1, 100))
+    return [first, *_next_steps(first, 2)]
+
+
+def _windows(t: Horizon) -> list[Horizon]:
+    power = _window(t)
     shared = min(t.exponent, power)
     start, unit = t.mantissa * 10 ** (t.exponent - shared), 10 ** (power - shared)
-    return [Horizon(start + k * unit, shared) for k in counts]
+    return [Horizon(start + k * unit, shared) for k in (1, 2)]
 
 
 def _window(t: Horizon) -> int:
