@@ -1,4 +1,4 @@
-"""Vectors of balls as FLINT's matrices, at the current precision."""
+"""Linear algebra with proved bounds: in balls at the current precision, and in floats."""
 
 import math
 from collections.abc import Iterable
@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from flint import arb, arb_mat, fmpq_mat
+from numpy.typing import NDArray
 
 from verify.numbers import Ball, ball, norm, precision
 
@@ -24,6 +25,41 @@ def times(matrix: fmpq_mat | arb_mat, vector: Iterable[Any]) -> list[Ball]:
 def distance(left: Iterable[Any], right: Iterable[Any]) -> Ball:
     """‖left − right‖."""
     return norm(ball(x) - ball(y) for x, y in zip(left, right, strict=True))
+
+
+def rounding(operations: int) -> float:
+    """A bound on the relative error of so many float operations in a row, with room for its own.
+
+    A sum of n products, taken in any order, errs by at most ``rounding(n)``·Σ|terms| (Higham 2002).
+    """
+    return 1.001 * operations * 2.0**-53
+
+
+def top_singular_squared(rows: NDArray[np.float64]) -> Ball:
+    """Enclose σ_max² of a matrix, given each entry to within four roundings and far from underflow.
+
+    A Cholesky factor of λ·I − G that floats can complete proves that G < λ, but for a known share
+    of the trace (Higham 2002, section 10.1). One vector's Rayleigh quotient is a lower bound.
+    """
+    tall = rows if len(rows) >= rows.shape[1] else rows.T
+    gram, size = tall.T @ tall, tall.shape[1]
+    if not (trace := float(gram.trace())):
+        return arb(0)
+    top, gap = float(np.linalg.eigvalsh(gram)[-1]), size * rounding(size + 2)
+    while True:
+        shifted = np.diag(np.full(size, high := top * (1 + gap))) - gram
+        try:
+            np.linalg.cholesky(shifted)
+            break
+        except np.linalg.LinAlgError:
+            gap *= 10
+    vector: NDArray[Any] = np.random.default_rng(0).normal(size=(size,))
+    for _ in range(2):
+        vector = np.linalg.solve(shifted, vector / np.abs(vector).max() * top)
+    low = float(vector @ gram @ vector / (vector @ vector))
+    doubt = rounding(len(tall) + 3 * size + 12) * trace + 2 * size * rounding(size + 2) * high
+    with precision(20):
+        return arb(low).union(high) + arb(0, doubt)
 
 
 def largest_eigenvalue(matrix: fmpq_mat | arb_mat, digits: int = 12) -> Ball:

@@ -126,7 +126,7 @@ class _Setting:
         if clock.normalised:
             moved = (total(self._pulls(w)) * logs[0] / ball(dot(w_hat, w_hat))).log().mid()
             w += column(w_hat) * moved
-            doubt *= 1 + norm(w_hat) * ball(self.case.data.integers.longest_squared).sqrt()
+            doubt *= 1 + norm(w_hat) * ball(self.case.data.longest_squared).sqrt()
         slip = total(abs(ball(value_of(x.factors))) for x in clock.first[1:]) / scales[1]
         # A step's gain, its length and the level's own speed each change by under 1/t of itself.
         slip += 3 / t.log(0) if clock.power else 0

@@ -13,14 +13,16 @@ from typing import Any
 import numpy as np
 
 from verify.datasets.builtin import NAMES, named
-from verify.datasets.readers.arrays import column_cells, read_object
+from verify.datasets.readers.arrays import StoredCells, column_cells, read_object
 from verify.datasets.readers.cells import NumberReader
 from verify.datasets.readers.classes import classify
 from verify.datasets.readers.columns import find_column, split_columns
 from verify.datasets.readers.files import FileOptions, read_file, read_labels
 from verify.datasets.readers.table import Column, Table, check_size, quoted
 from verify.errors import InputError
-from verify.model.dataset import Dataset, Numbers
+from verify.model.dataset import LARGE, Dataset, Numbers
+from verify.model.floats import FloatRows, as_doubles
+from verify.numbers import Vector
 
 
 @contextmanager
@@ -121,13 +123,19 @@ def load(
 
     # Stored floats have their binary value by now; only numbers in text remain to be rounded.
     binary = binary_floats and table.unit == "line"
-    reader = NumberReader(table, [*features, *extras.values()], decimal, binary)
+    stored = [x.cells for x in features if isinstance(x.cells, StoredCells)]
+    in_text = features if len(stored) < len(features) else []
+    reader = NumberReader(table, [*in_text, *extras.values()], decimal, binary)
     lists |= {key: list(map(reader.read(x).get, x.cells)) for key, x in extras.items()}
     if intercept:
         features.append(Column(0, "intercept", ["1"] * len(table.places)))
     titles = tuple(feature.name or f"x{i + 1}" for i, feature in enumerate(features))
     signs = () if multiclass else indices
-    rows = tuple(zip(*(_folded(reader, feature, signs) for feature in features), strict=True))
+    rows: Sequence[Vector] = (
+        tuple(zip(*(_folded(reader, feature, signs) for feature in features), strict=True))
+        if in_text
+        else _float_rows(stored, intercept, signs)
+    )
     if multiclass:
         data = Dataset.multiclass(rows, indices, names, name)
         titles = tuple(f"{title} ({k})" for k in names for title in titles)
@@ -182,6 +190,20 @@ def _separate_labels(table: Table, source: Any, labels: Any) -> Column:
             "Give one label for each row."
         )
     return Column(0, "the labels", cells)
+
+
+def _float_rows(
+    columns: Sequence[StoredCells], intercept: bool, positive: Sequence[int]
+) -> Sequence[Vector]:
+    """Columns that are already numbers, negated in the negative class."""
+    binary, values = columns[0].binary, np.ones((len(columns[0]), len(columns) + intercept))
+    for kind in {column.values.dtype for column in columns}:
+        alike = [j for j, column in enumerate(columns) if column.values.dtype == kind]
+        values[:, alike] = as_doubles(np.array([columns[j].values for j in alike]), binary).T
+    if positive:
+        values *= np.where(positive, 1.0, -1.0)[:, None]
+    rows = FloatRows(values, binary)
+    return rows if values.size > LARGE else rows[:]
 
 
 def _folded(reader: NumberReader, column: Column, positive: Sequence[int]) -> list[Fraction]:

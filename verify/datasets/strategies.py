@@ -219,7 +219,7 @@ def under_rule(problem: Problem, **rule: object) -> Problem:
         step = ball(changed.suited_step)
         if law and law.divisor == "length" and isinstance(solved := solve(data), Geometry):
             # Half the least threshold, since the gradient's length tends to γ·𝓛.
-            step = solved.margin() * arb("1.01") / ball(data.integers.longest_squared)
+            step = solved.margin() * arb("1.01") / ball(data.longest_squared)
         elif law and law.lookahead:
             # Descent is stable while η·λ < 2, and this while η·λ < 2(1 + β)/(1 + 2·lookahead).
             step *= ball(min(Fraction(1), (1 + law.momentum) / (1 + 2 * law.lookahead)))

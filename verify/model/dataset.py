@@ -5,11 +5,15 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property
 from operator import mul
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
+import numpy as np
 from flint import fmpq_mat
 
 from verify.errors import InputError
+from verify.linalg import rounding
+from verify.losses.loss import Floats
+from verify.model.floats import FloatRows
 from verify.model.gram import rows_with
 from verify.model.integers import IntegerRows
 from verify.numbers import Vector, abbreviated, rational_text, short, vector
@@ -18,6 +22,8 @@ T = TypeVar("T")
 Numbers: TypeAlias = str | Iterable[object] | None
 
 MAX_WEIGHT = 10**50
+LARGE = 25_000
+"""Data with more entries is worked on in floats with proved bounds, wherever they suffice."""
 _ONE_CHOICE = (
     "only the inner products were given. Rows, vectors and the dimension are printed for one "
     "choice of rows that has them, so only lengths and inner products mean anything."
@@ -34,7 +40,8 @@ class Dataset:
     (Fraction(1, 1), Fraction(1, 2))
     """
 
-    rows: tuple[Vector, ...]
+    rows: Sequence[Vector]
+    """A tuple. For a large array it reads as one, and works out each row when it is read."""
     classes: tuple[str, ...] = field(default=(), compare=False)
     """The class names in order: negative then positive, or all K of multiclass data."""
     group_size: int = 1
@@ -60,10 +67,10 @@ class Dataset:
     """False if only the inner products were given, so that ``rows`` is one choice among many."""
 
     def __post_init__(self) -> None:
-        if not self.rows or not self.rows[0]:
+        if not self.rows or not self.dimension:
             raise InputError("the data is empty. Give at least one row with one number.")
         width = self.dimension
-        for index, row in enumerate(self.rows):
+        for index, row in enumerate(() if isinstance(self.rows, FloatRows) else self.rows):
             if len(row) != width:
                 raise InputError(
                     f"row {index} has {len(row)} numbers and row 0 has {width}. "
@@ -182,20 +189,26 @@ class Dataset:
         The weights are then w_0, …, w_(K−1) end to end, and the logistic loss over each group of
         K − 1 rows, log(1 + Σ exp(−row·w)), is the softmax loss of that example.
         """
-        points = [vector(x) for x in inputs]
+        points = inputs if isinstance(inputs, FloatRows) else [vector(x) for x in inputs]
         count = len(classes)
         if count < 2 or len(points) != len(labels) or not all(0 <= y < count for y in labels):
             raise InputError("give two or more classes, and one class index for each example.")
-        rows = []
-        for x, label in zip(points, labels, strict=True):
-            opposite, zero = tuple(-entry for entry in x), (Fraction(0),) * len(x)
-            for other in range(count):
-                if other != label:
-                    blocks = {label: x, other: opposite}
-                    rows.append(tuple(v for k in range(count) for v in blocks.get(k, zero)))
-        return cls(
-            tuple(rows), tuple(classes), count - 1, name, labels=tuple(labels), is_multiclass=True
+        stored = isinstance(points, FloatRows)
+        table = points.values if isinstance(points, FloatRows) else np.array(points, dtype=object)
+        if table.ndim != 2:
+            raise InputError("give at least one example, and every example the same length.")
+        shape = len(table), count - 1, count, table.shape[1]
+        blocks = np.zeros(shape) if stored else np.full(shape, Fraction(0))
+        examples, own, opposite = np.arange(len(table)), np.array(labels), 0 - table
+        for k in range(count - 1):
+            blocks[examples, k, own], blocks[examples, k, k + (k >= own)] = table, opposite
+        flat = blocks.reshape(len(table) * (count - 1), -1)
+        rows: Sequence[Any] = (
+            FloatRows(flat, points.binary)
+            if isinstance(points, FloatRows)
+            else tuple(map(tuple, flat.tolist()))
         )
+        return cls(rows, tuple(classes), count - 1, name, labels=tuple(labels), is_multiclass=True)
 
     @property
     def size(self) -> int:
@@ -210,12 +223,29 @@ class Dataset:
     @property
     def dimension(self) -> int:
         """The length of a row, d."""
-        return len(self.rows[0])
+        return self.rows.values.shape[1] if isinstance(self.rows, FloatRows) else len(self.rows[0])
+
+    @property
+    def is_large(self) -> bool:
+        """Whether exact work on all the rows at once is worth avoiding."""
+        return self.size * self.dimension > LARGE
 
     @property
     def largest_entry(self) -> Fraction:
         """max |x_nj|, or 1 if all are 0."""
-        return max(abs(x) for row in self.rows for x in row) or Fraction(1)
+        rows = self.rows
+        if isinstance(rows, FloatRows):
+            rows = [rows[int(np.abs(rows.values).max(axis=1).argmax())]]
+        return max(abs(x) for row in rows for x in row) or Fraction(1)
+
+    @cached_property
+    def longest_squared(self) -> Fraction:
+        """max ‖x_n‖²."""
+        if not (self.is_large and self.fits_floats):
+            return self.integers.longest_squared
+        squares = np.einsum("ij,ij->i", self.floats, self.floats)
+        near = squares >= squares.max() * (1 - 2 * rounding(self.dimension + 4))
+        return self.take(np.flatnonzero(near).tolist()).longest_squared
 
     def contest(self, row: int) -> tuple[int, int]:
         """The example that a row of multiclass data stands for, and the rival class."""
@@ -230,12 +260,41 @@ class Dataset:
     @cached_property
     def integers(self) -> IntegerRows:
         """The rows as integers over denominators, for exact work on many rows."""
-        return IntegerRows.of(self.rows)
+        rows = self.rows
+        return rows.take(range(self.size)) if isinstance(rows, FloatRows) else IntegerRows.of(rows)
+
+    def take(self, indices: Iterable[int]) -> IntegerRows:
+        """Some rows as integers, with no exact work on the others."""
+        stored = isinstance(self.rows, FloatRows) and "integers" not in self.__dict__
+        return cast(FloatRows, self.rows).take(indices) if stored else self.integers.take(indices)
+
+    @cached_property
+    def floats(self) -> Floats:
+        """The nearest double to each entry, or infinities if one is too large. Do not modify it."""
+        if isinstance(self.rows, FloatRows):
+            return self.rows.values
+        try:
+            return np.array([[x.numerator / x.denominator for x in row] for row in self.rows])
+        except OverflowError:
+            return np.full((self.size, self.dimension), np.inf)
+
+    @cached_property
+    def fits_floats(self) -> bool:
+        """Whether each entry is 0 or between 1e-50 and 1e50, so that products stay in range."""
+        sizes = np.abs(self.floats)
+        if sizes.max() > MAX_WEIGHT or sizes.min(where=sizes > 0, initial=1) < 1 / MAX_WEIGHT:
+            return False
+        return isinstance(self.rows, FloatRows) or bool(
+            np.count_nonzero(sizes) == sum(sum(map(bool, row)) for row in self.rows)
+        )
 
     @cached_property
     def matrix(self) -> fmpq_mat:
         """The N × d matrix of rows. Do not modify it."""
         return self.integers.matrix()
+
+    def __hash__(self) -> int:
+        return hash((self.size, self.rows[0]) if self.is_large else self.rows)
 
     def __getstate__(self) -> dict[str, object]:
         return {name: getattr(self, name) for name in self.__dataclass_fields__}

@@ -9,10 +9,12 @@ from itertools import chain
 from operator import methodcaller, mul
 
 import numpy as np
-from flint import fmpq, fmpq_mat, fmpz_mat
+from flint import fmpq, fmpq_mat, fmpz_mat, nmod_mat
 from numpy.typing import NDArray
 
 from verify.numbers import Vector
+
+_PRIME = 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,18 @@ class IntegerRows:
     def numerators(self) -> fmpz_mat:
         """The integer matrix. Its rows have the signs and the span of the rational rows."""
         return fmpz_mat(len(self), self.width, self.entries)
+
+    @cached_property
+    def rank(self) -> int:
+        """The dimension of the span. The rank modulo a prime is no more, and far quicker."""
+        tops = self.numerators
+        least = int(nmod_mat(tops, _PRIME).rank())
+        if least == len(self) or least == sum(
+            any(self.entries[j :: self.width]) for j in range(self.width)
+        ):
+            return least
+        tall = tops if len(self) > self.width else tops.transpose()
+        return int((tall.transpose() * tall).rank())
 
     @cached_property
     def shared(self) -> bool:

@@ -13,6 +13,7 @@ from flint import arb, arb_mat
 from verify.linalg import largest_eigenvalue, times
 from verify.losses import LOGISTIC
 from verify.losses.loss import Loss
+from verify.model import products
 from verify.model.dataset import Dataset
 from verify.model.problem import Problem
 from verify.numbers import Ball, ball, balls, norm, total
@@ -59,14 +60,14 @@ def gradient(problem: Problem, w: Sequence[Any]) -> tuple[Ball, ...]:
 def total_loss(problem: Problem, w: Sequence[Any]) -> Ball:
     """Enclose 𝓛(w), the sum of the losses of all rows or softmax groups."""
     data, group = problem.data, softmax_size(problem)
-    margins = _shifted(data, times(data.matrix, w))
+    margins = _shifted(data, products.margins(data, w))
     return total(_massed(data, values(problem.loss, margins, group), slice(None, None, group)))
 
 
 def pulls(problem: Problem, w: Sequence[Any]) -> list[Ball]:
     """Enclose −∂𝓛/∂u for the margin u of each row."""
     data = problem.data
-    margins = _shifted(data, times(data.matrix, w))
+    margins = _shifted(data, products.margins(data, w))
     return _massed(data, weights(problem.loss, margins, softmax_size(problem)), _ALL)
 
 
@@ -77,7 +78,10 @@ def sharpness(problem: Problem, w: Sequence[Any], digits: int) -> Ball:
     True
     """
     data, loss, group = problem.data, problem.loss, softmax_size(problem)
-    margins, rows = _shifted(data, times(data.matrix, w)), np.array(arb_mat(data.matrix).tolist())
+    margins, rows = (
+        _shifted(data, products.margins(data, w)),
+        np.array(arb_mat(data.matrix).tolist()),
+    )
     if group == 1:
         bends = _massed(data, list(map(loss.bend, margins)), _ALL)
     else:
@@ -106,7 +110,7 @@ def _massed(data: Dataset, terms: list[Ball], part: slice) -> list[Ball]:
 
 def least_margin(data: Dataset, w: Sequence[Any]) -> Ball:
     """min x_n·w."""
-    return reduce(arb.min, times(data.matrix, w))
+    return reduce(arb.min, products.margins(data, w))
 
 
 class BallOracle(Oracle):
@@ -123,11 +127,14 @@ class BallOracle(Oracle):
     def gradient(self, w: Array, example: int | None = None) -> Array:
         """∇𝓛(w), or the gradient of one example's loss."""
         problem, data, size = self._problem, self._problem.data, self._problem.data.group_size
+        if example is None and data.is_large:
+            found = products.combination(data, [x * self._factor for x in pulls(problem, list(w))])
+            return np.fromiter(found, dtype=object)
         part = _ALL if example is None else slice(example * size, (example + 1) * size)
         rows = arb_mat(data.matrix if example is None else list(map(balls, data.rows[part])))
         margins = _shifted(data, times(rows, w), part)
-        pulls = _massed(data, weights(problem.loss, margins, softmax_size(problem)), part)
-        return np.fromiter((arb_mat([pulls]) * self._factor * rows).entries(), dtype=object)
+        felt = _massed(data, weights(problem.loss, margins, softmax_size(problem)), part)
+        return np.fromiter((arb_mat([felt]) * self._factor * rows).entries(), dtype=object)
 
     def loss(self, w: Array) -> Ball:
         """𝓛(w)."""

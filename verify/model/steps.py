@@ -1,14 +1,16 @@
 """The paper's bound on the step, decided exactly, and the default step inside it."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from operator import add
 
+import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
 from verify.errors import InputError
-from verify.linalg import largest_eigenvalue
+from verify.linalg import largest_eigenvalue, top_singular_squared
 from verify.losses import EXPONENTIAL
 from verify.losses.loss import Loss
 from verify.model.dataset import Dataset
@@ -22,6 +24,9 @@ def smoothness(data: Dataset, loss: Loss) -> Fraction | None:
 
 def _top_curvature(data: Dataset) -> Ball:
     """σ_max(√mass·X)². Exact sums over rows with many denominators would grow very long."""
+    if data.is_large and data.fits_floats:
+        scale = np.sqrt([[float(c)] for c in data.mass]) if data.is_weighted else None
+        return top_singular_squared(data.floats if scale is None else data.floats * scale)
     if data.is_weighted:
         roots = [ball(c).sqrt() for c in data.mass]
         pairs = zip(roots, data.rows, strict=True)
@@ -62,7 +67,7 @@ def step_bound(data: Dataset, loss: Loss, init: Vector) -> Ball | None:
         rows = Counter(zip(shifted_margins(data, init), data.mass, strict=True))
         with precision(60 + max(abs(int(rate * u)).bit_length() for u, _ in rows) // 3):
             start = total(ball(count * c) * loss.value(ball(u)) for (u, c), count in rows.items())
-            curvature = ball(rate**2 * data.integers.longest_squared) * start
+            curvature = ball(rate**2 * data.longest_squared) * start
     elif beta is None:
         return None
     else:
@@ -83,7 +88,7 @@ def inside_bound(data: Dataset, loss: Loss, init: Vector, step: Fraction, bound:
         tail, level = loss.tail, not any(shifted_margins(data, init))
         if not (level and tail and isinstance(tail.scale, Fraction)):
             return False
-        return step * tail.rate * tail.scale * sum(data.mass) * data.integers.longest_squared < 2
+        return step * tail.rate * tail.scale * sum(data.mass) * data.longest_squared < 2
     # Every root of the characteristic polynomial is real, so all lie below a point exactly when
     # the polynomial and all its derivatives are positive there.
     polynomial, point = _gram(data).charpoly(), to_fmpq(2 / (step * beta))
@@ -145,7 +150,7 @@ class Sizes:
 
     def per_squared_row(self, size: str) -> Fraction:
         """About ``size`` over max ‖x‖²."""
-        return self._about(size, self.data.integers.longest_squared)
+        return self._about(size, self.data.longest_squared)
 
     def for_one_example(self) -> Fraction:
         """Descent's step for the example with the longest first row."""
@@ -162,8 +167,8 @@ class Sizes:
         with precision(30):
             return simple_step_below(arb(size) * arb("1.01") / ball(unit))
 
-    def _for(self, rows: tuple[Vector, ...]) -> Fraction:
-        part = Dataset(rows, group_size=self.data.group_size)
+    def _for(self, rows: Sequence[Vector]) -> Fraction:
+        part = Dataset(tuple(rows), group_size=self.data.group_size)
         part = part.weighted([max(self.data.mass)] * part.examples)
         whole, own = (default_step(x, self.loss, ()) for x in (self.data, part))
         # A start far from 0 shortens the exponential loss's step, which the part knows nothing of.

@@ -53,7 +53,7 @@ class NamedConstants:
 
     @cached_property
     def _radius(self) -> Coefficient:
-        return c.power(to_fmpq(self.problem.data.integers.longest_squared), c.HALF)
+        return c.power(to_fmpq(self.problem.data.longest_squared), c.HALF)
 
     @cached_property
     def _sigma_max(self) -> Coefficient:

@@ -70,7 +70,7 @@ class Solver:
 
     def _symbol(self, name: str) -> Formula:
         """Trial values are unrelated to each other, and small enough to move no margin by much."""
-        longest = arb(to_fmpq(self.problem.data.integers.longest_squared)).sqrt()
+        longest = arb(to_fmpq(self.problem.data.longest_squared)).sqrt()
         return c.symbol(name, ((2 + arb(next(self._trials)).sin()) / (1 + 8 * longest)).mid())
 
     @cached_property

@@ -90,7 +90,7 @@ def parse_condition(text: str, quantities: Iterable[Quantity] = ()) -> Statement
 
 def working_digits(data: Dataset, digits: int) -> int:
     """The precision at which to work out ``digits``. Near ties cancel as many as the data has."""
-    rows = data.integers
+    rows = data.take(range(0, data.size, 1 + data.size // 8)) if data.is_large else data.integers
     length = max(max(map(abs, rows.entries)), max(rows.denominators)).bit_length()
     return digits + _GUARD_DIGITS + min(length, 1000)
 

@@ -102,7 +102,7 @@ _ALL = (
         "",
         "the longest row",
         "R",
-        lambda p: ball(p.problem.data.integers.longest_squared).sqrt(),
+        lambda p: ball(p.problem.data.longest_squared).sqrt(),
     ),
     BuiltIn("sigma_max", "", "σ_max", r"\sigma_{\max}", lambda p: _sigma_max(p.problem.data)),
 )

@@ -12,8 +12,8 @@ from flint import arb
 from verify.errors import Inapplicable
 from verify.geometry import Geometry, constants
 from verify.language.expression import CONSTANTS, OF_A_ROW, OVER_ROWS, Expression
-from verify.linalg import times
 from verify.model import Horizon, Problem
+from verify.model.products import margins
 from verify.model.risk import pulls
 from verify.numbers import Ball, ball, ball_power, balls, norm, to_fmpq
 from verify.quantities.quantity import Quantity
@@ -97,7 +97,7 @@ class Point:
     @cached_property
     def margin(self) -> list[Ball]:
         """Each x_n·w."""
-        return times(self.problem.data.matrix, self.w)
+        return margins(self.problem.data, self.w)
 
     @cached_property
     def dual(self) -> list[Ball]:

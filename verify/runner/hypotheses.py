@@ -106,7 +106,7 @@ class _Exact:
         case, data = self._case, self._case.data
         match name:
             case "R":
-                return self._root(data.integers.longest_squared)
+                return self._root(data.longest_squared)
             case "gamma":
                 return 1 / self._root(dot(case.geometry.w_hat, case.geometry.w_hat))
             case "sigma_max":

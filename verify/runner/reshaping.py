@@ -57,7 +57,7 @@ def stretched(problem: Problem, factor: Fraction) -> Problem:
         tuple(x + share * y for x, y in zip(row, w_hat, strict=True))
         for row, share in zip(data.rows, shares, strict=True)
     ]
-    ratio = data.integers.longest_squared / max(dot(row, row) for row in rows)
+    ratio = data.longest_squared / max(dot(row, row) for row in rows)
     back = rational(f"{0.994 * sqrt(ratio):.3g}")
     return with_rows(problem, (tuple(x * back for x in row) for row in rows))
 

@@ -75,7 +75,7 @@ def small_datasets() -> list[Dataset]:
 
 def _edits(problem: Problem) -> Iterator[Problem]:
     """Simpler problems, the boldest first. They keep the rule, and each row keeps its weight."""
-    rows, init = problem.data.rows, problem.init
+    rows, init = tuple(problem.data.rows), problem.init
 
     def edited(
         rows: tuple[Vector, ...], *starts: Vector | None, kept: list[int] | None = None

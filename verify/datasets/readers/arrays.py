@@ -11,9 +11,11 @@ from typing import Any
 import mpmath
 import numpy as np
 from flint import fmpq, fmpz
+from numpy.typing import NDArray
 
 from verify.datasets.readers.table import Column, Table, check_size
 from verify.errors import InputError
+from verify.model.dataset import LARGE
 from verify.numbers import rational, rational_text
 
 
@@ -52,6 +54,33 @@ def column_cells(values: Any, binary: bool) -> list[str]:
     return [cell_text(value, binary) for value in values]
 
 
+class StoredCells(Sequence[str]):
+    """The cells of a long column of finite floats or short integers. Text is made only if read."""
+
+    def __init__(self, values: NDArray[Any], binary: bool) -> None:
+        self.values, self.binary = values, binary
+
+    @classmethod
+    def of(cls, column: Any, binary: bool) -> "StoredCells | None":
+        """None for any other column."""
+        values = column.to_numpy() if hasattr(column, "to_numpy") else column
+        if type(values) is not np.ndarray or values.ndim != 1 or values.itemsize > 8:
+            return None
+        kinds = values.dtype.kind + getattr(getattr(column, "dtype", None), "kind", "f")
+        if kinds == "ff":
+            return cls(values, binary) if np.isfinite(values).all() else None
+        is_short = kinds[0] in "iu" and -(2**53) < values.min() <= values.max() < 2**53
+        return cls(values, binary) if is_short else None
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, int):
+            return cell_text(self.values[index], self.binary)
+        return StoredCells(self.values[index], self.binary)
+
+
 def read_object(data: Any, binary: bool, source: str = "the data") -> Table:
     """A table from rows, an array, a sparse matrix, a data frame or a mapping of columns."""
     shape = getattr(data, "shape", ())
@@ -67,7 +96,9 @@ def read_object(data: Any, binary: bool, source: str = "the data") -> Table:
     check_size(source, size, len(columns))
     table = Table(source, [], range(size), "row", has_header=bool(named), in_memory=True)
     for i, values in enumerate(columns):
-        column = Column(i + 1, str(named[i][0]) if named else "", column_cells(values, binary))
+        stored = StoredCells.of(values, binary) if size * len(columns) > LARGE else None
+        cells = stored or column_cells(values, binary)
+        column = Column(i + 1, str(named[i][0]) if named else "", cells)
         if len(values) != size:
             raise InputError(
                 f"{source}: {column} has {len(values)} values, and the first has {size}. "
@@ -94,7 +125,7 @@ def _plain_columns(data: Any, source: str) -> list[Any]:
             raise InputError(
                 f"{source} has shape {data.shape}. Give a 2-D array with one row for each example."
             )
-        return list(data.T if np.ma.isMaskedArray(data) else np.asarray(data).T)
+        return list(data.T if np.ma.isMaskedArray(data) else np.asfortranarray(data).T)
     if not isinstance(data, Iterable) or isinstance(data, bytes):
         raise InputError(
             f"cannot read data from {type(data).__name__}. "

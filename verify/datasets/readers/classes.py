@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from fractions import Fraction
 from itertools import compress
 
-from verify.datasets.readers.arrays import cell_text
+import numpy as np
+
+from verify.datasets.readers.arrays import StoredCells, cell_text
 from verify.datasets.readers.cells import is_missing, spelling
 from verify.datasets.readers.columns import name_key
 from verify.datasets.readers.table import Column, Table, listing, quoted
@@ -128,5 +130,7 @@ def _picked(
 
 def _keep(table: Table, kept: list[bool]) -> None:
     table.places = list(compress(table.places, kept))
+    mask = np.array(kept)
     for column in table.columns:
-        column.cells = list(compress(column.cells, kept))
+        cells = column.cells
+        column.cells = cells[mask] if isinstance(cells, StoredCells) else [*compress(cells, kept)]

@@ -5,7 +5,7 @@ from array import array
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from verify.datasets.readers.cells import is_missing, is_number, resembles_number
 from verify.datasets.readers.columns import LABEL_NAMES, name_key
@@ -262,5 +262,5 @@ def _fill(table: Table, rows: Iterable[Row]) -> None:
         shared: dict[str, str] = {}
         by_column = zip(*(row.cells for row in chunk), strict=True)
         for column, cells in zip(table.columns, by_column, strict=True):
-            column.cells.extend(map(shared.setdefault, cells, cells))
+            cast(list[str], column.cells).extend(map(shared.setdefault, cells, cells))
     table.places = places

@@ -42,7 +42,7 @@ class Column:
 
     number: int
     name: str
-    cells: list[str]
+    cells: Sequence[str]
 
     def __str__(self) -> str:
         if not self.number:

@@ -136,7 +136,7 @@ class FloatRun:
         roundings = float(end + 1)
         if rule.law.normalised if rule.law else not rule.built_in:
             # So may that of the logarithms which scale the moves. They are as large as margins.
-            longest_row = math.sqrt(problem.data.integers.longest_squared)
+            longest_row = math.sqrt(problem.data.longest_squared)
             roundings += longest_row * _longest(points[end] - points[0])
         return points[end], _SAFETY * (self._spread + roundings * _ROUNDING * self._size)
 

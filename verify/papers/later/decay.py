@@ -33,7 +33,7 @@ def _stable(problem: Problem) -> bool:
     if problem.loss.is_exponential:
         # The penalised loss falls, so 𝓛 stays below its first value, penalty included.
         penalty = decay * norm(problem.init) ** 2 / 2
-        curvature += ball(problem.data.integers.longest_squared) * penalty
+        curvature += ball(problem.data.longest_squared) * penalty
     return bool(ball(problem.step) * curvature < 2)
 
 
@@ -103,7 +103,7 @@ def _level(case: Case, m: int, clocks: Clocks) -> Evidence | None:
     span = f"σ_{m} = {Horizon(first)} and {Horizon(last)}"
     reach: Reach = {"span": span, "dynamics": "the minimiser, by Newton's method"}
     negligible = 10**20 * late < 1
-    in_margins = late * ball(case.data.integers.longest_squared).sqrt()
+    in_margins = late * ball(case.data.longest_squared).sqrt()
     if negligible or (2 * late < early and 10 * in_margins < 1):
         return supported(f"level {m} is within {rounded_up(late, 2)} of the expansion", **reach)
     figures = f"level {m} misses by {significant(early, 3)} and then {significant(late, 3)}"

@@ -39,7 +39,7 @@ def has_had_time(case: Case, clock: Real, relaxations: int, m: int = 1) -> bool:
     Besides the transients, the rows of a deeper level k pull on it with a weight of ‖ŵ_k‖²/clock.
     """
     deeper = (dot(level.w_hat, level.w_hat) for level in case.geometry.levels[m:])
-    pull = max(1, case.data.integers.longest_squared * max(deeper, default=0))
+    pull = max(1, case.data.longest_squared * max(deeper, default=0))
     return bool(slowest_rate(case, m) * ball(clock) > relaxations * ball(pull))
 
 

@@ -39,7 +39,7 @@ def by_the_loss(case: Case) -> Case:
 short_step = Assumption(
     "short-normalised-step",
     "The step of normalised descent is below 2/max‖x‖², so it is stable from every start.",
-    lambda case: by_the_loss(case).problem.step * case.data.integers.longest_squared < 2,
+    lambda case: by_the_loss(case).problem.step * case.data.longest_squared < 2,
 )
 
 
