@@ -2,10 +2,13 @@
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 SCHEMA = 1
+LONGEST_LIST = 100
+"""Text gives a list of up to this many entries whole."""
+_FIRST_ENTRIES = 6
 _WIDTH = 100
 
 
@@ -39,6 +42,19 @@ def table(rows: Iterable[Sequence[str]], indent: str = "") -> list[str]:
     rows = list(rows)
     widths = [max(map(len, cells)) for cells in zip(*rows, strict=True)]
     return [indent + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+
+
+def listed(
+    values: Sequence[Any], text: Callable[[Any], str] = str, longest: int = LONGEST_LIST
+) -> str:
+    """Entries between commas. A long list gives its first few and its length.
+
+    >>> listed([1, 2]), listed(range(500))
+    ('1, 2', '0, 1, 2, 3, 4, 5, … 500 in all')
+    """
+    if len(values) <= longest:
+        return ", ".join(map(text, values))
+    return f"{', '.join(map(text, values[:_FIRST_ENTRIES]))}, … {len(values):,} in all"
 
 
 def folded(text: str, indent: int = 2, after: str = ";:.") -> str:

@@ -1,5 +1,6 @@
 """What the exact solver returns: the levels of separable data, or the split of other data."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -8,8 +9,9 @@ from typing import Literal
 from flint import fmpq_mat
 
 from verify.geometry import linear
+from verify.linalg import times
 from verify.model import Dataset
-from verify.numbers import Ball, Vector, norm, rational
+from verify.numbers import Ball, Real, Vector, ball, balls, norm, rational
 
 
 @dataclass(frozen=True)
@@ -37,12 +39,24 @@ class Level:
     @property
     def rank(self) -> int:
         """The dimension of the range of Q_m."""
-        return len(self.basis)
+        return len(self.basis_rows)
 
     @property
     def dual_unique(self) -> bool:
         """Whether there is one dual solution, which is so when the projected S_m is independent."""
         return self.rank == len(self.positive)
+
+    def w_hat_balls(self) -> tuple[Ball, ...]:
+        """ŵ_m at the current precision. On large data this is far quicker than ``w_hat``."""
+        return balls(self.w_hat)
+
+    def alpha_balls(self) -> tuple[Ball, ...]:
+        """``alpha`` at the current precision."""
+        return balls(self.alpha)
+
+    def theta_ball(self) -> Ball | None:
+        """θ at the current precision."""
+        return None if self.theta is None else ball(self.theta)
 
 
 @dataclass(frozen=True)
@@ -95,6 +109,14 @@ class Geometry(_Hierarchy):
         """The shortest w with margin at least 1 on every row."""
         return self.levels[0].w_hat
 
+    def w_hat_balls(self) -> tuple[Ball, ...]:
+        """ŵ at the current precision. On large data this is far quicker than ``w_hat``."""
+        return self.levels[0].w_hat_balls()
+
+    def on_support_span(self, w: Iterable[Real]) -> tuple[Ball, ...]:
+        """P_M·w, at the current precision."""
+        return tuple(times(self.support_projector, w))
+
     @property
     def dual_unique(self) -> bool:
         """Whether every level has just one dual solution."""
@@ -118,7 +140,7 @@ class Geometry(_Hierarchy):
 
     def margin(self) -> Ball:
         """γ = 1/‖ŵ‖, at the current precision."""
-        return 1 / norm(self.w_hat)
+        return 1 / norm(self.w_hat_balls())
 
 
 @dataclass(frozen=True)
