@@ -6,7 +6,7 @@ import sys
 import click
 
 from verify.cli import on_claims, on_data, on_files
-from verify.cli.output import print_json
+from verify.cli.output import json_text, progress
 from verify.errors import VerifyError, fault_text
 
 
@@ -29,7 +29,8 @@ _json_option = click.option(
 )
 for _module in (on_claims, on_data, on_files):
     for _command in vars(_module).values():
-        if isinstance(_command, click.Command):
+        if isinstance(_command, click.Command) and _command.callback:
+            _command.callback = progress(f"verify {_command.name}")(_command.callback)
             cli.add_command(_json_option(_command))
 
 
@@ -53,7 +54,7 @@ def _failed(arguments: list[str], message: str, status: int, shown: bool = False
     if not shown:
         click.echo(f"verify: {message}", err=True)
     if "--json" in arguments:
-        print_json({"schema": 1, "error": message, "status": status})
+        click.echo(json_text({"schema": 1, "error": message, "status": status}))
     return status
 
 

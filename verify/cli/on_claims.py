@@ -8,7 +8,7 @@ import click
 
 import verify
 from verify.cli.options import define_option, problem_options, typed_problem
-from verify.cli.output import FOLDER, progress, show, wants_json
+from verify.cli.output import FOLDER, count, show, wants_json
 
 _OUT = "Where to write results.json, the pages and any counterexamples."
 out_option = click.option("--out", type=FOLDER, default="reports", help=_OUT)
@@ -41,12 +41,9 @@ def check_command(out: Path, jobs: int | None, **options: Any) -> int:
     """Check claims, by default all of the paper's. With --data, check them on that data alone."""
     given = {name: value for name, value in options.items() if value is not None}
     jobs = jobs or min(8, os.cpu_count() or 1)
-    with progress("checking") as update:
-        results = verify.check(
-            **given, jobs=jobs, progress=update, out=out, options=typed_problem()
-        )
-        update(0, None, "done; writing the report")
-        verify.write_report(results, out)
+    results = verify.check(**given, jobs=jobs, progress=count, out=out, options=typed_problem())
+    count(0, None, "writing the report")
+    verify.write_report(results, out)
     show(results)
     for notice in results.notices if wants_json() else ():
         click.echo(notice, err=True)
@@ -80,8 +77,7 @@ def conjecture_command(**options: Any) -> int:
     or eventually or always, and then A <= B, A < B, increasing(A) or decreasing(A).
     `verify expand --help` lists what an expression may use.
     """
-    with progress("searching") as update:
-        answer = verify.conjecture(progress=update, **options)
+    answer = verify.conjecture(progress=count, **options)
     return show(answer)
 
 
@@ -108,8 +104,8 @@ def fuzz_command(claims: tuple[str, ...], out: Path, **options: Any) -> int:
 
     Ctrl-C keeps what was found, and --resume goes on from there.
     """
-    with progress("fuzzing") as update:
-        results = verify.fuzz(claims, out=out, progress=update, **options)
+    results = verify.fuzz(claims, out=out, progress=count, **options)
+    count(0, None, "writing the report")
     verify.write_report(results, out)
     show(results)
     if results.coverage is not None and not results.coverage.complete:

@@ -8,7 +8,7 @@ from click.core import ParameterSource
 
 import verify
 from verify.cli.options import define_option, problem_options, typed_problem
-from verify.cli.output import FILE, FOLDER, PATH, digits_option, progress, show, wants_json
+from verify.cli.output import FILE, FOLDER, PATH, count, digits_option, show, wants_json
 from verify.errors import InputError
 
 if TYPE_CHECKING:
@@ -27,8 +27,7 @@ def _given(option: str) -> bool:
 @click.option("--out", type=FOLDER, metavar="DIR", help="Write its page to DIR/index.html.")
 def analyze_command(onset: bool, out: Path | None, **options: Any) -> int:
     """Say what the paper predicts for this data."""
-    with progress("analysing"):
-        result = verify.analyze(**options, onset=onset, out=out, options=typed_problem())
+    result = verify.analyze(**options, onset=onset, out=out, options=typed_problem())
     show(result)
     if out is not None:
         click.echo(f"report: {out / 'index.html'}", err=True)
@@ -79,7 +78,7 @@ def expand_command(latex: bool, **options: Any) -> int:
     """Say how a quantity behaves as t → ∞."""
     result: Expanded | Leading = verify.expand(**options)
     if latex and not wants_json():
-        click.echo(result.latex())
+        show(result.latex())
         click.echo(f"\n{result}", err=True)
     else:
         show(result)
@@ -136,16 +135,15 @@ def compare_command(
         chosen = ["gd", problem.rule.name]
     typed = click.get_current_context().params
     sizes = [*typed["step"], *([] if steps is None else steps.split(","))]
-    with progress("Running") as update:
-        result = verify.compare(
-            problem,
-            chosen,
-            **options,
-            own_steps=not sizes,
-            progress=update,
-            steps=sizes or None,
-            norm=typed["norm"],
-        )
+    result = verify.compare(
+        problem,
+        chosen,
+        **options,
+        own_steps=not sizes,
+        progress=count,
+        steps=sizes or None,
+        norm=typed["norm"],
+    )
     show(result)
     click.echo(f"verify: wrote {result.plot}.", err=True)
     return result.exit_status

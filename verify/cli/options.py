@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 import click
 
 import verify
-from verify.cli.output import FILE
+from verify.cli.output import FILE, notice
 from verify.errors import InputError
+from verify.progress import tell
 from verify.user_code import load_module
 
 Command = Callable[..., Any]
@@ -122,9 +123,11 @@ def problem_options(
                 running["step"] = running["step"][0]
             if (data, rows, gram) != (None, None, None):
                 dataset = _data(data, rows, gram, reading, where)
-                for notice in dataset.notices:
-                    click.echo(f"verify: note: {notice}", err=True)
+                for text in dataset.notices:
+                    notice(text)
+                tell("setting up the problem")
                 problem = verify.Problem(dataset, **_arguments(running, every_optimizer))
+                tell("")
                 return function(*args, problem=problem, **others)
             remedy = f'Give {where}, a file or a built-in name, or --rows such as "1,0;1,1".'
             if required:
@@ -225,7 +228,7 @@ def _arguments(running: Given, every_optimizer: bool) -> Given:
             idle = f"{_flag(name)} has no effect on {optimizer.name}."
             if "optimizer" not in running:
                 raise InputError(f"{idle} Choose an --optimizer.")
-            click.echo(f"verify: note: {idle}", err=True)
+            notice(idle)
     return given | ({"optimizer": optimizer} if flags or "optimizer" in running else {})
 
 

@@ -1,31 +1,39 @@
 """The options that commands share, and how they answer: on stdout, with progress on stderr."""
 
+import subprocess
+import sys
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
 import msgspec
 
 from verify.answers import Answer
+from verify.progress import listening
+
+QUIET_SECONDS = 3.0
+"""A command that ends sooner shows no progress."""
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 PATH = click.Path(path_type=Path)
 
 
-def print_json(answer: object) -> None:
-    """Print a record, or a dictionary of plain values."""
-    click.echo(msgspec.json.format(msgspec.json.encode(answer), indent=2))
+def json_text(answer: object) -> bytes:
+    """A record, or a dictionary of plain values, as --json prints it."""
+    return msgspec.json.format(msgspec.json.encode(answer), indent=2)
 
 
 def show(answer: object) -> int:
-    """Print a command's answer, as JSON or as text, and return its exit status."""
+    """End the progress, print a command's answer as JSON or text, and return its exit status."""
     if wants_json():
-        print_json(answer.to_json() if isinstance(answer, Answer) else answer)
+        text: str | bytes = json_text(answer.to_json() if isinstance(answer, Answer) else answer)
     else:
-        click.echo(str(answer))
+        text = str(answer)
+    _display().stop()
+    click.echo(text)
     return int(getattr(answer, "exit_status", 0))
 
 
@@ -34,30 +42,88 @@ def wants_json() -> bool:
     return bool(click.get_current_context().meta.get("json"))
 
 
+class _Display:
+    """What a command is doing, and the process that shows it."""
+
+    def __init__(self, title: str) -> None:
+        self._title, self._began = title, time.time()
+        self._done, self._total, self._counted, self._note = 0, 0, "", ""
+        self._process: subprocess.Popen[bytes] | None = None
+
+    def start(self) -> None:
+        program = Path(__file__).with_name("display.py")
+        times = map(str, (self._began, self._began + QUIET_SECONDS))
+        # Where stderr is no real file, or no process can be had, the work goes on unseen.
+        with suppress(OSError, ValueError, AttributeError):
+            errors = sys.stderr.fileno()
+            self._process = subprocess.Popen(
+                [sys.executable, "-P", program, *times],
+                bufsize=0,
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=errors,
+            )
+        self._send()
+
+    def stop(self) -> bool:
+        """Wait until the live line is erased, and say whether the process was running."""
+        process, self._process = self._process, None
+        if process is not None:
+            if time.time() - self._began < QUIET_SECONDS:
+                process.kill()  # It has shown nothing, and may still be starting.
+            process.communicate()
+        return process is not None
+
+    def count(self, done: int, total: int | None, what: str) -> None:
+        self._done, self._total, self._note = done, total or 0, ""
+        self._counted = f"{done} of {total} {what}" if total else f"{done or ''} {what}".strip()
+        self._send()
+
+    def tell(self, note: str) -> None:
+        if note != self._note:
+            self._note = note
+            self._send()
+
+    def _send(self) -> None:
+        if self._process is not None and self._process.stdin is not None:
+            text = ": ".join(filter(None, (self._title, self._counted, self._note)))[:300]
+            text = "".join(c if c.isprintable() else " " for c in text)
+            with suppress(OSError):
+                self._process.stdin.write(f"{self._done}\t{self._total}\t{text}\n".encode())
+
+
 @contextmanager
-def progress(title: str) -> Iterator[Callable[[int, int | None, str], None]]:
-    """Show that work goes on, and yield ``update(done, total, note)``.
+def progress(title: str) -> Iterator[None]:
+    """Show on stderr that a command goes on, from ``QUIET_SECONDS`` until it answers.
 
-    A terminal gets a live bar. A pipe or a log gets a plain line at most every ten seconds.
+    A terminal gets a live line, and a pipe a plain line every ten seconds. Each has the time, the
+    latest ``count``, and the latest note of ``verify.progress.tell``.
     """
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress, TimeElapsedColumn
+    display = click.get_current_context().meta["display"] = _Display(title)
+    display.start()
+    try:
+        with listening(display.tell):
+            yield
+    finally:
+        display.stop()
 
-    console = Console(stderr=True)
-    columns = (*Progress.get_default_columns()[:3], TimeElapsedColumn())
-    last_line, piped = time.monotonic(), not console.is_terminal
-    with Progress(*columns, console=console, transient=True, disable=piped) as bar:
-        task = bar.add_task(title, total=None)
 
-        def update(done: int, total: int | None, note: str) -> None:
-            nonlocal last_line
-            bar.update(task, completed=done, total=total, description=escape(f"{title} {note}"))
-            if piped and time.monotonic() - last_line > 10:
-                last_line = time.monotonic()
-                click.echo(f"{title}: {done}{f' of {total}' if total else ''} {note}", err=True)
+def _display() -> _Display:
+    display: _Display = click.get_current_context().meta.get("display") or _Display("")
+    return display
 
-        yield update
+
+def count(done: int, total: int | None, what: str) -> None:
+    """Say how many things are done, and of how many if that is known."""
+    _display().count(done, total, what)
+
+
+def notice(text: str) -> None:
+    """Print a note on stderr, in the middle of the work."""
+    was_running = _display().stop()
+    click.echo(f"verify: note: {text}", err=True)
+    if was_running:
+        _display().start()
 
 
 digits_option = click.option(

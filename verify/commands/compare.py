@@ -297,7 +297,7 @@ def compare(
     entries: list[Entry] = []
     for run in runs:
         if progress is not None:
-            progress(len(entries), len(runs), run.rule.name)
+            progress(len(entries), len(runs), f"runs, now {run.rule.name}")
         entries.append(_entry(run, times, beyond, maximisers))
     result = Comparison(problem, maximisers, tuple(entries), files[0] if files else None)
     if files:

@@ -23,6 +23,7 @@ from verify.errors import InputError
 from verify.model.dataset import LARGE, Dataset, Numbers
 from verify.model.floats import FloatRows, as_doubles
 from verify.numbers import Vector
+from verify.progress import tell
 
 
 @contextmanager
@@ -106,6 +107,7 @@ def load(
             )
         path = _existing(source)
         heading = label if isinstance(label, str) else None
+        tell(f"reading {path.name}")
         table, name = read_file(path, options, heading, binary_floats), path.name
         if source in NAMES:
             table.note("this file is read, not the built-in dataset of the same name.")
@@ -121,6 +123,7 @@ def load(
         what = f"the {count}-class form of {table.source}"
         check_size(what, size * (count - 1), count * (len(features) + intercept))
 
+    tell(f"converting {len(table.places):,} rows of {len(features):,} numbers")
     # Stored floats have their binary value by now; only numbers in text remain to be rounded.
     binary = binary_floats and table.unit == "line"
     stored = [x.cells for x in features if isinstance(x.cells, StoredCells)]
