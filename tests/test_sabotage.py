@@ -57,7 +57,7 @@ def test_an_engine_that_follows_the_flow(monkeypatch):
 
 
 def test_an_engine_that_returns_the_prediction(monkeypatch):
-    class Impostor(trajectory._Follower):
+    class Impostor(trajectory.BallFollower):
         """It even takes the first hundred steps honestly."""
 
         def __init__(self, problem, digits):
@@ -71,7 +71,7 @@ def test_an_engine_that_returns_the_prediction(monkeypatch):
                 w = tuple(to_mpf(ball(x.at(t))) for x in self.path)
             return dynamics.Iterate(t, w, mpmath.mpf("1e-31")), ()
 
-    monkeypatch.setattr(trajectory, "_Follower", Impostor)
+    monkeypatch.setattr(trajectory, "BallFollower", Impostor)
     assert_engine_is_caught()
 
 

@@ -25,6 +25,8 @@ from verify.optimisers.sgd import Sgd
 from verify.problems import json_of
 from verify.quantities import Quantity
 
+_MOST_LISTED, _FIRST_LISTED = 100, 8
+
 
 @dataclass(frozen=True)
 class Iterates(Answer):
@@ -39,6 +41,8 @@ class Iterates(Answer):
     in_floats: bool = False
     """Whether every step was taken in floats, so that ``error`` decides the digits."""
     _values: Values | None = field(default=None, repr=False, compare=False)
+    engine: str = "balls"
+    """``floats`` if any iterate comes from floats, in panels or in steps."""
 
     @property
     def values(self) -> dict[str, NDArray[np.object_]]:
@@ -71,6 +75,9 @@ class Iterates(Answer):
                 radius = ball(size) / arb(10) ** (places + 1)
                 texts = [significant(arb(ball(x), radius), places) for x in found.w]
             else:
+                # Floats that stand in for more digits may fall short of these too.
+                if self.engine == "floats":
+                    places = trusted_places(ball(found.error), places) or 0
                 texts = [fixed(x, places) for x in found.w]
         with precision(20 + max(map(len, texts))):
             rounding = distance(found.w, map(rational, texts))
@@ -84,7 +91,7 @@ class Iterates(Answer):
             entries.append(entry | {"values": self._printed_values(index)})
         return json_of(self.problem) | {
             "float_run": self.in_floats,
-            "engine": "floats" if self.in_floats else "balls",
+            "engine": self.engine,
             "digits": self.digits,
             "rigorous": self.rigorous,
             "notices": list(self.notices),
@@ -97,7 +104,10 @@ class Iterates(Answer):
             w, error = self._printed(found)
             kind = "proved error" if self.rigorous else "estimated error"
             lines += ["", f"t = {found.t}, {kind} at most {error}"]
-            lines += [f"  w[{index}] = {text}" for index, text in enumerate(w)]
+            listed = w[:_FIRST_LISTED] if len(w) > _MOST_LISTED else w
+            lines += [f"  w[{index}] = {text}" for index, text in enumerate(listed)]
+            if listed is not w:
+                lines.append(f"  and {len(w) - len(listed):,} more. --json gives them all.")
             for text, value in self._printed_values(place).items():
                 entries = value if isinstance(value, list) else [value]
                 shown = ", ".join(entry or "no value" for entry in entries)
@@ -115,6 +125,16 @@ def _float_places(found: Iterate, most: int) -> int:
     """The decimal places that a float run's error leaves right, and at least two."""
     right = trusted_places(ball(found.error), most) if found.error else 15
     return min(most, max(2, right or 0))
+
+
+def _within_reach(problem: Problem, found: Iterable[Iterate], places: int) -> tuple[int, str]:
+    """The digits that all these iterates have, and a notice that says so."""
+    worst = ball(max(one.error for one in found))
+    digits = max(0, (trusted_places(worst, places) or 0) - _places(problem, 0))
+    return digits, (
+        f"{USUAL_DIGITS} digits are out of reach on data of this size, so {digits} are given. "
+        "--digits asks for more, which may take minutes or be refused."
+    )
 
 
 def _stepped_notices(problem: Problem, run: Stepped, asked: bool) -> list[str]:
@@ -195,7 +215,7 @@ def iterate(
     """Compute the true iterate at each horizon in ``at``, to within 10^−digits.
 
     The default is 30 digits. A long run of a rule that takes every step is then in floats, and
-    has fewer. If you give ``digits``, it is in balls up to a far higher limit on work.
+    has fewer, as has a run on large data. If you give ``digits``, the limit on work is far higher.
     Each ``quantity`` is evaluated at every iterate, and may name your own ``quantities``.
 
     >>> print(iterate(Problem("1,0;1,1", step="1/4"), "1e100", digits=5))  # doctest: +ELLIPSIS
@@ -218,6 +238,7 @@ def iterate(
     horizons, places = horizons + values.later, _places(problem, digits)
     found: tuple[Iterate, ...] = ()
     steps, run = SteppedRun(problem, places, asked), None
+    engine, shortfall = "balls", ""
     if rigorous:
         if problem.law is None:
             raise InputError(f"{problem.obstacle}, so it cannot be rigorous.")
@@ -228,12 +249,18 @@ def iterate(
         run = steps.over(horizons)
     else:
         try:
-            found = tuple(map(Trajectory(problem, places).at, horizons))
+            path = Trajectory(problem, places, or_fewer=not asked)
+            found, engine = tuple(map(path.at, horizons)), "floats" if path.used_floats else engine
+            if path.digits < places:
+                digits, shortfall = _within_reach(problem, found, path.digits)
         except Inconclusive as refusal:
             run = steps.instead(horizons, refusal)
     notices, in_floats = _scope(problem) if problem.law else [], bool(run and run.in_floats)
     if run:
         found, notices = run.iterates, notices + _stepped_notices(problem, run, asked)
-    notices += _remarks(problem, in_floats)
+    notices += _remarks(problem, in_floats) + [shortfall] * bool(shortfall)
     values.evaluate(dict(zip(horizons, found, strict=True)), digits)
-    return Iterates(problem, found[:count], digits, rigorous, tuple(notices), in_floats, values)
+    engine = "floats" if in_floats else engine
+    return Iterates(
+        problem, found[:count], digits, rigorous, tuple(notices), in_floats, values, engine
+    )

@@ -1,50 +1,32 @@
 """The true iterate of an optimiser at any horizon."""
 
-import math
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any, TypeAlias, TypeVar
+from functools import cached_property
 
-import numpy as np
 from flint import arb
 
-from verify.dynamics.panels.arc import Arc
-from verify.dynamics.panels.audit import audit
-from verify.dynamics.panels.budget import Budget
+from verify.dynamics.floats.field import obstacle
+from verify.dynamics.follower import BallFollower, FloatFollower, Iterate
+from verify.dynamics.panels.budget import expected_seconds
+from verify.dynamics.panels.clock import Clock
 from verify.dynamics.panels.pieces import Panel, Steps
-from verify.dynamics.panels.run import CAUTION, Oscillates, Run, TooCoarse
-from verify.dynamics.panels.system import System
+from verify.dynamics.panels.run import Oscillates
 from verify.errors import Inconclusive, InputError
 from verify.model import Horizon, Problem
-from verify.numbers import Ball, ball, precision, short, to_mpf
+from verify.numbers import Ball, ball, precision, rounded_up, short
 
-MAX_GUARD_DIGITS = 1000
-"""The most extra digits that the engine spends on a path that magnifies its errors."""
+MANY_ENTRIES = 2000
+"""On more data than this, panels in balls take more than a few seconds."""
+FLOAT_DIGITS = 8
+"""What floats aim at when they stand in for more digits."""
+
+_MOST_FLOAT_DIGITS = 12
+_USUAL_SECONDS, _MOST_SECONDS = 45, 1800
+"""What balls may be expected to cost if fewer digits will do, and if they will not."""
+_NEAR = Horizon(128)
+"""Up to here the engine only takes real steps, whose cost is in proportion to the data."""
 
 _REMEMBERED = 200
 """How many iterates are kept. The checks of one case ask for the same few horizons."""
-
-_MILESTONES = (Horizon(0), Horizon(1), Horizon(2), Horizon(1, 4), Horizon(1, 9))
-"""Where every run that gets so far is audited. Far out, a path may have forgotten its errors."""
-
-_Answer = TypeVar("_Answer")
-
-
-@dataclass(frozen=True)
-class Iterate:
-    """w(t) as mpmath numbers, with an estimate of its distance from the true iterate."""
-
-    t: Horizon
-    w: tuple[Any, ...]
-    error: Any
-
-    def balls(self) -> tuple[Ball, ...]:
-        """Each coordinate widened by ``error``. The midpoints keep every digit."""
-        radius = ball(self.error)
-        return tuple(arb(ball(x), radius) for x in self.w)
-
-
-_Reading: TypeAlias = tuple[Iterate, tuple[Ball, ...]]
 
 
 class Trajectory:
@@ -54,19 +36,36 @@ class Trajectory:
     10^−digits · max(1, ‖w‖). Raises ``Diverged``, or ``Inconclusive`` with the limit named.
     No iterate is handed out before the path has passed an audit against its recurrence.
 
+    On large data, floats serve wherever they deliver the digits. With ``or_fewer`` they also serve
+    where balls would take minutes. Then ``digits`` is lowered, and only ``error`` is a promise.
+
     >>> from verify.numbers import fixed
     >>> path = Trajectory(Problem("1,0;1,1", loss="exp", step="1/4"))
     >>> [fixed(x, 20) for x in path.at("1e100").w]
     ['228.87667869374554010572', '5.41399588319393341902']
     """
 
-    def __init__(self, problem: Problem, digits: int = 30) -> None:
+    def __init__(self, problem: Problem, digits: int = 30, *, or_fewer: bool = False) -> None:
         if digits < 1:
             raise InputError("ask for at least one digit.")
-        self.problem, self.digits = problem, digits
-        self._plain = _Follower(problem, digits)
-        self._periodic: _Follower | None = None
+        self.problem, self.digits, self._clock = problem, digits, Clock(problem, 1)
+        self._periodic: BallFollower | None = None
         self._known: dict[Horizon, Iterate] = {}
+        self.used_floats = False
+        """Whether any iterate so far came from floats."""
+        data, self._no_floats, self._or_fewer = problem.data, "", False
+        self._floats: FloatFollower | None = None
+        self._seconds = expected_seconds(data) if data.is_large else 0
+        if data.size * data.dimension > MANY_ENTRIES:
+            self._no_floats = obstacle(problem)
+            self._or_fewer = or_fewer and self._seconds > _USUAL_SECONDS and not self._no_floats
+            self.digits = min(digits, FLOAT_DIGITS) if self._or_fewer else digits
+            if self.digits <= _MOST_FLOAT_DIGITS and not self._no_floats:
+                self._floats = FloatFollower(problem, self.digits)
+
+    @cached_property
+    def _plain(self) -> BallFollower:
+        return BallFollower(self.problem, self.digits)
 
     def at(self, horizon: Horizon | int | str) -> Iterate:
         """The iterate after ``horizon`` steps."""
@@ -80,11 +79,11 @@ class Trajectory:
     @property
     def reach(self) -> Horizon:
         """The last horizon that the rule can be followed to."""
-        return self._plain.system.clock.reach
+        return self._clock.reach
 
     def metric(self, horizon: Horizon | int | str) -> tuple[Ball, ...]:
         """AdaGrad's √G + ε for each coordinate, where G sums the updates before ``horizon``."""
-        if (law := self._plain.system.law).divisor != "root":
+        if (law := self._clock.law).divisor != "root":
             raise InputError(f"{self.problem.rule} has no metric of its own.")
         self.at(horizon)  # For its audit.
         found, squares = self._plain.read(Horizon.parse(horizon))
@@ -93,14 +92,36 @@ class Trajectory:
             return tuple(root + ball(law.epsilon) for root in roots)
 
     def _follow(self, horizon: Horizon) -> Iterate:
+        reason = self._no_floats or f"floats give about {FLOAT_DIGITS} places. Ask for --digits 6"
+        if self._floats:
+            try:
+                found = self._floats.at(horizon)
+            except Inconclusive as refusal:
+                reason = str(refusal).removesuffix(".")
+            else:
+                if self._or_fewer or 2 * 10**self.digits * found.error < 1:
+                    self.used_floats = True
+                    return found
+                error = rounded_up(found.error, 2)
+                reason = f"floats have an error of {error} at t = {horizon}. Ask for fewer digits"
+        limit = _USUAL_SECONDS * 10 if self._or_fewer else _MOST_SECONDS
+        if self._seconds > limit and horizon > _NEAR:
+            data = self.problem.data
+            raise Inconclusive(
+                f"{data.size:,} rows in {data.dimension:,} dimensions are past the limit on work "
+                f"for long horizons in balls, and {reason}."
+            )
+        return self._in_balls(horizon)
+
+    def _in_balls(self, horizon: Horizon) -> Iterate:
         try:
             return self._plain.at(horizon)
         except Oscillates as ringing:
             if self._periodic is None:
-                self._periodic = _Follower(self.problem, self.digits, ringing.period)
+                self._periodic = BallFollower(self.problem, self.digits, ringing.period)
             return self._periodic.at(horizon)
         except Inconclusive:
-            law = self._plain.system.law
+            law = self._clock.law
             product = self.problem.step * law.decay
             if law.schedule or law.continuous or product <= 2 * (1 + law.momentum):
                 raise
@@ -111,7 +132,7 @@ class Trajectory:
 
     def pieces(self, until: Horizon | int | str) -> list[Steps | Panel]:
         """The path from step 0 to ``until`` or beyond, for descent and its momentum rules."""
-        clock = self._plain.system.clock
+        clock = self._clock
         if clock.continuous or clock.updates > 1 or clock.law.divisor:
             raise InputError(f"the path of {self.problem.rule} does not come in pieces.")
         moment, _ = clock.moment(Horizon.parse(until))
@@ -123,82 +144,3 @@ class Trajectory:
             if piece.reaches(moment):
                 break
         return pieces
-
-
-class _Follower:
-    """A run that starts again with more digits whenever its error grows too large."""
-
-    def __init__(self, problem: Problem, digits: int, period: int = 1) -> None:
-        self._problem, self._period, system = problem, period, System(problem, period)
-        self.system, self._digits, self._budget = system, digits, Budget(system, digits)
-        self._guard = 4 + math.ceil(-math.log10(1 - system.momentum))
-        self._guard += CAUTION * (
-            not system.loss.convex or (system.cyclic and not system.contracts)
-        )
-        self._step_guard = self._guard + 8 + CAUTION * (not system.contracts)
-        self._spare = system.spare_digits(Horizon(1))
-        self.run = self._new_run()
-
-    def _new_run(self) -> Run:
-        with precision(20):
-            allowed = arb(10) ** -self._digits / 2
-        digits = max(self._digits, 8)
-        panels, steps = digits + self._guard, digits + self._step_guard
-        self._milestones = list(_MILESTONES)
-        self._audited: set[object] = set()
-        return Run(self.system, self._budget, allowed, panels, steps, self._spare)
-
-    def at(self, horizon: Horizon) -> Iterate:
-        """The iterate, once the milestones before it and the piece that holds it are audited."""
-        if (spare := self.system.spare_digits(horizon)) > self._spare:
-            self._spare, self._budget = spare, Budget(self.system, self._digits + spare)
-            self.run = self._new_run()
-        found = self.read(horizon)
-        piece = self.run.last_read
-        if piece not in self._audited and horizon not in _MILESTONES:
-            self._audit(found)
-            self._audited.add(piece)
-        while self._milestones and (t := self._milestones[0]) <= horizon:
-            self._audit(self.read(t))
-            self._milestones.remove(t)
-        return found[0]
-
-    def _audit(self, latest: _Reading) -> None:
-        def read(t: Horizon, places: int) -> tuple[Ball, ...]:
-            found, squares = latest if (t, places) == (latest[0].t, 0) else self.read(t, places)
-            return found.balls() + squares
-
-        period = self._period if isinstance(self.run.last_read, Arc) else None
-        audit(self._problem, read, latest[0].t, max(self._digits, 8), period)
-
-    def read(self, horizon: Horizon, places: int = 0) -> _Reading:
-        """The iterate and AdaGrad's sums of squares, with no audit."""
-        moment = self.system.clock.moment(horizon, places)
-        whole, error = self.ask(lambda run: run.at(*moment))
-        w, squares = np.split(whole, [self.system.dimension])
-        with precision(20):
-            error = error.upper()
-            epsilon = ball(self.system.law.epsilon)
-            roots = [abs(x).sqrt() for x in squares]
-            # The error covers √G + ε, relative to its size.
-            gaps = [(root + epsilon) * error for root in roots]
-            radii = [
-                (gap * (2 * root + gap)).upper() for gap, root in zip(gaps, roots, strict=True)
-            ]
-        found = Iterate(horizon, tuple(map(to_mpf, w)), to_mpf(error))
-        return found, tuple(map(arb, squares, radii))
-
-    def ask(self, question: Callable[[Run], _Answer]) -> _Answer:
-        while True:
-            try:
-                return question(self.run)
-            except TooCoarse as coarse:
-                if self._step_guard > MAX_GUARD_DIGITS:
-                    raise Inconclusive(
-                        f"the iterates are chaotic: they magnify errors past the limit of "
-                        f"1e{MAX_GUARD_DIGITS}. Use a smaller step or an earlier horizon."
-                    ) from None
-                if self.run.has_panels:
-                    self._guard += max(4, self._guard // 2, coarse.lacking + 3)
-                self._step_guard = max(2 * self._step_guard, self._guard + 8 + CAUTION)
-                self.run = self._new_run()

@@ -6,6 +6,7 @@ a clock. So a problem gets the same answer, or the same refusal, on every machin
 
 from verify.dynamics.panels.system import System
 from verify.errors import Inconclusive
+from verify.model import Dataset
 from verify.optimisers.recurrence import Law
 
 _STEP_WORK = 4e6
@@ -15,6 +16,18 @@ _ILL_CONDITIONED_PANELS = 40
 
 def _slowdown(digits: int) -> float:
     return 1 + float((digits / 120) ** 1.5)
+
+
+def _basis_work(rank: int, dimension: int, bits: int) -> float:
+    words = rank * (bits + 3) / 64
+    return float(rank**2 * (rank + dimension) * (0.03 + words**1.5 / 500))
+
+
+def expected_seconds(data: Dataset) -> float:
+    """Roughly what a long horizon costs in balls. Only a few rows are read."""
+    sample = data.take(range(0, data.size, 1 + data.size // 8))
+    rank, bits = min(data.size, data.dimension), max(map(abs, sample.entries)).bit_length()
+    return (30 * _basis_work(rank, data.dimension, bits) + 90 * data.size * data.dimension) / 1e6
 
 
 def _cause(law: Law) -> str:
@@ -87,8 +100,7 @@ class Budget:
     def spend_on_basis(self) -> None:
         """Pay for an exact basis, whose integers grow with the rank. Several will be needed."""
         system, rank = self._system, self._system.rank
-        words = rank * (system.bits + 3) / 64
-        cost = rank**2 * (rank + system.dimension) * (0.03 + words**1.5 / 500)
+        cost = _basis_work(rank, system.dimension, system.bits)
         if 10 * cost > self._panel_limit:
             raise Inconclusive(
                 f"the rows span {rank} dimensions, past the limit on work for long horizons. "

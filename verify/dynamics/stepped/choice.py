@@ -6,7 +6,8 @@ from functools import cached_property
 
 from verify.dynamics.stepped.precise import NeedsFloats, PreciseRun, TooLong
 from verify.dynamics.stepped.run import FloatRun, require_steps, step_count, step_limit
-from verify.dynamics.trajectory import Iterate
+from verify.dynamics.follower import Iterate
+from verify.dynamics.trajectory import MANY_ENTRIES
 from verify.errors import Diverged, Inconclusive, OutOfReach
 from verify.model import Horizon, Problem
 from verify.optimisers.adagrad import Adagrad
@@ -18,8 +19,6 @@ CHEAP_WORK = 2e6
 MOST_WORK = 1e8
 """What it may cost when they were: a few minutes."""
 
-_MANY_ENTRIES = 2000
-"""On more data than this, panels take more than a few seconds."""
 _FLOAT_DIGITS = 13
 """The shadows of a float run start farther from it than this."""
 
@@ -104,7 +103,7 @@ def takes_steps(problem: Problem, last: Horizon, asked: bool = False) -> bool:
     """Whether a run to ``last`` takes every step: it must, or panels would cost far more."""
     if problem.law is None:
         return True
-    is_large = problem.data.size * problem.data.dimension > _MANY_ENTRIES
+    is_large = problem.data.size * problem.data.dimension > MANY_ENTRIES
     is_near = last <= Horizon(step_limit(problem))
     return is_large and is_near and not asked and _answers_in_floats(problem)
 

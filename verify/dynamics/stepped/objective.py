@@ -56,9 +56,11 @@ class Objective:
     @classmethod
     def of(cls, problem: Problem) -> "Objective":
         """Round the problem to floats."""
-        rows = [[as_float(x, "an entry of the data") for x in row] for row in problem.data.rows]
+        rows = problem.data.floats
+        if not problem.data.fits_floats:
+            rows = np.array([[as_float(x, "an entry of the data") for x in r] for r in problem.data.rows])
         step = as_float(problem.step, "the step")
-        found = cls(problem, np.array(rows), step, softmax_size(problem), problem.data.examples)
+        found = cls(problem, rows.copy(), step, softmax_size(problem), problem.data.examples)
         as_float(problem.weight_decay, "the weight decay")
         if problem.data.weights or problem.data.mean:
             found.log_mass = np.log([float(c) for c in problem.data.mass])

@@ -1,0 +1,80 @@
+"""The linear algebra of a panel in floats: a basis of modes, and GMRES in it."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+
+from verify.dynamics.arrays import Floats, Indices
+from verify.dynamics.floats.field import Field
+
+MOST_ITERATIONS = 40
+
+
+class Modes:
+    """The span of some rows, along the eigenvectors of their Hessian at one point.
+
+    There the Jacobian of a panel is nearly one small matrix for each mode.
+    """
+
+    def __init__(self, field: Field, rows: Indices, pulls: Floats, shares: Floats) -> None:
+        self.rows, self.shares = rows, field.shares.of_rows(rows)
+        points = field.rows if len(rows) == len(field.rows) else field.rows[rows]
+        span = None
+        if len(rows) < points.shape[1]:
+            span, upper = np.linalg.qr(points.T)
+            points = upper.T
+        pulls = pulls[rows] / (pulls[rows].max() or 1)
+        values, vectors = np.linalg.eigh(self.shares.hessian(points, pulls, shares[rows]))
+        self.axes: Floats = vectors if span is None else span @ vectors
+        """Orthonormal columns."""
+        self.points: Floats = points @ vectors
+        """The rows, along the axes."""
+        self.squares = self.points**2
+        self._gains: Floats | float = 1.0
+        if self.shares.owners is not None and shares.any():
+            # A softmax couples its rows, which a sum over single rows leaves out.
+            alone = (pulls * (1 - shares[rows])) @ self.squares
+            self._gains = np.where(values > 1e-12 * values[-1], values / alone.clip(1e-300), 1)
+        self.spread = values / (values[-1] or 1)
+        """Each eigenvalue over the largest."""
+
+    def stiffness(self, pulls: Floats, shares: Floats) -> Floats:
+        """The Hessian's diagonal at each node."""
+        return (pulls * (1 - shares)) @ self.squares * self._gains
+
+
+def inverter(differences: Floats, stiffness: Floats) -> Callable[[Floats], Floats]:
+    """Solves (differences + stiffness)·x = b for each mode, which is a column of b."""
+    nodes = np.arange(len(differences))
+    blocks = np.tile(differences, (stiffness.shape[1], 1, 1))
+    blocks[:, nodes, nodes] += stiffness.T
+    inverses = np.linalg.inv(blocks)
+    return lambda right: (inverses @ right.T[:, :, None])[:, :, 0].T
+
+
+def gmres(
+    times: Callable[[Floats], Floats], right: Floats, goal: float
+) -> tuple[Floats, float, int]:
+    """An x with times(x) near ``right``, what is left of that, and the products that it took."""
+    size = float(np.linalg.norm(right))
+    if not size > goal:
+        return right, size, 0
+    basis = np.empty((MOST_ITERATIONS + 1, right.size))
+    basis[0] = right.ravel() / size
+    matrix, null = np.zeros((MOST_ITERATIONS + 1, MOST_ITERATIONS)), np.ones(MOST_ITERATIONS + 1)
+    for k in range(1, MOST_ITERATIONS + 1):
+        new, column = times(basis[k - 1].reshape(right.shape)).ravel(), matrix[:, k - 1]
+        column[:k] = basis[:k] @ new
+        new -= column[:k] @ basis[:k]
+        column[k] = math.sqrt(new @ new)
+        basis[k] = new / (column[k] or 1)
+        # The least residual lies along the vector that is orthogonal to every column.
+        null[k] = -(null[:k] @ column[:k]) / (column[k] or 1e-150)
+        left = size / math.sqrt(null[: k + 1] @ null[: k + 1])
+        if not left > goal:
+            break
+    if not math.isfinite(left):
+        return right, math.inf, k
+    weights = np.linalg.lstsq(matrix[: k + 1, :k], size * np.eye(k + 1)[0], rcond=0)[0]
+    return (weights @ basis[:k]).reshape(right.shape), left, k

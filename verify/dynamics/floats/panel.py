@@ -1,0 +1,266 @@
+"""One panel in floats: w = w_a + v·(s − s_a) + P(σ), with the recurrence imposed at its nodes.
+
+The drift v is the sum of the rows with their pulls at the start. So only the change of each pull is
+summed in floats. Once s is large, v and the margins that it moves are formed in balls from the
+exact rows. Then rounding acts like a small change of each row's weight, and does not grow with s.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from flint import arb
+
+from verify.dynamics.arrays import Balls, Floats, Indices, array, floats
+from verify.dynamics.floats.field import UNIT, Field
+from verify.dynamics.floats.newton import Modes, gmres, inverter
+from verify.dynamics.panels.chebyshev import chebyshev_values, float_grid
+from verify.dynamics.panels.clock import Clock, Moment
+from verify.numbers import Ball, ball, balls, precision
+
+DEGREE = 20
+_NEWTON_STEPS = 12
+_SAFETY = 4
+_STEEP = 2.5
+"""A weight whose logarithm changes by more than this between two nodes may hide from the tail."""
+_STABLE = 1.6
+"""The most that the step times the curvature may be. At 2 the iterates would ring for ever."""
+
+
+def digits_at(s: float) -> int:
+    """A precision that keeps 30 places of w and of its margins."""
+    return 45 + math.ceil(math.log10(s + 1))
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A solved panel. With no coefficients it is a line without end."""
+
+    clock: Clock
+    start: Moment
+    origin: Balls
+    drift: Balls
+    error: float
+    length: float = math.inf
+    """In σ."""
+    end_s: float = math.inf
+    coefficients: Floats | None = None
+
+    def reaches(self, moment: Moment) -> bool:
+        """Whether ``moment`` is no later than the end."""
+        with precision(20):
+            return float(moment.log()) <= self.end_s
+
+    def at(self, moment: Moment) -> tuple[Balls, Ball]:
+        """w and its error."""
+        with precision(20):
+            digits = digits_at(float(moment.log()))
+        with precision(digits):
+            s = self.start.log()
+            span = moment.log() - s
+            w = self.origin + self.drift * span
+            if self.coefficients is not None:
+                x = 2 * float((span / s).log1p()) / self.length - 1
+                w = w + (chebyshev_values(np.array([x]), DEGREE) @ self.coefficients)[0].astype(object)
+            return array(x.mid() for x in w), arb(self.error)
+
+
+class Stand:
+    """Where the path stands: w, and the pull of each row for each unit of s."""
+
+    def __init__(self, field: Field, moment: Moment, w: Balls, exact: Indices | None) -> None:
+        """The rows ``exact`` get their margins in balls."""
+        self.field, self.moment, self.w, clock = field, moment, w, field.clock
+        with precision(20):
+            self.s = float(moment.log())
+        point = floats(w)[field.columns]
+        with precision(digits_at(self.s)):
+            log_time = clock.log_time(moment.log())
+            self.log_time = float(log_time)
+            self.lag = self.log_time - field.rows @ point - field.shifts
+            """``log_time`` less each margin."""
+            self.blur = field.lengths * np.linalg.norm(point) + abs(self.log_time)
+            self.blur += np.abs(field.shifts)
+            """The size of the terms whose rounding ``lag`` has."""
+            self.exact = None if exact is None else field.exact(exact)
+            if self.exact:
+                rows, data = self.exact.rows, field.problem.data
+                shifts = array(balls(data.row_shifts[n] for n in rows)) if data.shifts else 0
+                self.lag[rows] = floats(-(self.exact.margins(w) + shifts) + log_time)
+                self.blur[rows] = np.abs(self.lag[rows])
+        excess, self.shares = field.shares.split(self.lag - self.log_time)
+        self.logs = self.lag - excess + field.log_mass
+        self.pulls = np.exp(self.logs)
+        self.velocity = self.pulls @ field.rows
+        self.drifts = clock.slope > 0
+        """If not, w grows like σ at most, and needs no drift."""
+        self.slopes = float(clock.slope) + (not self.drifts) / self.s - field.rows @ self.velocity
+        """How fast each pull grows with s, or without a drift each pull for a unit of σ."""
+
+
+class Rejected(Exception):
+    """The panel is no good. One ``factor`` times as long may be."""
+
+    def __init__(self, factor: float, woken: Indices | None = None, rings: bool = False) -> None:
+        self.factor, self.woken, self.rings = factor, woken, rings
+
+
+class Attempt:
+    """The equations of one panel. Arrays have a line for each node, and forces are per unit x."""
+
+    def __init__(self, stand: Stand, end: Moment, modes: Modes, tolerance: float) -> None:
+        self._stand, self._end, self._modes, self._tolerance = stand, end, modes, tolerance
+        field, clock, self._grid = stand.field, stand.field.clock, float_grid(DEGREE)
+        with precision(20):
+            self._end_s = float(end.log())
+        with precision(digits_at(self._end_s)):
+            start = stand.moment.log()
+            self.length = float(((end.log() - start) / start).log1p())
+        self._spans = stand.s * np.expm1(self.length * self._grid.positions)
+        s = stand.s + self._spans
+        tick, ticks = clock.advance(np.minimum(s, 100), 1)
+        self._ticks = 2 / self.length * np.log1p(tick / s)
+        self._differences = self._grid.differences(self._ticks)
+        self._scales = self.length / 2 * s * (1 + np.where(s < 100, self._excess(tick / s), 0))
+        """The s that goes with a unit of x, over one step."""
+        self._bends = clock.bend(s) - clock.bend(np.array([stand.s])) + 0 * s
+        self._times = stand.log_time + float(clock.slope) * self._spans + self._bends
+        self._factors = np.log(self._scales / ticks)
+        self._held = stand.pulls[modes.rows] * stand.drifts
+        if stand.exact and stand.drifts:
+            held = np.zeros(len(field.rows))
+            held[modes.rows] = self._held
+            with precision(digits_at(self._end_s)):
+                self._drift = stand.exact.combination(held[stand.exact.rows])
+                slopes = floats(-stand.exact.margins(self._drift) + ball(clock.slope))
+            drift = floats(self._drift)[field.columns]
+        else:
+            drift = modes.axes @ (self._held @ modes.points)
+            self._drift = field.widened(drift)
+        self._slopes = float(clock.slope) - field.rows @ drift
+        self._blur = stand.blur + field.lengths * np.linalg.norm(drift) * self._spans[-1]
+        if stand.exact and stand.drifts:
+            rows = stand.exact.rows
+            self._slopes[rows] = slopes
+            self._blur[rows] = stand.blur[rows]
+        self.products = 0
+        """How many products with the Jacobian it has taken."""
+
+    @staticmethod
+    def _excess(share: Floats) -> Floats:
+        return share / np.log1p(share) - 1
+
+    def _lags(self, rows: Indices | slice) -> Floats:
+        """Each ``lag`` as it would be with P = 0."""
+        return self._stand.lag[rows] + self._spans[:, None] * self._slopes[rows] + self._bends[:, None]
+
+    def _pulls(self, lags: Floats) -> tuple[Floats, Floats]:
+        excess, shares = self._modes.shares.split(lags - self._times[:, None])
+        logs = lags - excess + self._stand.field.log_mass[self._modes.rows] + self._factors[:, None]
+        return np.exp(logs), shares
+
+    def solve(self) -> None:
+        """Newton's method. A heavy row's pull follows its tangent as it rises, and cannot explode."""
+        stand, modes, field = self._stand, self._modes, self._stand.field
+        rows, points, free = modes.rows, modes.points, self._lags(modes.rows)
+        held = self._scales[:, None] * self._held
+        lengths = field.lengths[rows].clip(1e-100)
+        # Up to here a row is too light to feel its own pull.
+        light = -2 * np.log(lengths) - field.log_mass[rows] - self._factors[:, None]
+        first = stand.lag[rows] + (0 if stand.drifts else self._factors[0] - self._factors[:, None])
+        around = np.where(first > light, first, np.minimum(free, light))
+        curve, last = np.zeros((DEGREE, points.shape[1])), math.inf
+        for count in range(_NEWTON_STEPS):
+            lags = free - curve @ points.T
+            if count:
+                base = np.maximum(around, light)
+                around = np.minimum(lags, base + np.log1p(np.maximum(lags - base, 0)))
+            pulls, shares = self._pulls(around)
+            if not np.isfinite(pulls).all():
+                break
+            if count < 2 or last > 0.3:
+                self.stiffness = modes.stiffness(pulls, shares)
+                self._invert = inverter(self._differences, self.stiffness)
+            linear = pulls - held + modes.shares.loss_of(pulls, shares, lags - around)
+            right = self._invert(linear @ points - self._differences @ curve)
+
+            def times(x: Floats, pulls: Floats = pulls, shares: Floats = shares) -> Floats:
+                lost = modes.shares.loss_of(pulls, shares, x @ points.T)
+                return self._invert(self._differences @ x + lost @ points)
+
+            size = float(np.linalg.norm(right))
+            goal = max(size * min(0.01, max(last * last / 10, 1e-5)), self._tolerance / 8)
+            move, left, products = gmres(times, right, goal)
+            self.products += products
+            curve = curve + move
+            # What the tangents left out is the next residual.
+            change = lags - move @ points.T - around
+            felt = pulls * lengths * change * change
+            last = float(np.abs(change[pulls * lengths > self._tolerance]).max(initial=0))
+            if not math.isfinite(left + last):
+                break
+            if last < 0.01:
+                self._curve, self._forces, self._felt = curve, pulls, pulls - held
+                self.rounding = self._rounding()
+                self._left = left + _longest(self._invert(np.sqrt(felt**2 @ modes.squares) / lengths.mean()))
+                if self._left < self._tolerance / 4 + self.rounding / 2:
+                    return
+        raise Rejected(0.4)
+
+    def _rounding(self) -> float:
+        """Errors in the rows' weights, which the rows resist, and in their sum, which they may not."""
+        stand, modes, field = self._stand, self._modes, self._stand.field
+        rows, size = modes.rows, _longest(self._curve)
+        lengths, forces = field.lengths[rows], self._forces
+        blur = self._blur[rows] + lengths * size + np.abs(self._slopes[rows]) * self._spans[-1]
+        blur += 4 + abs(self._factors[-1]) + np.abs(field.log_mass[rows])
+        noise = np.sqrt((forces * blur) ** 2 * field.copies[rows] @ modes.squares)
+        summed = np.abs(self._felt) if stand.exact else forces
+        resisted = self.stiffness.min() if modes.axes.shape[0] == modes.axes.shape[1] else 0
+        loose = 2 * (summed @ lengths).max() / (1 + resisted / _SAFETY)
+        return float(_SAFETY * UNIT * (_longest(self._invert(noise)) + loose + DEGREE * size))
+
+    def judged(self, earlier: float) -> Stretch:
+        """The panel, if it resolves the path. ``truncation`` then says how well."""
+        stand, modes, field = self._stand, self._modes, self._stand.field
+        if not field.contracts and (self.stiffness.max(axis=1) * self._ticks).max() > _STABLE:
+            raise Rejected(0.3, rings=True)
+        coefficients = self._grid.to_coefficients @ self._curve
+        tail = _SAFETY / 2 * float(np.linalg.norm(coefficients[-2:], axis=1).sum())
+        self.truncation = tail
+        room = self._tolerance + self.rounding
+        if tail < room:
+            self.truncation += self._unseen()
+        self.factor = min(max(0.9 * (room / (self.truncation or 1e-300)) ** (1.3 / DEGREE), 0.25), 3)
+        if not self.truncation < room:
+            raise Rejected(min(self.factor, 0.8))
+        whole = np.zeros((DEGREE + 1, len(stand.w)))
+        whole[:, field.columns] = coefficients @ modes.axes.T
+        error = earlier + self.truncation + self._left * _SAFETY + self.rounding
+        return Stretch(
+            field.clock, stand.moment, stand.w, self._drift, error, self.length, self._end_s, whole
+        )
+
+    def _unseen(self) -> float:
+        """The push of the rows that were left out, and of those that flash by between nodes."""
+        stand, field = self._stand, self._stand.field
+        lags = self._lags(slice(None)) - (self._curve @ self._modes.axes.T) @ field.rows.T
+        lags -= field.shares.split(lags - self._times[:, None])[0]
+        first = stand.logs + math.log(self.length / 2 * stand.s)
+        logs = np.vstack([first, lags + field.log_mass + self._factors[:, None]])
+        logs += UNIT * _SAFETY * self._blur
+        gaps = 2 * np.diff(self._grid.positions, prepend=0)
+        jumps = np.abs(np.diff(logs, axis=0))
+        pushes = np.exp(np.maximum(logs[1:], logs[:-1])) * gaps[:, None] * field.lengths
+        pushes /= np.maximum(jumps, 1)
+        dropped = np.ones(len(first), dtype=bool)
+        dropped[self._modes.rows] = False
+        each = pushes.sum(axis=0) * dropped
+        if not each.sum() < self._tolerance / 8:
+            woken = np.flatnonzero(~(each < self._tolerance / (1e3 * len(each))))
+            raise Rejected(1 if each.sum() < 1e-3 else 0.6, woken)
+        return float(_SAFETY * each.sum() + pushes[jumps > _STEEP].sum())
+
+
+def _longest(vectors: Floats) -> float:
+    return math.sqrt((vectors * vectors).sum(axis=1).max())
