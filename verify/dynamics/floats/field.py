@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 from flint import arb, arb_mat
@@ -46,7 +47,7 @@ class Shares:
 
     @cached_property
     def _firsts(self) -> Indices:
-        return np.flatnonzero(np.diff(self.owners, prepend=-1))  # type: ignore[arg-type]
+        return np.flatnonzero(np.diff(cast(Indices, self.owners), prepend=-1))
 
     def of_rows(self, rows: Indices) -> "Shares":
         """The same for these rows alone, in ascending order."""
@@ -85,11 +86,12 @@ class Shares:
             return scaled.T @ scaled
         weighted = rows * pulls[:, None]
         means = np.add.reduceat(rows * shares[:, None], self._firsts)
-        return weighted.T @ rows - np.add.reduceat(weighted, self._firsts).T @ means
+        coupling: Floats = np.add.reduceat(weighted, self._firsts).T @ means
+        return weighted.T @ rows - coupling
 
 
 class Field:
-    """A problem's rows and constants in floats. Columns of zeros, which never move, are left out."""
+    """A problem's rows and constants in floats, without the columns of zeros, which never move."""
 
     def __init__(self, problem: Problem, clock: Clock) -> None:
         self.problem, self.clock, data = problem, clock, problem.data
@@ -138,8 +140,9 @@ class ExactRows:
 
     def margins(self, w: Balls) -> Balls:
         """Each row times w."""
-        found: Balls = array((self._tops * arb_mat(len(w), 1, w.tolist())).entries())
-        return found / self._bottoms
+        tops = self._tops * arb_mat(len(w), 1, w.tolist())
+        found: Balls = array(tops.entries()) / self._bottoms
+        return found
 
     def combination(self, weights: Floats) -> Balls:
         """The sum of the rows with these weights."""

@@ -41,7 +41,8 @@ class Modes:
 
     def stiffness(self, pulls: Floats, shares: Floats) -> Floats:
         """The Hessian's diagonal at each node."""
-        return (pulls * (1 - shares)) @ self.squares * self._gains
+        diagonal: Floats = (pulls * (1 - shares)) @ self.squares
+        return diagonal * self._gains
 
 
 def inverter(differences: Floats, stiffness: Floats) -> Callable[[Floats], Floats]:

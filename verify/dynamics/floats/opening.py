@@ -31,7 +31,7 @@ class Opening:
         self._idle = np.array(list(map(arb, start.tolist()))) - self._idle
         points = np.zeros((1 if field.contracts else 3, width))
         points[0] = start[field.columns]
-        self._kept = [(points, UNIT * float(np.linalg.norm(start)) + 1e-20)]
+        self._kept = [(points, 8 * UNIT * float(np.linalg.norm(start)) + 1e-20)]
         self._last = 0, *self._kept[0]
         self.count = 0
         """How many steps belong to the opening."""
@@ -50,7 +50,9 @@ class Opening:
             points, added = self._step(t, points)
             t, error = t + 1, error + added
             if not np.abs(points[0]).max() < _BLOW_UP:
-                raise Inconclusive(f"by step {t} the iterates leave the floats. Use a smaller step.")
+                raise Inconclusive(
+                    f"by step {t} the iterates leave the floats. Use a smaller step."
+                )
             if not np.abs(points[1:]).max(initial=0) < 1e-4:
                 raise Inconclusive(
                     f"by step {t} the iterates have magnified rounding past the limit of floats. "

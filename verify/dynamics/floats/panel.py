@@ -61,7 +61,9 @@ class Stretch:
             w = self.origin + self.drift * span
             if self.coefficients is not None:
                 x = 2 * float((span / s).log1p()) / self.length - 1
-                w = w + (chebyshev_values(np.array([x]), DEGREE) @ self.coefficients)[0].astype(object)
+                w = w + (chebyshev_values(np.array([x]), DEGREE) @ self.coefficients)[0].astype(
+                    object
+                )
             return array(x.mid() for x in w), arb(self.error)
 
 
@@ -121,7 +123,7 @@ class Attempt:
         tick, ticks = clock.advance(np.minimum(s, 100), 1)
         self._ticks = 2 / self.length * np.log1p(tick / s)
         self._differences = self._grid.differences(self._ticks)
-        self._scales = self.length / 2 * s * (1 + np.where(s < 100, self._excess(tick / s), 0))
+        self._scales = self.length / 2 * s * np.where(s < 100, tick / s / np.log1p(tick / s), 1)
         """The s that goes with a unit of x, over one step."""
         self._bends = clock.bend(s) - clock.bend(np.array([stand.s])) + 0 * s
         self._times = stand.log_time + float(clock.slope) * self._spans + self._bends
@@ -146,13 +148,10 @@ class Attempt:
         self.products = 0
         """How many products with the Jacobian it has taken."""
 
-    @staticmethod
-    def _excess(share: Floats) -> Floats:
-        return share / np.log1p(share) - 1
-
     def _lags(self, rows: Indices | slice) -> Floats:
         """Each ``lag`` as it would be with P = 0."""
-        return self._stand.lag[rows] + self._spans[:, None] * self._slopes[rows] + self._bends[:, None]
+        moved: Floats = np.outer(self._spans, self._slopes[rows]) + self._bends[:, None]
+        return self._stand.lag[rows] + moved
 
     def _pulls(self, lags: Floats) -> tuple[Floats, Floats]:
         excess, shares = self._modes.shares.split(lags - self._times[:, None])
@@ -160,7 +159,7 @@ class Attempt:
         return np.exp(logs), shares
 
     def solve(self) -> None:
-        """Newton's method. A heavy row's pull follows its tangent as it rises, and cannot explode."""
+        """Newton's method. A heavy row's pull rises only along its tangent, and cannot explode."""
         stand, modes, field = self._stand, self._modes, self._stand.field
         rows, points, free = modes.rows, modes.points, self._lags(modes.rows)
         held = self._scales[:, None] * self._held
@@ -194,21 +193,21 @@ class Attempt:
             self.products += products
             curve = curve + move
             # What the tangents left out is the next residual.
-            change = lags - move @ points.T - around
-            felt = pulls * lengths * change * change
-            last = float(np.abs(change[pulls * lengths > self._tolerance]).max(initial=0))
+            change = (lags - move @ points.T - around).clip(max=200)
+            missed = pulls * (np.expm1(change) - change)
+            last = float(np.abs(change[missed * lengths > self._tolerance / 100]).max(initial=0))
             if not math.isfinite(left + last):
                 break
-            if last < 0.01:
+            if last < 0.1:
                 self._curve, self._forces, self._felt = curve, pulls, pulls - held
                 self.rounding = self._rounding()
-                self._left = left + _longest(self._invert(np.sqrt(felt**2 @ modes.squares) / lengths.mean()))
+                self._left = left + _longest(self._invert(missed @ points))
                 if self._left < self._tolerance / 4 + self.rounding / 2:
                     return
         raise Rejected(0.4)
 
     def _rounding(self) -> float:
-        """Errors in the rows' weights, which the rows resist, and in their sum, which they may not."""
+        """Errors in the pulls, which the rows resist, and in their sum, which they may not."""
         stand, modes, field = self._stand, self._modes, self._stand.field
         rows, size = modes.rows, _longest(self._curve)
         lengths, forces = field.lengths[rows], self._forces
@@ -231,7 +230,9 @@ class Attempt:
         room = self._tolerance + self.rounding
         if tail < room:
             self.truncation += self._unseen()
-        self.factor = min(max(0.9 * (room / (self.truncation or 1e-300)) ** (1.3 / DEGREE), 0.25), 3)
+        self.factor = min(
+            max(0.9 * (room / (self.truncation or 1e-300)) ** (1.3 / DEGREE), 0.25), 3
+        )
         if not self.truncation < room:
             raise Rejected(min(self.factor, 0.8))
         whole = np.zeros((DEGREE + 1, len(stand.w)))

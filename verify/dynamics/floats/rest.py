@@ -82,7 +82,9 @@ def ray(stand: Stand, error: float, allowed: float) -> Ray | None:
     except (np.linalg.LinAlgError, Inconclusive):
         return None
     # Margins that differ by these logarithms would give the pulls of the line.
-    gap = np.linalg.norm(np.log(np.bincount(kinds, stand.pulls[heavy]) / found.pulls) @ found.inverse)
+    gap = np.linalg.norm(
+        np.log(np.bincount(kinds, stand.pulls[heavy]) / found.pulls) @ found.inverse
+    )
     drift = floats(found.line.drift)[field.columns]
     doubt = UNIT * (len(drift) + 2) * field.lengths * np.linalg.norm(drift)
     falls = field.rows @ drift - float(field.clock.slope) - doubt

@@ -4,7 +4,6 @@ import math
 from bisect import bisect_left
 
 import numpy as np
-from flint import arb
 
 from verify.dynamics.arrays import Balls, Indices, floats
 from verify.dynamics.floats import rest
@@ -14,7 +13,6 @@ from verify.dynamics.floats.opening import Opening
 from verify.dynamics.floats.panel import DEGREE, Attempt, Rejected, Stand, Stretch, digits_at
 from verify.dynamics.panels.clock import LN10, Moment
 from verify.errors import Inconclusive
-from verify.model import Horizon
 from verify.numbers import Ball, precision
 from verify.progress import tell
 
@@ -65,7 +63,7 @@ class FloatPath:
         field, opens = self._field, len(self.pieces) == 1
         w, reached = self.pieces[-1].at(self._end)
         stand, error = Stand(field, self._end, w, None), float(reached)
-        where = f"t = {Horizon.near(stand.s / LN10)}"
+        where = f"t = {_about(stand.s)}"
         tell(where)
         if not error < WORST_ERROR or (stand.drifts and stand.s > _LAST_S):
             raise Inconclusive(
@@ -75,7 +73,7 @@ class FloatPath:
         if opens:
             self._length = math.log1p(0.7 / stand.s)
         # Balls take over before the rounding of floats would be felt.
-        exact = stand.s > 30 and 8 * self._rounding > self._tolerance or self._rounding < 0
+        exact = (stand.s > 30 and 8 * self._rounding > self._tolerance) or self._rounding < 0
         if exact:
             stand = Stand(field, self._end, w, self._live(stand, self._length))
         if ray := rest.ray(stand, error, 4 * (self._tolerance + abs(self._rounding))):
@@ -174,3 +172,12 @@ class FloatPath:
             known = self._modes = Modes(self._field, rows, stand.pulls, stand.shares)
             self._age = 0
         return known
+
+
+def _about(s: float) -> str:
+    decades = s / LN10
+    return (
+        f"{10**decades:.1e}".replace("e+0", "e")
+        if decades < 9
+        else f"10^{decades:.3g}".replace("e+", "e")
+    )

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+from verify.dynamics.follower import Iterate
 from verify.dynamics.stepped.precise import NeedsFloats, PreciseRun, TooLong
 from verify.dynamics.stepped.run import FloatRun, require_steps, step_count, step_limit
-from verify.dynamics.follower import Iterate
 from verify.dynamics.trajectory import MANY_ENTRIES
 from verify.errors import Diverged, Inconclusive, OutOfReach
 from verify.model import Horizon, Problem

@@ -58,7 +58,9 @@ class Objective:
         """Round the problem to floats."""
         rows = problem.data.floats
         if not problem.data.fits_floats:
-            rows = np.array([[as_float(x, "an entry of the data") for x in r] for r in problem.data.rows])
+            rows = np.array(
+                [[as_float(x, "an entry of the data") for x in r] for r in problem.data.rows]
+            )
         step = as_float(problem.step, "the step")
         found = cls(problem, rows.copy(), step, softmax_size(problem), problem.data.examples)
         as_float(problem.weight_decay, "the weight decay")

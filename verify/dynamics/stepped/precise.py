@@ -8,11 +8,11 @@ import numpy as np
 from flint import arb
 
 from verify.dynamics.arrays import Balls, array
+from verify.dynamics.follower import MAX_GUARD_DIGITS, Iterate
 from verify.dynamics.stepped.audit import OPENING, audit_steps
 from verify.dynamics.stepped.precise_objective import PreciseObjective
 from verify.dynamics.stepped.run import BLOW_UP, require_steps, step_count, with_floats
 from verify.dynamics.stepped.tracked import SHADOW_DIGITS, Rounded, Undecided, tracked
-from verify.dynamics.follower import MAX_GUARD_DIGITS, Iterate
 from verify.errors import Diverged, Inapplicable, Inconclusive
 from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.model import Horizon, Problem

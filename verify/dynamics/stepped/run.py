@@ -14,9 +14,9 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from verify.dynamics.follower import Iterate
 from verify.dynamics.stepped.audit import OPENING, audit_steps
 from verify.dynamics.stepped.objective import Objective, as_float
-from verify.dynamics.follower import Iterate
 from verify.errors import Diverged, Inconclusive, InputError, OutOfReach, VerifyError
 from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.losses.loss import Floats
