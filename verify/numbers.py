@@ -182,6 +182,12 @@ def integer(value: Ball) -> int:
     return int(cast(fmpz, value.unique_fmpz()))
 
 
+def to_fraction(value: Ball) -> Fraction:
+    """The midpoint of a finite ball, exactly."""
+    mantissa, exponent = map(int, value.mid().man_exp())
+    return mantissa * Fraction(2) ** exponent
+
+
 def to_mpf(value: Ball) -> Any:
     """The midpoint of a finite ball as an mpmath number, with no rounding."""
     mantissa, exponent = value.mid().man_exp()

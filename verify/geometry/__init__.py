@@ -4,8 +4,8 @@ from verify.geometry.directions import angle, direction_gap, target
 from verify.geometry.norms import NormMargin, max_margin
 from verify.geometry.offsets import Constants, constants
 from verify.geometry.ray import ray_offset
-from verify.geometry.recursion import solve
 from verify.geometry.results import Geometry, Level, NotSeparable
+from verify.geometry.solving import solve
 from verify.model.risk import least_margin
 
 __all__ = [

@@ -66,7 +66,7 @@ def _audit_level(
     _require(
         set(level.basis_rows) <= set(level.positive)
         and basis.matrix() == linear.as_matrix(level.basis, rows.width)
-        and basis.numerators.rank() == level.rank
+        and basis.rank == level.rank
         and (level.dual_unique or _in_span(rows, [*earlier, *level.basis_rows], level.positive)),
         "the basis is not one of the support",
     )

@@ -12,11 +12,11 @@ from flint import arb
 from verify.errors import Inapplicable, InputError
 from verify.geometry.lp import lp_solution, p_norm
 from verify.geometry.norms import max_margin
-from verify.geometry.recursion import solve
-from verify.geometry.results import Geometry
+from verify.geometry.results import Geometry, enclosed
+from verify.geometry.solving import solve
 from verify.model import Dataset
 from verify.model.risk import least_margin
-from verify.numbers import Ball, Vector, abbreviated, balls, norm, rational, rational_text
+from verify.numbers import Ball, abbreviated, balls, norm, rational, rational_text
 from verify.optimisers.mirror import MAX_NORM
 
 NORMS = ("l2", "l1", "linf")
@@ -29,7 +29,7 @@ class Target:
 
     data: Dataset
     norm: str
-    direction: Vector
+    direction: Sequence[Fraction]
     """The maximiser, scaled so that its least margin is 1."""
     unique: bool
     radius: Ball | None = None
@@ -42,7 +42,7 @@ class Target:
 
     def enclosure(self) -> tuple[Ball, ...]:
         """The maximiser in balls."""
-        return tuple(x + arb(0, self.radius or 0) for x in balls(self.direction))
+        return tuple(x + arb(0, self.radius or 0) for x in enclosed(self.direction))
 
     def length(self, w: Sequence[Any]) -> Ball:
         """‖w‖ in this norm."""
@@ -82,7 +82,7 @@ def target(data: Dataset, name: str) -> Target:
             "`verify analyze` gives the ray that descent follows."
         )
     if p == 2:
-        return Target(data, "l2", solution.w_hat, unique=True)
+        return Target(data, "l2", solution.levels[0].deferred_w_hat(), unique=True)
     point, radius = lp_solution(data, p, solution.w_hat)
     return Target(data, f"l{rational_text(p)}", point, True, radius)
 

@@ -4,9 +4,10 @@ import heapq
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from flint import fmpq, fmpq_mat
+from flint import fmpq, fmpq_mat, nmod_mat
 
-from verify.model.integers import IntegerRows
+from verify.model.dataset import LARGE
+from verify.model.integers import PRIME, IntegerRows
 from verify.numbers import Vector, rational, to_fmpq
 
 
@@ -31,8 +32,13 @@ def as_vectors(matrix: fmpq_mat) -> tuple[Vector, ...]:
 
 
 def independent(rows: IntegerRows) -> list[int]:
-    """The indices of the rows that are not in the span of earlier ones."""
+    """The indices of a basis of the rows, which prefers the earlier ones."""
     tops = rows.numerators
+    if len(rows.entries) > LARGE:
+        # Rows that are independent modulo a prime are independent, so they are a basis if enough.
+        residues, count = nmod_mat(tops.transpose(), PRIME).rref()
+        if count == len(rows) or count == rows.rank:
+            return [next(n for n in range(i, len(rows)) if residues[i, n]) for i in range(count)]
     reduced, _, rank = (
         tops * tops.transpose() if len(rows) < rows.width else tops.transpose()
     ).rref()

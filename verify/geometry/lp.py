@@ -14,7 +14,18 @@ from flint import arb, arb_mat
 
 from verify.linalg import column, times
 from verify.model import Dataset
-from verify.numbers import Ball, Vector, ball, ball_power, balls, dot, precision, to_fmpq, total
+from verify.numbers import (
+    Ball,
+    Vector,
+    ball,
+    ball_power,
+    balls,
+    dot,
+    precision,
+    to_fmpq,
+    to_fraction,
+    total,
+)
 
 DIGITS = 12
 """The radius that is sought, relative to the norm. A large p or large data may fall short."""
@@ -51,12 +62,7 @@ def lp_solution(data: Dataset, p: Fraction, start: Vector) -> tuple[Vector, Ball
                 best, radius = tuple(x.mid() for x in point), bound.upper()
             if radius < p_norm(best, p) / arb(10) ** min(DIGITS, int(gap_digits / p) - 1):
                 break
-        return tuple(_fraction(x.mid()) for x in best), radius
-
-
-def _fraction(x: Ball) -> Fraction:
-    mantissa, exponent = map(int, x.man_exp())
-    return mantissa * Fraction(2) ** exponent
+        return tuple(map(to_fraction, best)), radius
 
 
 def _radius(rows: arb_mat, p: Fraction, w: Sequence[Ball], alpha: Sequence[Ball]) -> Ball:

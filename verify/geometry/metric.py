@@ -13,8 +13,8 @@ from flint import arb, arb_mat, fmpq_mat
 
 from verify.errors import Inconclusive
 from verify.geometry import linear
-from verify.geometry.recursion import solve
 from verify.geometry.results import Geometry, Level
+from verify.geometry.solving import solve
 from verify.linalg import times
 from verify.model import Dataset
 from verify.numbers import Ball, Real, Vector, ball, balls, norm, rational, significant

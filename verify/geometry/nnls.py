@@ -30,9 +30,11 @@ class Optimum:
     margins: Margins | None = None
 
 
-def hard_margin(rows: IntegerRows) -> Optimum:
+def hard_margin(rows: IntegerRows, guess: list[int] | None = None) -> Optimum:
     """Solve the SVM exactly. The rows that get a weight are affinely independent."""
-    u = _feasible_start(rows, _propose(rows) if len(rows.entries) > _SMALL else [])
+    if guess is None:
+        guess = _propose(rows) if len(rows.entries) > _SMALL else []
+    u = _feasible_start(rows, guess)
     pool: list[int] = []
     while (gap := 1 - sum(u.values(), fmpq(0))) != 0:
         w = combination(rows, u) / gap

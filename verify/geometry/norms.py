@@ -7,8 +7,8 @@ from typing import Literal
 from verify.errors import Inapplicable, InputError, InternalFault
 from verify.geometry import linear, simplex
 from verify.geometry.nnls import hard_margin
-from verify.geometry.recursion import solve
 from verify.geometry.results import NotSeparable
+from verify.geometry.solving import solve
 from verify.model import Dataset
 from verify.numbers import Vector, abbreviated
 

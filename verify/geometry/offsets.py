@@ -7,17 +7,19 @@ from typing import Any, cast
 from flint import arb, arb_mat, fmpq_mat
 
 from verify.geometry import linear
+from verify.geometry.certified import CertifiedLevel
 from verify.geometry.convex import refined, resolved
 from verify.geometry.results import Geometry
 from verify.geometry.weights import Selection
-from verify.numbers import Ball, Real, ball, dot, rational, to_fmpq
+from verify.numbers import Ball, Real, ball, dot, rational, to_fmpq, total
 
 
 @dataclass(frozen=True)
 class Constants:
     """For a loss with tail constants a = c = 1. Every ball is proved to hold the true value.
 
-    A value is a ``Fraction`` where it is proved rational, as it always is if the duals are unique.
+    A value is a ``Fraction`` where it is proved rational, as it always is if the duals are unique
+    and the data is not large.
     """
 
     a: dict[int, Real]
@@ -45,6 +47,8 @@ def constants(
     >>> found.a[0], found.w_tilde[0].str(10, radius=False)
     (Fraction(1, 3), '1.098612289')
     """
+    if isinstance(level := geometry.levels[0], CertifiedLevel):
+        return refined(lambda: _of_one_level(level, step, digits, rate), digits, "the offset w̃")
     selection = Selection(geometry, rate)
 
     def attempt() -> Constants | None:
@@ -65,6 +69,23 @@ def constants(
         return None
 
     return refined(attempt, digits, "the offset w̃")
+
+
+def _of_one_level(
+    level: CertifiedLevel, step: Real, digits: int, rate: Fraction
+) -> Constants | None:
+    """Copies share their dual in proportion to b_n, and that fixes their margin under w̃."""
+    data, a, margins = level.span.data, dict[int, Real](), []
+    for group, dual in zip(level.copies, level.basis_duals(), strict=True):
+        b = {n: ball(data.mass[n]) * ball(-rate * data.row_shifts[n]).exp() for n in group}
+        share = dual / total(b.values())
+        a |= {n: share * x for n, x in b.items()}
+        margins.append((ball(step) / share).log())
+    if not all(x > 0 and resolved(ball(x), digits) for x in a.values()):
+        return None
+    w_tilde = level.span.solve(margins)[1]
+    found = Constants(dict(sorted(a.items())), (w_tilde,), w_tilde, {}, None)
+    return found if all(resolved(x, digits) for x in w_tilde) else None
 
 
 def _with_exact_zeros(

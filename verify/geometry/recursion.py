@@ -20,6 +20,7 @@ from verify.geometry.results import Geometry, Level, NotSeparable
 from verify.model import Dataset
 from verify.model.integers import IntegerRows
 from verify.numbers import rational
+from verify.progress import tell
 
 
 @dataclass(frozen=True)
@@ -41,17 +42,12 @@ class _Support:
     rest: _Stage | None
 
 
-def solve(data: Dataset) -> Geometry | NotSeparable:
-    """Return the exact levels of the data, or a proof that it is not separable.
-
-    No tolerance enters, and the certificates are checked again before they are returned.
-
-    >>> geometry = solve(Dataset.from_rows("1,0; 1,1"))
-    >>> [(level.positive, level.zero) for level in geometry.levels]
-    [((0,), (1,)), ((1,), ())]
-    """
+def solve_exactly(data: Dataset, guess: list[int] | None = None) -> Geometry | NotSeparable:
+    """Solve in rationals, from a guess at the supports. The certificates are checked again."""
+    if data.is_large:
+        tell("solving the SVM in exact rationals")
     rows = data.integers
-    first = _Stage(rows, range(data.size), hard_margin(rows))
+    first = _Stage(rows, range(data.size), hard_margin(rows, guess))
     result: Geometry | NotSeparable
     if first.optimum.w_hat is not None:
         result = Geometry(data, _levels(first))

@@ -1,14 +1,16 @@
 """What the exact solver returns: the levels of separable data, or the split of other data."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal
+from typing import Any, Literal
 
 from flint import fmpq_mat
 
 from verify.geometry import linear
+from verify.geometry.rank import spanning_rows
+from verify.geometry.span import Span, projection
 from verify.linalg import times
 from verify.model import Dataset
 from verify.numbers import Ball, Real, Vector, ball, balls, norm, rational
@@ -58,6 +60,36 @@ class Level:
         """θ at the current precision."""
         return None if self.theta is None else ball(self.theta)
 
+    def deferred_w_hat(self) -> Sequence[Fraction]:
+        """``w_hat``, for one who may never read it. ``enclosed`` takes it to balls at once."""
+        return self.w_hat
+
+
+@dataclass(frozen=True)
+class DeferredWHat(Sequence[Fraction]):
+    """Reads as a multiple of a level's exact ŵ, which is worked out only if an entry is read."""
+
+    level: Level
+    size: int
+    factor: Fraction = Fraction(1)
+
+    def __len__(self) -> int:
+        return self.size
+
+    def __getitem__(self, index: Any) -> Any:
+        found = self.level.w_hat[index]
+        if isinstance(index, slice):
+            return tuple(self.factor * x for x in found)
+        return self.factor * found
+
+
+def enclosed(vector: Sequence[Real]) -> tuple[Ball, ...]:
+    """A vector in balls at the current precision, with no exact work on one that is deferred."""
+    if not isinstance(vector, DeferredWHat):
+        return balls(vector)
+    factor = ball(vector.factor)
+    return tuple(x * factor for x in vector.level.w_hat_balls())
+
 
 @dataclass(frozen=True)
 class _Hierarchy:
@@ -69,9 +101,13 @@ class _Hierarchy:
         """The dimension of the span of all rows."""
         if sum(level.rank for level in self.levels) == self.data.dimension:
             return self.data.dimension
-        tops = self.data.integers.numerators
-        tall = tops if tops.nrows() > tops.ncols() else tops.transpose()
-        return int((tall.transpose() * tall).rank())
+        return len(self._spanning_rows) if self.data.is_large else self.data.integers.rank
+
+    @cached_property
+    def _spanning_rows(self) -> list[int]:
+        if sum(level.rank for level in self.levels) == self.data.size:
+            return list(range(self.data.size))
+        return spanning_rows(self.data)
 
     def projector(self, m: int) -> fmpq_mat:
         """Q_m, the projector on the new directions of level m, counted from 1."""
@@ -86,8 +122,25 @@ class _Hierarchy:
         """The part of w that is orthogonal to every row. Descent never changes it."""
         if not any(w) or self.data_rank == self.data.dimension:
             return (Fraction(0),) * len(w)
-        basis, point = linear.spanning(self.data.integers), linear.as_row(w)
+        basis, point = self.data.take(self._spanning_rows).matrix(), linear.as_row(w)
         return linear.as_vector(point - linear.coordinates(basis, point) * basis)
+
+    def off_data_balls(self, w: Vector) -> tuple[Ball, ...]:
+        """``off_data`` at the current precision. On large data this is far quicker."""
+        if not (self.data.is_large and any(w) and 0 < self.data_rank < self.data.dimension):
+            return balls(self.off_data(w))
+        used = np.count_nonzero(self.data.floats, axis=0)
+        if self.data.fits_floats and self.data_rank == np.count_nonzero(used):
+            return balls(0 if moves else x for x, moves in zip(w, used, strict=True))
+        on = projection(self.data, self._spanning_rows, self._data_span, w)
+        return tuple(ball(x) - y for x, y in zip(w, on, strict=True))
+
+    @cached_property
+    def _data_span(self) -> Span | None:
+        return Span.of(self.data, self._spanning_rows)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in self.__dataclass_fields__}
 
     def _level(self, m: int) -> Level:
         if not 1 <= m <= len(self.levels):
@@ -115,7 +168,17 @@ class Geometry(_Hierarchy):
 
     def on_support_span(self, w: Iterable[Real]) -> tuple[Ball, ...]:
         """P_M·w, at the current precision."""
-        return tuple(times(self.support_projector, w))
+        if not self.data.is_large:
+            return tuple(times(self.support_projector, w))
+        return projection(self.data, self._basis_rows, self._support_span, w)
+
+    @property
+    def _basis_rows(self) -> list[int]:
+        return [n for level in self.levels for n in level.basis_rows]
+
+    @cached_property
+    def _support_span(self) -> Span | None:
+        return getattr(self.levels[0], "span", None) or Span.of(self.data, self._basis_rows)
 
     @property
     def dual_unique(self) -> bool:

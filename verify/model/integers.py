@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from verify.numbers import Vector
 
-_PRIME = 2**31 - 1
+PRIME = 2**31 - 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +61,7 @@ class IntegerRows:
     def rank(self) -> int:
         """The dimension of the span. The rank modulo a prime is no more, and far quicker."""
         tops = self.numerators
-        least = int(nmod_mat(tops, _PRIME).rank())
+        least = int(nmod_mat(tops, PRIME).rank())
         if least == len(self) or least == sum(
             any(self.entries[j :: self.width]) for j in range(self.width)
         ):

@@ -1,6 +1,7 @@
 """The clock of a rule: how fast each level of w grows with t."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import NamedTuple, Self
@@ -13,7 +14,7 @@ from verify.geometry import Geometry
 from verify.losses import EXPONENTIAL
 from verify.losses.loss import SCALE_DIGITS
 from verify.model import Horizon, Problem
-from verify.numbers import Ball, Real, Vector, ball, dot, precision, product, short, total
+from verify.numbers import Ball, Real, ball, dot, precision, product, short, total
 from verify.optimisers.schedule import Factors
 
 _ONE, _ZERO = Fraction(1), Fraction(0)
@@ -80,7 +81,7 @@ class FlowTime:
     normalised: bool = False
 
     @classmethod
-    def of(cls, problem: Problem, w_hat: Vector) -> Self:
+    def of(cls, problem: Problem, w_hat: Sequence[Fraction]) -> Self:
         """Raises ``Inapplicable`` if w does not grow."""
         if reason := stays_bounded(problem):
             raise Inapplicable(reason)
