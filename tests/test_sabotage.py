@@ -10,7 +10,7 @@ import pytest
 from flint import arb_mat
 
 from verify import Dataset, Horizon, Optimizer, Problem, check, dynamics, geometry, iterate, load
-from verify.dynamics import trajectory
+from verify.dynamics import follower, trajectory
 from verify.dynamics.panels.arc import Arc
 from verify.dynamics.panels.run import Run
 from verify.dynamics.panels.system import System
@@ -47,7 +47,7 @@ def assert_engine_is_caught():
 def follow_instead(monkeypatch, **changes):
     """Have the engine solve another problem than the one that it was given."""
     monkeypatch.setattr(
-        trajectory, "System", lambda problem, period: System(problem.replace(**changes), period)
+        follower, "System", lambda problem, period: System(problem.replace(**changes), period)
     )
 
 

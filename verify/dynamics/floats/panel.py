@@ -49,7 +49,7 @@ class Stretch:
     def reaches(self, moment: Moment) -> bool:
         """Whether ``moment`` is no later than the end."""
         with precision(20):
-            return float(moment.log()) <= self.end_s
+            return moment.count == 0 or float(moment.log()) <= self.end_s
 
     def at(self, moment: Moment) -> tuple[Balls, Ball]:
         """w and its error."""

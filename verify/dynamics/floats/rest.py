@@ -58,7 +58,7 @@ class Ray:
         with precision(20):
             s = float(moment.log())
         if not self._doubt * s < 1e-20:
-            self.refine(next(tier for tier in (1e20, 1e101, 1e301) if s < tier))
+            self.refine(min(tier for tier in (1e20, 1e101, 1e301) if s < tier))
         return self.line.at(moment)
 
 

@@ -24,6 +24,8 @@ _RESERVE = 5
 """By how much more than expected a light row's log-weight may rise before it must be taken in."""
 _STALE = 30
 """After a panel that took this many products, the modes are found again."""
+_MOST_BALLS = 4e6
+"""The most entries of the data that are held as balls."""
 _LAST_S = 1e13
 """Past this s, rounding hides the slowest mode."""
 WORST_ERROR = 1e-3
@@ -42,7 +44,7 @@ class FloatPath:
         """The piece that gave the latest answer."""
         self._end, self._length, self._attempts = Moment(_FIRST_STEPS), math.nan, 0
         self._modes: Modes | None = None
-        self._rounding, self._age = 0.0, 0.0
+        self._rounding, self._age, self._in_balls = 0.0, 0.0, False
         self._refusal: Inconclusive | None = None
 
     def at(self, moment: Moment, updates: int = 0) -> tuple[Balls, Ball]:
@@ -72,11 +74,13 @@ class FloatPath:
             )
         if opens:
             self._length = math.log1p(0.7 / stand.s)
-        # Balls take over before the rounding of floats would be felt.
-        exact = (stand.s > 30 and 8 * self._rounding > self._tolerance) or self._rounding < 0
-        if exact:
-            stand = Stand(field, self._end, w, self._live(stand, self._length))
-        if ray := rest.ray(stand, error, 4 * (self._tolerance + abs(self._rounding))):
+        # Balls take over before rounding is felt, and sooner once most rows have faded.
+        felt = self._rounding * (8 if stand.s > 30 else 1) > self._tolerance
+        self._in_balls = self._in_balls or felt
+        live = self._live(stand, self._length)
+        if self._in_balls and len(live) * len(w) < _MOST_BALLS:
+            stand = Stand(field, self._end, w, live)
+        if ray := rest.ray(stand, error, 4 * (self._tolerance + self._rounding)):
             self.pieces.append(ray)
             return
         try:
@@ -85,7 +89,7 @@ class FloatPath:
             self._take_steps(where, rejection.rings)
             return
         self.pieces.append(stretch)
-        self._rounding = -attempt.rounding if exact else attempt.rounding
+        self._rounding = attempt.rounding
         moved = np.linalg.norm(floats(stretch.at(self._end)[0] - w))
         if self._modes and moved < (still := self._tolerance + attempt.rounding):
             last = Stand(field, self._end, stretch.at(self._end)[0], None)
