@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal
 
+import numpy as np
 from flint import fmpq_mat
 
 from verify.geometry import linear
