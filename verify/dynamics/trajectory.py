@@ -29,6 +29,12 @@ _REMEMBERED = 200
 """How many iterates are kept. The checks of one case ask for the same few horizons."""
 
 
+def takes_minutes(problem: Problem) -> bool:
+    """Whether only balls can follow the problem to a long horizon, and would take minutes."""
+    data = problem.data
+    return data.is_large and bool(obstacle(problem)) and expected_seconds(data) > _USUAL_SECONDS
+
+
 class Trajectory:
     """The path of ``problem``'s optimiser, computed on demand and kept for later horizons.
 

@@ -82,6 +82,10 @@ class Objective:
         """x_n·w for every row."""
         return (self.rows @ w[..., None])[..., 0]
 
+    def pulls(self, w: Floats) -> Floats:
+        """−∂𝓛/∂u for the margin u of every row."""
+        return np.exp(self._log_pulls(self.margins(w)))
+
     def gradient(self, w: Floats, example: int | None = None) -> Floats:
         """∇𝓛(w), or the gradient of one example's loss."""
         rows, part = self.rows, _ALL

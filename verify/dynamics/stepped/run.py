@@ -31,8 +31,8 @@ MAX_STEPS = 10**7
 _T = TypeVar("_T", Rule, Objective)
 
 _ROUNDING = 2.0**-53
-_NUDGE = 512 * _ROUNDING
-_SAFETY = 4
+NUDGE = 512 * _ROUNDING
+SAFETY = 4
 BLOW_UP = 1e150
 _BLOCK = 64
 """How many steps are looked at together. Each counts: shadows that part at a tie may soon meet."""
@@ -114,7 +114,7 @@ class FloatRun:
     def _advance(self, end: int) -> tuple[Floats, float]:
         problem, t = self.problem, self._reached
         if t is None or end < t:
-            self._steps, self._spread, self._size, t = _paths(problem), 0.0, 0.0, -1
+            self._steps, self._spread, self._size, t = shadowed_path(problem), 0.0, 0.0, -1
             self._points: dict[int, Floats] = {}
         self._reached = None  # After an error, the run must start again.
         points = {k: w for k, w in self._points.items() if k <= OPENING or k >= end - 2}
@@ -138,7 +138,7 @@ class FloatRun:
             # So may that of the logarithms which scale the moves. They are as large as margins.
             longest_row = math.sqrt(problem.data.longest_squared)
             roundings += longest_row * _longest(points[end] - points[0])
-        return points[end], _SAFETY * (self._spread + roundings * _ROUNDING * self._size)
+        return points[end], SAFETY * (self._spread + roundings * _ROUNDING * self._size)
 
 
 def _longest(vectors: Floats) -> float:
@@ -158,12 +158,12 @@ def _blow_up(problem: Problem, t: int) -> VerifyError:
     )
 
 
-def _paths(problem: Problem) -> Iterator[Floats]:
+def shadowed_path(problem: Problem) -> Iterator[Floats]:
     """w(0), w(1), … of the run and of its two shadows, as the rows of one array."""
     rule, objective, noise = problem.rule, Objective.of(problem), np.random.default_rng(0)
 
     def shadowed(values: Floats) -> Floats:
-        nudges = _NUDGE * noise.uniform(-1, 1, values.shape) * values
+        nudges = NUDGE * noise.uniform(-1, 1, values.shape) * values
         return np.stack([values, values + nudges, values - nudges])
 
     rows = shadowed(objective.rows)
@@ -174,7 +174,7 @@ def _paths(problem: Problem) -> Iterator[Floats]:
         yield from plain_path(problem, starts, replace(objective, rows=rows, shifts=shifts), rule)
         return
     own = []
-    for k, by in enumerate((0, _NUDGE, -_NUDGE)):
+    for k, by in enumerate((0, NUDGE, -NUDGE)):
         # A user's rule may turn on its step or a setting alone, so these are nudged too.
         nudged = (1 + by).__mul__ if by else float
         seen = replace(objective, rows=rows[k], shifts=None if shifts is None else shifts[k])
