@@ -12,6 +12,7 @@ from verify.errors import Inconclusive
 from verify.geometry import Geometry, NotSeparable, solve
 from verify.model import Horizon, Problem
 from verify.numbers import Ball, dot, precision, to_mpf
+from verify.progress import tell
 
 ATTEMPTS = 4
 """How many precisions are tried before the answer is inconclusive."""
@@ -31,7 +32,7 @@ def lost_digits(geometry: Geometry | NotSeparable, horizon: Horizon) -> int:
     """
     if isinstance(geometry, NotSeparable):
         return math.ceil(min(max(1, horizon.log10), 12))
-    stiffness = max(dot(x, x) for x in geometry.data.rows) * dot(geometry.w_hat, geometry.w_hat)
+    stiffness = geometry.data.longest_squared * dot(geometry.w_hat, geometry.w_hat)
     conditioning = math.floor(max(2, min(math.log10(math.ceil(stiffness)), horizon.log10, 80))) - 2
     return 1 + (horizon.extra_digits > 2) + (horizon.extra_digits > 4) + conditioning
 
@@ -52,7 +53,7 @@ def enclose(problem: Problem, horizon: Horizon | int | str, digits: int = 30) ->
     ([1.0, 0.5], True)
     """
     horizon = Horizon.parse(horizon)
-    witness.require_supported(problem)
+    witness.require_supported(problem, horizon)
     geometry = solve(problem.data)
     if horizon > FURTHEST_UNSEPARATED and isinstance(geometry, NotSeparable):
         raise Inconclusive(
@@ -65,6 +66,7 @@ def enclose(problem: Problem, horizon: Horizon | int | str, digits: int = 30) ->
         target = arb(10) ** -digits / 2
     for _ in range(ATTEMPTS):
         tried = places
+        tell(f"enclosing w({horizon}), working to {places} digits")
         pieces = witness.write_path(Trajectory(problem, places).pieces(horizon), horizon, places)
         try:
             read = reading.Reader()

@@ -25,6 +25,7 @@ from verify.errors import Inapplicable, Inconclusive, VerifyError
 from verify.geometry import Geometry, NotSeparable, solve
 from verify.model import Horizon, Problem
 from verify.numbers import Ball, balls, dot, precision, rational, rational_text, significant
+from verify.progress import tell
 
 _EARLIEST = ("1", "2", "3", "16", "4e6", "10^10^7")
 """For each depth M, a round start at which L_M(t) is defined."""
@@ -140,6 +141,7 @@ def _certify_from(
                     "path_digits": places,
                 },
             }
+            tell(f"checking the bound from t = {start}")
             for draft in _drafts(evidence, w, places - lost):
                 with precision(30):
                     allowed = (draft.radius / 100).max(arb(10) ** -digits)

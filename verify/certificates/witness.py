@@ -7,22 +7,29 @@ from typing import Any
 
 from flint import fmpq
 
-from verify.checker.reading import Reader
+from verify.checker.reading import MAX_DIMENSION, Reader
 from verify.dynamics import Panel, Steps
 from verify.errors import Inapplicable, Inconclusive, InternalFault
 from verify.geometry import Geometry
 from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.model import Horizon, Problem
-from verify.numbers import Ball, dot, rational, rational_text
+from verify.model.limits import past_exact_limit
+from verify.numbers import Ball, rational, rational_text
 
 Json = dict[str, Any]
 
 MAX_SCALE = 100
 """The rows' size, as a power of ten, costs as many digits in the path."""
+FIRST_STEPS = Horizon(100)
+"""So many steps are taken one by one, which the checker can do on larger data."""
+_ROOM_FOR_STEPS = 10
 
 
-def require_supported(problem: Problem) -> None:
-    """Refuse a problem whose recurrence the checker does not know."""
+def require_supported(problem: Problem, until: Horizon | None = None) -> None:
+    """Refuse a problem whose recurrence the checker does not know, or that is too large for it.
+
+    Give ``until`` if only the path up to there is to be checked.
+    """
     if problem.extras:
         raise Inapplicable(
             f"proved bounds are for plain gradient descent, not for {problem.extras}."
@@ -41,11 +48,25 @@ def require_supported(problem: Problem) -> None:
             "proved bounds do not cover the softmax loss of three or more classes. "
             "They do cover --loss exp on the same data."
         )
+    require_size(problem, until)
+
+
+def require_size(problem: Problem, until: Horizon | None = None) -> None:
+    """Refuse data on which the checker would not finish."""
+    data, early = problem.data, until is not None and until <= FIRST_STEPS
+    limit = past_exact_limit(data, _ROOM_FOR_STEPS if early else 1)
+    if not limit and data.dimension > MAX_DIMENSION:
+        limit = f"{MAX_DIMENSION:,} dimensions, and the data has {data.dimension:,}"
+    if limit:
+        raise Inconclusive(
+            f"proved bounds reach {limit}. At this size `verify iterate` without --rigorous, and "
+            "`verify check --data`, give results with estimated errors."
+        )
 
 
 def least_digits(problem: Problem) -> int:
     """Enough places to hold every margin well inside the checker's tube."""
-    square = max(dot(row, row) for row in problem.data.rows)
+    square = problem.data.longest_squared
     if square and not Fraction(1, 100**MAX_SCALE) <= square <= 100**MAX_SCALE:
         raise Inconclusive(
             f"proved bounds need the longest row to have a length between 1e-{MAX_SCALE} and "

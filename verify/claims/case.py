@@ -12,6 +12,7 @@ from verify.errors import Inapplicable, Inconclusive
 from verify.geometry.metric import MetricLevels, metric_levels
 from verify.language.expression import Expression
 from verify.model import Dataset, Horizon, Problem
+from verify.model.limits import past_exact_limit
 from verify.numbers import Ball, precision
 from verify.prediction.adaptive import AdaptivePrediction
 from verify.prediction.path import PredictedPath
@@ -102,6 +103,8 @@ class Case:
     @cached_property
     def _certified(self) -> Certificate | Inconclusive | Inapplicable:
         """A failure is returned, so that it too is worked out only once."""
+        if limit := past_exact_limit(self.data):
+            return Inconclusive(f"proved bounds reach {limit}")
         if self.data.size * self.data.dimension > CERTIFIED_ENTRIES:
             return Inconclusive("this much data is certified only on request, by `verify certify`")
         try:

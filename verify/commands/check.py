@@ -61,6 +61,8 @@ def check(
         described = [(as_problem(name), [name]) for name in names]
 
     run = Run(problem, examples, seed)
+    if problem is not None and problem.data.is_large:
+        jobs = 1  # The claims and the page then share one copy of the data, its SVM and its run.
     with Pool(jobs) as pool:
         # Given more than one process, the profiles are worked out while the claims run.
         shared = jobs > 1 and all(subject.rule.built_in for subject, _ in described)

@@ -59,8 +59,13 @@ def gradient(problem: Problem, w: Sequence[Any]) -> tuple[Ball, ...]:
 
 def total_loss(problem: Problem, w: Sequence[Any]) -> Ball:
     """Enclose 𝓛(w), the sum of the losses of all rows or softmax groups."""
+    return loss_at_margins(problem, products.margins(problem.data, w))
+
+
+def loss_at_margins(problem: Problem, margins: Sequence[Ball]) -> Ball:
+    """The same, given each x_n·w."""
     data, group = problem.data, softmax_size(problem)
-    margins = _shifted(data, products.margins(data, w))
+    margins = _shifted(data, margins)
     return total(_massed(data, values(problem.loss, margins, group), slice(None, None, group)))
 
 

@@ -3,38 +3,38 @@
 import contextlib
 import math
 from collections.abc import Callable, Iterator
+from functools import cache, reduce
 
-from flint import arb, arb_mat
+from flint import arb
 
 from verify.errors import Inapplicable
-from verify.linalg import times
+from verify.linalg import column
 from verify.model import Horizon
-from verify.numbers import ball, dot
+from verify.model.products import margins
+from verify.numbers import Ball, ball, dot
 from verify.profile.path import SampledPath
+from verify.progress import tell
 from verify.records.datasets import ONE_DEGREE, Milestone, Onset
 
 SETTLED = "support margins"
 
-_Event = tuple[str, str, Callable[[Horizon], bool]]
+_Room = Callable[[Horizon], Ball]
+"""Positive where an event holds. It is not finite where the event has no meaning."""
+_Event = tuple[str, str, _Room]
 
 
 def measure_onset(path: SampledPath) -> Onset:
     """Find each milestone: the last sample that fails it, then bisection up to the next one."""
-    milestones = [_milestone(path.horizons, *event) for event in _events(path)]
+    milestones = [_milestone(path, *event) for event in _events(path)]
     return Onset(milestones, str(path.horizons[-1]), len(path.horizons))
 
 
 def _events(path: SampledPath) -> Iterator[_Event]:
-    rows = arb_mat(path.case.data.matrix)
-
-    def separates(t: Horizon) -> bool:
-        return all(u > 0 for u in times(rows, path.w(t)))
-
-    def within(degrees: str) -> Callable[[Horizon], bool]:
+    def within(degrees: str) -> _Room:
         chord = 2 * (arb(degrees) * arb.pi() / 360).sin()
-        return lambda t: bool(path.quantity("direction_gap")(t) < chord)
+        return lambda t: chord - path.quantity("direction_gap")(t)
 
-    yield "separation", "every row is classified correctly", separates
+    yield "separation", "every row is classified correctly", path.quantity("min_margin")
     yield "10 degrees", "w is within 10° of the SVM", within("10")
     yield ONE_DEGREE, "w is within 1° of the SVM", within("1")
     yield "0.1 degrees", "w is within 0.1° of the SVM", within("0.1")
@@ -44,26 +44,22 @@ def _events(path: SampledPath) -> Iterator[_Event]:
 
 def _predicted_events(path: SampledPath) -> Iterator[_Event]:
     case, law = path.case, path.case.path
-    tail, w_hat = case.problem.loss.tail, case.geometry.w_hat
+    tail, w_hat = case.problem.loss.tail, case.geometry.w_hat_balls()
     assert tail is not None
     # The rows of S_1 have total weight ‖ŵ‖²/(step·t), and ℓ is scale/rate times its weight.
-    limit = ball(dot(w_hat, w_hat) / tail.rate) * ball(tail.scale) / ball(law.step)
+    limit = dot(w_hat, w_hat) * ball(tail.scale / tail.rate) / ball(law.step)
     rows = [n for level in case.geometry.levels for n in level.positive]
-    supports = arb_mat(case.data.integers.take(rows).matrix())
+    on_span = column(law.on_span)
 
-    def loss_settles(t: Horizon) -> bool:
-        return bool(
-            abs(law.clock.at(1, t).exp() * path.quantity("loss")(t) / limit - 1) < arb("0.1")
-        )
+    def loss_settles(t: Horizon) -> Ball:
+        return arb("0.1") - abs(law.clock.at(1, t).exp() * path.quantity("loss")(t) / limit - 1)
 
-    def margins_settle(t: Horizon) -> bool:
+    def margins_settle(t: Horizon) -> Ball:
         if not law.is_defined_at(t):
-            return False
-        error = [
-            x - y
-            for x, y in zip(path.known_part(list(path.w(t))), path.predicted(t, 0), strict=True)
-        ]
-        return all(abs(u) < arb("0.1") for u in times(supports, error))
+            return arb("nan")
+        error = path.known_part((column(path.w(t)) - law.growth(t) - on_span).entries())
+        moved = margins(case.data, error)
+        return arb("0.1") - reduce(arb.max, (abs(moved[n]) for n in rows))
 
     if not law.clock.normalised:
         rate = "1/t" if law.clock.is_plain else "predicted"
@@ -71,21 +67,33 @@ def _predicted_events(path: SampledPath) -> Iterator[_Event]:
     yield SETTLED, "each support vector's w·x is within 0.1 of its prediction", margins_settle
 
 
-def _milestone(
-    horizons: list[Horizon], name: str, event: str, holds: Callable[[Horizon], bool]
-) -> Milestone:
+def _milestone(path: SampledPath, name: str, event: str, room: _Room) -> Milestone:
+    """If rough iterates leave the step in doubt, the words give the whole range of it."""
+    tell(f"finding when {event}")
+    room, never = cache(room), f"not by t = {path.horizons[-1]}"
+    surely = maybe = _first_for_good(path.horizons, lambda t: bool(room(t) > 0))
+    if path.is_rough:
+        maybe = _first_for_good(path.horizons, lambda t: bool(room(t).upper() > 0))
+    if surely is None:
+        words = never if maybe is None else f"too close to tell, and not before {steps_text(maybe)}"
+        return Milestone(name, event, words, None)
+    words = steps_text(surely)
+    if maybe is not None and steps_text(maybe) != words:
+        words = f"between {steps_text(maybe).rpartition(' ')[0]} and {words}"
+    return Milestone(name, event, words, max(0.0, surely.log10))
+
+
+def _first_for_good(horizons: list[Horizon], holds: Callable[[Horizon], bool]) -> Horizon | None:
     late = None
     for early in reversed(horizons):
         if not holds(early):
             break
         late = early
     else:
-        return Milestone(name, event, "0 steps", 0.0)
-    if late is None:
-        return Milestone(name, event, f"not by t = {horizons[-1]}", None)
-    while (middle := _between(early, late)) is not None:
+        return late
+    while late is not None and (middle := _between(early, late)) is not None:
         early, late = (early, middle) if holds(middle) else (middle, late)
-    return Milestone(name, event, steps_text(late), late.log10)
+    return late
 
 
 def _between(early: Horizon, late: Horizon) -> Horizon | None:

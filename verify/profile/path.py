@@ -7,10 +7,14 @@ from functools import cache, cached_property
 from flint import arb_mat
 
 from verify.claims import Case
+from verify.claims.margins import margins_of_iterate
 from verify.errors import Inapplicable, Inconclusive
+from verify.geometry import Geometry
 from verify.linalg import column
 from verify.model import Horizon
+from verify.model.risk import loss_at_margins
 from verify.numbers import Ball, balls
+from verify.progress import tell
 from verify.quantities import BUILT_IN, parse_expression
 from verify.quantities.clock import is_adaptive, late
 from verify.quantities.point import Point
@@ -20,6 +24,7 @@ DIGITS = 160
 
 _ENTRIES_PER_STRIDE = 50_000
 """Each sample costs a pass over the data, so data with more entries gets fewer samples."""
+_OF_MARGINS = ("min_margin", "margin_gap")
 
 
 def sample_horizons(stride: int = 1) -> list[Horizon]:
@@ -42,7 +47,8 @@ class SampledPath:
         self.cut_short = ""
         """Why the engine stopped before the last horizon, if it did."""
         self.w = cache(case.w)
-        self._quantities: dict[tuple[str, Horizon], Ball] = {}
+        self._values: dict[tuple[str, Horizon], Ball] = {}
+        self._on_span = cache(self._project)
         entries = case.data.size * case.data.dimension
         last = late(case.problem)[1]
         if is_adaptive(case.problem):
@@ -52,6 +58,7 @@ class SampledPath:
                 )  # It sets the run's digits, which would else be raised again and again.
         samples = sample_horizons(min(8, 1 + entries // _ENTRIES_PER_STRIDE))
         for t in [*(t for t in samples if t < last), last]:
+            tell(f"sampling the path at t = {t}")
             try:
                 self.w(t)
             except Inconclusive as error:
@@ -61,27 +68,45 @@ class SampledPath:
                 break
             self.horizons.append(t)
 
+    @property
+    def is_rough(self) -> bool:
+        """Whether the iterates have fewer digits than the case asked for."""
+        return getattr(self.case.trajectory, "digits", self.case.digits) < self.case.digits
+
     def quantity(self, name: str) -> Callable[[Horizon], Ball]:
         """A quantity of ``verify expand`` on the true iterate, as a function of t."""
-        expression, case = parse_expression(name), self.case
 
         def value(t: Horizon) -> Ball:
-            if (name, t) not in self._quantities:
-                values = Point(case.problem, self.w(t), t, lambda: case.geometry, BUILT_IN)
-                self._quantities[name, t] = values.of(expression)
-            return self._quantities[name, t]
+            if (name, t) not in self._values:
+                self._measure(name, t)
+            return self._values[name, t]
 
         return value
 
+    def _measure(self, name: str, t: Horizon) -> None:
+        """One pass over large data gives all that needs its margins, which are too many to keep."""
+        case, names = self.case, [name]
+        point = Point(case.problem, self.w(t), t, lambda: case.geometry, BUILT_IN)
+        if case.data.is_large and name in ("loss", *_OF_MARGINS):
+            point.margin = margins_of_iterate(case, point.w)
+            self._values["loss", t] = loss_at_margins(case.problem, point.margin)
+            names = list(_OF_MARGINS if isinstance(case.solution, Geometry) else ())
+        self._values |= {(x, t): point.of(parse_expression(x)) for x in names}
+
     def observed(self, t: Horizon, removed: int) -> list[Ball]:
         """An iterate on the span of the support vectors, less its first ``removed`` levels."""
-        on_span = self._projector * column(self.w(t))
-        return self.known_part((on_span - self.case.path.growth(t, stop=removed)).entries())
+        rest = column(self._on_span(t)) + self.case.path.growth(t, start=removed, stop=1)
+        return self.known_part((rest - self.case.path.growth(t, start=1, stop=removed)).entries())
+
+    def _project(self, t: Horizon) -> tuple[Ball, ...]:
+        """The same less the first level. That comes off first, so no digits go to the projection."""
+        rest = column(self.w(t)) - self.case.path.growth(t, stop=1)
+        return self.case.geometry.on_support_span(rest.entries())
 
     def predicted(self, t: Horizon, removed: int) -> list[Ball]:
         """The same of the paper's path, without its corrections."""
         path = self.case.path
-        return self.known_part((column(path.on_span) + path.growth(t, start=removed)).entries())
+        return self.known_part((self._limit + path.growth(t, start=removed)).entries())
 
     def known_part(self, w: list[Ball]) -> list[Ball]:
         """A vector, less its part along ŵ if the run decides the constant there."""
@@ -92,5 +117,5 @@ class SampledPath:
         return self.case.path.has_free_lead
 
     @cached_property
-    def _projector(self) -> arb_mat:
-        return arb_mat(self.case.geometry.support_projector)
+    def _limit(self) -> arb_mat:
+        return column(self.case.path.on_span)

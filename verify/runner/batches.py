@@ -20,7 +20,9 @@ from hypothesis.strategies import SearchStrategy
 
 from verify import geometry
 from verify.datasets import strategies
+from verify.errors import InputError
 from verify.model import Problem
+from verify.model.limits import past_exact_limit
 from verify.numbers import ball, precision
 from verify.problems import as_problem
 from verify.records.coverage import Settings
@@ -126,6 +128,11 @@ def _walk(
 ) -> None:
     def steer(tagged: tuple[str, Problem]) -> None:
         family, problem = tagged
+        if limit := past_exact_limit(problem.data):
+            raise InputError(
+                f"{family} draws a problem that is too large to fuzz: a search reaches {limit}. "
+                "Draw smaller ones, or try this one with `verify check --data`."
+            )
         solution = geometry.solve(problem.data)
         scores = _hardness(problem, solution) if isinstance(solution, geometry.Geometry) else {}
         # One aim for each batch, in turn: Hypothesis climbs too slowly to serve them all at once.

@@ -12,10 +12,12 @@ from verify.claims import Assumption, Case, Claim, Plot
 from verify.claims.claim import Check
 from verify.claims.evidence import Evidence, all_of, inapplicable, inconclusive
 from verify.errors import Diverged, Inapplicable, Inconclusive, OutOfReach, VerifyError
+from verify.model.limits import past_exact_limit
 from verify.numbers import precision
+from verify.progress import tell
 from verify.records.results import Origin
 from verify.runner import gate
-from verify.runner.discovery import is_built_in, setting_of
+from verify.runner.discovery import home_of, is_built_in, setting_of
 from verify.user_code import describe
 
 Value = TypeVar("Value")
@@ -75,9 +77,14 @@ def run_trial(
 def obstacle(
     claim: Claim, case: Case, dropped: Collection[str] = ()
 ) -> Assumption | Evidence | Crash | None:
-    """The first assumption that is false on this case, or why it could not be decided."""
+    """The first assumption that is false on this case, or why the case cannot be decided."""
     kept = [*setting_of(claim), *(a for a in claim.assumes if a.name not in dropped)]
-    return _guarded(claim, lambda: next((a for a in kept if not a.holds(case)), None), case)
+    unmet = _guarded(claim, lambda: next((a for a in kept if not a.holds(case)), None), case)
+    home = home_of(claim)
+    limited = unmet is None and home is not None and claim.id not in home.at_any_size
+    if limited and (limit := past_exact_limit(case.data)):
+        return inconclusive(f"its checks work exactly or to 30 digits, which reaches {limit}")
+    return unmet
 
 
 def run_checks(claim: Claim, checks: Sequence[Check], case: Case | None, origin: Origin) -> Trial:
@@ -94,6 +101,8 @@ def draw(claim: Claim, function: Callable[..., Plot], case: Case | None) -> Plot
 
 def _finding(claim: Claim, check: Check, case: Case | None) -> Evidence | Crash:
     arguments = (case,) if check.takes_case else ()
+    if case is not None and case.data.is_large:
+        tell(f"{claim.id}: {check.name.replace('_', ' ')}")
     found: object = _guarded(claim, lambda: check.function(*arguments), case)
     if isinstance(found, Evidence):
         exact = case and case.problem.law  # A float run has no fixed digits.

@@ -4,6 +4,15 @@ from verify.claims.assumptions import Assumption, no_schedule, no_weight_decay, 
 
 PLAIN = (unweighted, no_schedule, no_weight_decay)
 
+AT_ANY_SIZE = frozenset(
+    {
+        *("kkt-conditions", "no-critical-point", "loss-to-zero"),
+        *("main-theorem", "bounded-residual", "refined-limit", "iterated-log-decomposition"),
+        *("rate-direction", "rate-angle", "rate-margin", "rate-loss"),
+        *("multiclass-loss-to-zero", "multiclass-theorem"),
+    }
+)
+
 _ABOUT_THE_ROWS = {
     "kkt-conditions",
     "support-projection-bound",
