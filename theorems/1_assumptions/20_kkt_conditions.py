@@ -14,6 +14,7 @@ from verify import Dataset
 from verify.claims import Claim, all_of, exactly, separable
 from verify.geometry import solve
 from verify.numbers import dot
+from verify.papers.soudry2018.geometric.enclosed import meets_the_kkt_conditions, past_exact_limit
 from verify.papers.soudry2018.geometric.levels import margins_of, rows_of
 from verify.proofs import argument, follows, identity, inner, vectors
 
@@ -65,6 +66,8 @@ def the_conditions_are_sufficient():
 
 @claim.check
 def the_svm_has_a_dual_solution(case):
+    if past_exact_limit(case.data):
+        return meets_the_kkt_conditions(case)
     return satisfies_them(case.data, case.geometry.levels[0])
 
 

@@ -10,8 +10,7 @@ So the gradient never vanishes, and the infimum $0$ of the loss is not attained.
 import sympy as sp
 
 from verify.claims import Claim, all_of, at_most, separable, smooth_decreasing_loss, two_classes
-from verify.numbers import ball, rational
-from verify.papers.soudry2018.geometric.levels import margins_of
+from verify.papers.soudry2018.geometric.enclosed import margins_of_the_svm
 from verify.proofs import argument, follows
 
 claim = Claim(
@@ -47,8 +46,7 @@ def every_term_has_the_same_sign():
 
 @claim.step
 def the_loss_falls_along_the_svm(case):
-    loss, rows = case.problem.loss, case.data.matrix
-    margins = [ball(rational(u)) for u in margins_of(rows, case.geometry.w_hat)]
+    loss, margins = case.problem.loss, margins_of_the_svm(case)
     findings = []
     for scale in (-100, 0, 100):
         pull = sum(loss.weight(scale * u) * u for u in margins)

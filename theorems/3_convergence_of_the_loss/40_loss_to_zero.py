@@ -23,7 +23,8 @@ from verify.claims import (
     holds,
     inapplicable,
 )
-from verify.numbers import ball, balls, dot, norm, precision
+from verify.numbers import ball, balls, norm, precision
+from verify.papers.soudry2018.geometric.enclosed import margins_of_iterate
 from verify.papers.soudry2018.plots import plot_against
 
 claim = Claim(
@@ -55,11 +56,11 @@ def loss_is_under_its_bound(case, t, logs_removed=0):
         return inapplicable("the explicit bound needs a convex loss")
 
     def loss(w):
-        return sum(problem.loss.value(dot(balls(row), w)) for row in problem.data.rows)
+        return sum(map(problem.loss.value, margins_of_iterate(case, w)))
 
     with precision(40 + t.extra_digits):
         step, start = ball(problem.step), balls(problem.init)
-        u = [x * t.log() for x in balls(case.geometry.w_hat)]
+        u = [x * t.log() for x in case.geometry.w_hat_balls()]
         distance = norm(a - b for a, b in zip(start, u, strict=True))
         spent = step * loss(start) / (1 - step / problem.step_bound)
         bound = loss(u) + (distance * distance + spent) / (2 * step * t.log(0))

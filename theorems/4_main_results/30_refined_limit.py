@@ -22,7 +22,8 @@ from verify.claims import (
     support_spans_data,
     unique_dual,
 )
-from verify.numbers import ball, balls, dot, norm
+from verify.numbers import ball, norm
+from verify.papers.soudry2018.geometric.enclosed import support_margins
 from verify.papers.soudry2018.plots import plot_residual
 
 claim = Claim(
@@ -45,9 +46,9 @@ def shifted(case):
 
 @claim.step
 def the_offset_gives_the_exact_duals(case):
-    level, w_tilde = case.geometry.levels[0], balls(case.path.w_tilde)
-    weights = [(-dot(balls(case.data.rows[n]), w_tilde)).exp() for n in level.positive]
-    ratios = (x * ball(case.path.step) / ball(a) for x, a in zip(weights, level.alpha, strict=True))
+    level, step = case.geometry.levels[0], ball(case.path.step)
+    margins = support_margins(case, case.path.w_tilde)
+    ratios = (step * (-u).exp() / a for u, a in zip(margins, level.alpha_balls(), strict=True))
     return all_of(*(agree(ratio, 1, "η·exp(−x·w̃)/α is 1") for ratio in ratios))
 
 

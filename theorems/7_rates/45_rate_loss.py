@@ -13,9 +13,9 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import Case, Claim, holds, proved_rate
-from verify.numbers import ball, dot
+from verify.numbers import ball, product
 from verify.papers.soudry2018.plots import plot_against
-from verify.papers.soudry2018.rates import has_constant
+from verify.papers.soudry2018.rates import has_constant, svm_square
 
 claim = Claim(
     "rate-loss",
@@ -29,8 +29,7 @@ claim.formal_control("Controls.control_rate_loss", "The constant is half as larg
 
 
 def loss_constant(case):
-    w_hat = case.geometry.w_hat
-    return dot(w_hat, w_hat) / (case.path.rate**2 * case.problem.step)
+    return product(svm_square(case), 1 / (case.path.rate**2 * case.problem.step))
 
 
 @claim.check

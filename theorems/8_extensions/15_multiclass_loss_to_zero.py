@@ -18,7 +18,6 @@ from verify.claims import (
     separable,
     small_step,
 )
-from verify.geometry import least_margin
 from verify.numbers import ball
 from verify.papers.soudry2018.geometric.multiclass import EXAMPLES, PROBLEMS, softmax
 from verify.papers.soudry2018.plots import plot_against
@@ -38,7 +37,7 @@ claim.formal(
 
 
 def margins_grow_at(case, rate):
-    found = limit(lambda t: least_margin(case.data, case.w(t)) / t.log())
+    found = limit(lambda t: case.value("min_margin", t) / t.log())
     return agree(found, rate, "the least margin over log t tends to this rate", span=LATE_SPAN)
 
 

@@ -9,7 +9,8 @@ The paper states that bound for almost every dataset. That part is `multiclass-g
 
 from fractions import Fraction
 
-from verify.claims import Claim, exactly, gradient_descent, holds, separable, small_step
+from verify.claims import Claim, agree, exactly, gradient_descent, holds, separable, small_step
+from verify.numbers import norm
 from verify.papers.soudry2018.geometric.multiclass import EXAMPLES, PROBLEMS, softmax
 from verify.papers.soudry2018.plots import plot_remainder
 from verify.papers.soudry2018.rates import grows_along
@@ -32,7 +33,7 @@ claim.formal(
 
 @claim.check
 def the_predictors_grow_along_the_svm(case):
-    return grows_along(case, case.geometry.w_hat, "the K-class SVM")
+    return grows_along(case, case.geometry.levels[0].deferred_w_hat(), "the K-class SVM")
 
 
 @claim.check
@@ -43,6 +44,9 @@ def the_residual_is_bounded_at_depth_one(case):
 
 @claim.step
 def the_class_vectors_sum_to_zero(case):
+    if case.data.is_large:
+        totals = map(sum, zip(*case.data.by_class(case.geometry.w_hat_balls()), strict=True))
+        return agree(norm(totals) * case.geometry.margin(), 0, "Σ ŵ_k = 0")
     totals = map(sum, zip(*case.data.by_class(case.geometry.w_hat), strict=True))
     return exactly(not any(totals), "Σ ŵ_k = 0")
 
@@ -56,4 +60,4 @@ def an_svm_longer_by_one_part_in_1e20_is_rejected(case):
 @claim.plot()
 def the_residuals_level_off(case):
     caption = r"The coordinates of $w_k(t) - \hat w_k \log t$, class after class."
-    return plot_remainder(case, case.geometry.w_hat, "The residuals", caption)
+    return plot_remainder(case, case.geometry.levels[0].deferred_w_hat(), "The residuals", caption)

@@ -20,13 +20,17 @@ that move is tested apart.
 
 import math
 from dataclasses import dataclass, replace
+from functools import cached_property
 
+import numpy as np
 from flint import arb, arb_mat, fmpq_mat
 
 from verify.claims.case import Case, once
 from verify.claims.evidence import Evidence, all_of, contradicted, inconclusive, supported
-from verify.geometry import linear
-from verify.linalg import column
+from verify.claims.margins import margins_of_iterate
+from verify.geometry import linear, span
+from verify.geometry.results import enclosed
+from verify.linalg import column, rounding
 from verify.model import Horizon
 from verify.model.risk import softmax_size, weights
 from verify.numbers import Ball, ball, dot, norm, precision, rounded_up, significant, total
@@ -49,7 +53,9 @@ def settles(case: Case, path: PredictedPath | None = None) -> Evidence:
         return _on_the_papers_path(case)
     times = tuple(map(path.clock.horizon, SIZES))
     with precision(2 * case.digits + 40 + extra_digits(case.problem, times[-1])):
-        setting = _Setting(case, path)
+        case.w(times[-1])  # If the engine refuses, it does so before any exact work.
+        quick = case.data.is_large and case.data.fits_floats and case.geometry.depth == 1
+        setting = (_LargeSetting if quick else _Setting)(case, path)
         states = [setting.state(t) for t in times]
         tested = range(1, min(case.geometry.depth, TESTED_LEVELS + 1 - path.clock.first[0].k) + 1)
         levels = {m: _level_settles(setting, states, m) for m in tested}
@@ -101,8 +107,6 @@ class _Setting:
 
     def __init__(self, case: Case, path: PredictedPath) -> None:
         self.case, self.path, self.levels = case, path, case.geometry.levels
-        self.rows = arb_mat(case.data.matrix)
-        self.projectors = [case.geometry.projector(m + 1) for m in range(len(self.levels))]
         self.w_tilde = column(path.w_tilde).mid()
         # From the path's own w̃: the true a_n would explain a wrong one away.
         data, margins = case.data, self.margins(self.w_tilde)
@@ -122,7 +126,7 @@ class _Setting:
         doubt = norm(
             [*(rate * x.rad() for x in iterate), *(ball(x).rad() for x in self.path.w_tilde)]
         )
-        w, moved, w_hat = column(iterate).mid(), arb(0), self.levels[0].w_hat
+        w, moved, w_hat = column(iterate).mid(), arb(0), self.levels[0].w_hat_balls()
         if clock.normalised:
             moved = (total(self._pulls(w)) * logs[0] / ball(dot(w_hat, w_hat))).log().mid()
             w += column(w_hat) * moved
@@ -140,24 +144,38 @@ class _Setting:
         pulls = weights(problem.loss, margins, softmax_size(problem))
         return [scale * ball(mass) * x for mass, x in zip(data.mass, pulls, strict=True)]
 
-    def margins(self, column: arb_mat) -> list[Ball]:
-        return list((self.rows * column).entries())
+    @cached_property
+    def _rows(self) -> arb_mat:
+        return arb_mat(self.case.data.matrix)
 
-    def lengths(self, projector: fmpq_mat) -> list[Ball]:
-        """The length of each projected row. The product is exact, so that zeros are."""
-        return [norm(row) for row in (self.case.data.matrix * projector).tolist()]
+    @cached_property
+    def _projectors(self) -> list[fmpq_mat]:
+        """The one off the supports' span, as level 0, and then those of the levels."""
+        own = [self.case.geometry.projector(m + 1) for m in range(len(self.levels))]
+        return [linear.complement(sum(own[1:], own[0])), *own]
+
+    def margins(self, vector: arb_mat) -> list[Ball]:
+        return list((self._rows * vector).entries())
+
+    def part(self, vector: arb_mat, m: int) -> arb_mat:
+        """What lies in the directions of level m; for m = 0, off the supports' span."""
+        return arb_mat(self._projectors[m]) * vector
+
+    def lengths(self, m: int) -> list[Ball]:
+        """The length of that part of each row. The product is exact, so that zeros are."""
+        return [norm(row) for row in (self.case.data.matrix * self._projectors[m]).tolist()]
 
     def offset(self, state: _State, m: int) -> arb_mat:
         """w − Σ ŵ_k·L_k − w̃ in the directions of level m."""
         whole = state.w - self.w_tilde
         for w_hat, clock in zip(self.path.w_hats[:m], state.logs[1:], strict=False):
-            whole -= column(w_hat) * clock
-        return arb_mat(self.projectors[m - 1]) * whole
+            whole -= column(enclosed(w_hat)) * clock
+        return self.part(whole, m)
 
     def correction(self, state: _State, m: int) -> arb_mat:
         """The w̌ terms in the directions of level m."""
         terms = (column(w) * state.speed(j, k) for (k, j), w in self.path.w_check.items() if k == m)
-        return sum(terms, arb_mat(self.rows.ncols(), 1))
+        return sum(terms, arb_mat(self.case.data.dimension, 1))
 
     def slowest_rate(self, m: int) -> Ball:
         """A lower estimate of λ, from Σ λ_i^(−8), which is the trace of a matrix power."""
@@ -190,7 +208,7 @@ class _Setting:
             unsettled = self.margins(sum(left[1:], left[0]))
             for n in self.levels[m - 1].positive:
                 abrupt += state.pulls[n] / state.speed(m) * abs(unsettled[n].expm1()) * lengths[n]
-        drift += state.slip * norm(self.levels[m - 1].w_hat)
+        drift += state.slip * norm(self.levels[m - 1].w_hat_balls())
         # The tail's own factor shows only under a clock that is slower than log t.
         offsets = self.margins(state.w - self.w_tilde) if self.path.clock.first[0].k > 1 else []
         for n in self.levels[m - 1].positive if offsets else ():
@@ -198,6 +216,45 @@ class _Setting:
                 abs(state.pulls[n] - self.a[n] * (-offsets[n]).exp()) / state.speed(m) * lengths[n]
             )
         return (drift + sum(sizes)).abs_upper(), abrupt.abs_upper()
+
+
+class _LargeSetting(_Setting):
+    """For large data of depth 1: no projector is formed, and no work outruns the iterates' digits.
+
+    Whatever differs from the plain setting can only widen a tolerance.
+    """
+
+    @cached_property
+    def _digits(self) -> int:
+        return int(getattr(self.case.trajectory, "digits", self.case.digits)) + 1
+
+    def margins(self, vector: arb_mat) -> list[Ball]:
+        blur = arb(0, 1) / 10**self._digits  # It lets floats take the product.
+        widened = [x if x.is_zero() else x + blur for x in vector.entries()]
+        # A far slack row's margin is known only in its leading digits. Its pull is overstated.
+        return [u.lower() if u.rad() > 0.1 else u for u in margins_of_iterate(self.case, widened)]
+
+    def part(self, vector: arb_mat, m: int) -> arb_mat:
+        if m == 0:
+            along = column(self.case.geometry.w_hat_balls())
+            vector -= (
+                along * ((along.transpose() * vector)[0, 0] / norm(along.entries()) ** 2).mid()
+            )
+        with precision(self._digits + 10):
+            on_span = column(self.case.geometry.on_support_span(vector.entries()))
+        return on_span if m else vector - on_span
+
+    def lengths(self, m: int) -> list[Ball]:
+        return list(map(arb, span.lengths(self.case.data.floats).tolist()))
+
+    def slowest_rate(self, m: int) -> Ball:
+        level = self.levels[0]
+        top = max(self.a[n].mid() for n in level.positive)
+        roots = np.sqrt([float(self.a[n] / top) for n in level.positive])
+        weighted = self.case.data.floats[list(level.positive)] * roots[:, None]
+        values = np.linalg.svd(weighted, compute_uv=False)
+        least = values[level.rank - 1] - rounding(sum(weighted.shape)) * values[0]
+        return (top * max(0.0, float(least)) ** 2).mid()
 
 
 def _integral(length: Ball, left: Ball, right: Ball) -> Ball:
@@ -210,7 +267,7 @@ def _integral(length: Ball, left: Ball, right: Ball) -> Ball:
 
 def _level_settles(setting: _Setting, states: list[_State], m: int) -> Evidence | None:
     """Test level m at each horizon by which its error must have shrunk; None if there is none."""
-    lengths, rate = setting.lengths(setting.projectors[m - 1]), setting.slowest_rate(m)
+    lengths, rate = setting.lengths(m), setting.slowest_rate(m)
     sizes, forces, abrupt, reaches = [], [], [], []
     for state in states:
         u = setting.offset(state, m) - setting.correction(state, m)
@@ -255,9 +312,8 @@ def _level_settles(setting: _Setting, states: list[_State], m: int) -> Evidence 
 
 def _rests_off_span(setting: _Setting, states: list[_State]) -> Evidence:
     """Off the supports' span only slack rows move w, and each fades in its own level's clock."""
-    off = linear.complement(setting.case.geometry.support_projector)
-    lengths, late = setting.lengths(off), states[-2:]
-    moved = norm((arb_mat(off) * (late[1].w - late[0].w)).entries())
+    lengths, late = setting.lengths(0), states[-2:]
+    moved = norm(setting.part(late[1].w - late[0].w, 0).entries())
     moved += late[0].error + late[1].error
     explained = arb(0)
     for m, level in enumerate(setting.levels, 1):
@@ -278,10 +334,11 @@ def _keeps_its_pace(setting: _Setting, states: list[_State]) -> Evidence:
     """Under a divisor, w less its clock comes to rest along ŵ; at the predicted place, if any."""
     case, clock, (early, late) = setting.case, setting.path.clock, states[-2:]
     first, *rest = setting.levels
-    square = ball(dot(first.w_hat, first.w_hat))
+    w_hat = first.w_hat_balls()
+    square = dot(w_hat, w_hat)
 
     def lead(state: _State) -> Ball:
-        along: Ball = dot(map(ball, first.w_hat), state.w.entries()) / square
+        along: Ball = dot(w_hat, state.w.entries()) / square
         return along - state.moved - state.logs[1] + state.error / square.sqrt()
 
     known = known_lead(case.problem, case.geometry)
@@ -318,9 +375,22 @@ def residual_limit(case: Case) -> list[Ball]:
     """
     path, t = case.path, case.path.clock.horizon(45)
     with precision(case.digits + 20 + extra_digits(case.problem, t)):
-        start = case.problem.init if case.geometry.supports_span_data else case.w(t)
-        off = arb_mat(linear.complement(case.geometry.support_projector)) * column(start)
+        off = _off_the_span(case, t)
         if path.has_free_lead:
             along = linear.projector(linear.as_row(case.geometry.w_hat))
             off += arb_mat(along) * (column(case.w(t)) - path.growth(t))
         return list(((off + column(path.on_span)) * ball(path.rate)).entries())
+
+
+def _off_the_span(case: Case, t: Horizon) -> arb_mat:
+    geometry = case.geometry
+    if geometry.supports_span_data:
+        return column(geometry.off_data_balls(case.problem.init))
+    if not case.data.is_large:
+        return arb_mat(linear.complement(geometry.support_projector)) * column(case.w(t))
+    # The iterate's error is a Euclidean one, which a projection does not lengthen.
+    middle = [x.mid() for x in (column(case.w(t)) - case.path.growth(t)).entries()]
+    error = arb(0, 2) * max(x.rad() for x in case.w(t))
+    return column(
+        x - y + error for x, y in zip(middle, geometry.on_support_span(middle), strict=True)
+    )

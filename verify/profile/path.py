@@ -13,7 +13,7 @@ from verify.geometry import Geometry
 from verify.linalg import column
 from verify.model import Horizon
 from verify.model.risk import loss_at_margins
-from verify.numbers import Ball, balls
+from verify.numbers import Ball, balls, precision
 from verify.progress import tell
 from verify.quantities import BUILT_IN, parse_expression
 from verify.quantities.clock import is_adaptive, late
@@ -24,6 +24,7 @@ DIGITS = 160
 
 _ENTRIES_PER_STRIDE = 50_000
 """Each sample costs a pass over the data, so data with more entries gets fewer samples."""
+_ROUGH_DIGITS = 15
 _OF_MARGINS = ("min_margin", "margin_gap")
 
 
@@ -101,7 +102,8 @@ class SampledPath:
     def _project(self, t: Horizon) -> tuple[Ball, ...]:
         """The same less the first level. That comes off first, so no digits go to the projection."""
         rest = column(self.w(t)) - self.case.path.growth(t, stop=1)
-        return self.case.geometry.on_support_span(rest.entries())
+        with precision(_ROUGH_DIGITS if self.is_rough else DIGITS):
+            return self.case.geometry.on_support_span(rest.entries())
 
     def predicted(self, t: Horizon, removed: int) -> list[Ball]:
         """The same of the paper's path, without its corrections."""

@@ -9,9 +9,11 @@ from typing import Any, TypeVar
 from msgspec.structs import replace
 
 from verify.claims import Case
+from verify.claims.margins import svm_margins
 from verify.errors import VerifyError, fault_text
 from verify.geometry import Geometry, Level, NotSeparable
 from verify.model import Horizon, Problem
+from verify.model.limits import past_exact_limit
 from verify.numbers import ball, precision, rational_text, rounded_up, significant, trimmed
 from verify.prediction.expansion import Expansion
 from verify.problems import options_of
@@ -22,6 +24,7 @@ from verify.profile.budget import cpu_limit
 from verify.profile.onset import SETTLED, measure_onset
 from verify.profile.path import DIGITS, SampledPath
 from verify.profile.picture import has_picture, picture
+from verify.progress import tell
 from verify.quantities.clock import FlowTime, late
 from verify.records import datasets as records
 from verify.records.datasets import DatasetRecord, Fact, Onset
@@ -59,6 +62,7 @@ class Profiler:
 
     def attempt(self, part: str, work: Callable[[], Value]) -> Value | None:
         """Do some work, or else note why a part is missing."""
+        tell(f"working out the {part}")
         try:
             with precision(DIGITS):
                 return work()
@@ -168,7 +172,11 @@ class Profiler:
 
     def _level(self, level: Level) -> records.LevelRecord:
         data = self.case.data
-        duals: dict[int, Any] = dict(zip(level.positive, level.alpha, strict=True))
+        exact = not past_exact_limit(data)
+        alpha, w_hat = (
+            (level.alpha, level.w_hat) if exact else (level.alpha_balls(), level.w_hat_balls())
+        )
+        duals: dict[int, Any] = dict(zip(level.positive, alpha, strict=True))
         duals |= self.analysis.duals
         supports = []
         for n in (level.positive + level.zero)[:MOST_SUPPORTS]:
@@ -180,19 +188,18 @@ class Profiler:
             entries = _texts(data.rows[n], decimal=True) if data.dimension <= 6 else []
             supports.append(records.SupportRow(n, dual, label, entries))
         counts = len(level.positive), len(level.zero), len(level.slack)
-        return records.LevelRecord(_texts(level.w_hat), supports, *counts, level.dual_unique)
+        return records.LevelRecord(_texts(w_hat), supports, *counts, level.dual_unique)
 
     def _nearness(self, geometry: Geometry) -> Iterator[Fact]:
         """The two ways to a deeper tie: a slack row reaches the margin, or a dual falls to 0."""
         for m, level in enumerate(geometry.levels, 1):
             where = f"Level {m}: " if geometry.depth > 1 else ""
-            if level.theta is not None:
-                margins = geometry.margins(m)
-                row = next(n for n in level.slack if margins[n] == level.theta)
+            if (theta := level.theta_ball()) is not None:
+                row = self._nearest_slack_row(geometry, m)
                 clock = "t" if m == 1 else f"({'log ' * (m - 1)}t)"
                 yield Fact(
                     f"{where}least slack, θ − 1",
-                    significant(level.theta - 1, 4),
+                    significant((theta if self.case.data.is_large else level.theta or 1) - 1, 4),
                     f"Row {row} is the nearest to becoming a support vector. Beside theirs, its "
                     f"pull fades only like {clock} to the power −(θ − 1).",
                 )
@@ -200,6 +207,13 @@ class Profiler:
                 yield Fact(
                     f"{where}least dual", significant(share, 4), _LEAST_DUAL if m == 1 else ""
                 )
+
+    def _nearest_slack_row(self, geometry: Geometry, m: int) -> int:
+        """The first with the least margin; on large data, one that floats cannot tell from it."""
+        slack = geometry.levels[m - 1].slack
+        if m == 1 and self.case.data.is_large:
+            return min(slack, key=lambda n: svm_margins(self.case)[n].mid())
+        return min(slack, key=geometry.margins(m).__getitem__)
 
     def _of_the_rule(self) -> Iterator[Fact]:
         if (threshold := self.analysis.stability_threshold) is not None:

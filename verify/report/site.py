@@ -10,6 +10,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
+from verify.answers import LONGEST_LIST
 from verify.records.coverage import Coverage
 from verify.records.plots import Plot
 from verify.records.results import ClaimResult, Results
@@ -158,6 +159,8 @@ def _templates() -> jinja2.Environment:
         "predicted_path": notation.predicted_path,
         "path_columns": notation.path_columns,
         "correction_columns": notation.correction_columns,
+        "LONGEST_LIST": LONGEST_LIST,
+        "LONGEST_TEXT": 100_000,
         "QUANTITIES": notation.QUANTITIES,
         "MEANINGS": words.MEANINGS,
         "meaning": words.meaning,

@@ -1,14 +1,21 @@
 """The pictures that the main claims share: the true iterates beside the prediction."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 from verify.claims import Case, Plot, horizons, plot_along, residual, residual_limit
 from verify.claims.sampling import OfTime
+from verify.geometry.results import enclosed
 from verify.linalg import column
 from verify.model import Horizon
 from verify.numbers import Ball, Real, ball, norm, precision
 from verify.papers.soudry2018.increments.findings import Point
 from verify.records.text import markdown_text
+
+
+def _spread(case: Case, start: int | str, end: str) -> list[Horizon]:
+    """A point may cost a pass over the data, so large data gets fewer."""
+    return horizons(start, end, 12 if case.data.is_large else 60)
 
 
 def plot_beside(
@@ -21,7 +28,7 @@ def plot_beside(
     times: Sequence[Horizon] = (),
 ) -> Plot:
     """A measured function of t and its prediction, against log log log t."""
-    times, rule = times or horizons(20, "10^10^100"), str(case.problem.rule)
+    times, rule = times or _spread(case, 20, "10^10^100"), str(case.problem.rule)
     caption += f" On {markdown_text(str(case.problem))}, from t = {times[0]} to {times[-1]}."
     curves = {rule: measured, "prediction": predicted}
     clock = "log log log t"
@@ -51,8 +58,8 @@ def plot_against(
 
 def plot_residual(case: Case, levels: int, title: str, caption: str) -> Plot:
     """‖a·w − Σ ŵ_m·L_m‖ over the first ``levels`` levels, beside the same of the paper's path."""
-    path, offset = case.path, column(residual_limit(case))
-    times = horizons(20 if case.geometry.depth < 5 else "10^10^8", "10^10^100")
+    path, offset = case.path, column(case.shared(residual_limit))
+    times = _spread(case, 20 if case.geometry.depth < 5 else "10^10^8", "10^10^100")
 
     def predicted(t: Horizon) -> Ball:
         return norm(offset + path.growth(t, start=levels) * ball(path.rate))
@@ -66,11 +73,16 @@ def plot_remainder(case: Case, direction: Sequence[Real], title: str, caption: s
     """The first few coordinates of a·w(t) − direction·log t, against log log t."""
     rate = tail.rate if (tail := case.problem.loss.tail) else 1
 
+    @cache
+    def remainder(t: Horizon) -> list[Ball]:
+        pairs = zip(case.w(t)[:6], enclosed(direction), strict=False)
+        return [ball(rate) * x - y * t.log() for x, y in pairs]
+
     def coordinate(j: int) -> OfTime:
-        return lambda t: ball(rate) * case.w(t)[j] - ball(direction[j]) * t.log()
+        return lambda t: remainder(t)[j]
 
     curves = {f"w[{j}]": coordinate(j) for j in range(min(6, len(direction)))}
-    label, times = "coordinate, less its multiple of log t", horizons(3, "10^10^10")
+    label, times = "coordinate, less its multiple of log t", _spread(case, 3, "10^10^10")
     return plot_along(title, label, curves, caption, times=times, clock="log log t")
 
 

@@ -10,9 +10,17 @@ from functools import reduce
 from verify import claims
 from verify.claims import LATE_SPAN, Case, Evidence
 from verify.geometry import linear
+from verify.geometry.results import enclosed
 from verify.linalg import distance, times
 from verify.model import Horizon
-from verify.numbers import Ball, Real, Vector, ball, balls, dot, norm, total
+from verify.numbers import Ball, Real, Vector, ball, dot, norm, total
+
+
+def svm_square(case: Case) -> Real:
+    """‖ŵ‖²: a fraction, or on large data a ball."""
+    w_hat = case.geometry.w_hat_balls() if case.data.is_large else case.geometry.w_hat
+    square: Real = dot(w_hat, w_hat)
+    return square
 
 
 def direction_constant(case: Case) -> Ball:
@@ -20,7 +28,7 @@ def direction_constant(case: Case) -> Ball:
     geometry = case.geometry
     if geometry.depth > 1:
         return norm(geometry.levels[1].w_hat) / norm(geometry.w_hat)
-    rho, w_hat = claims.residual_limit(case), balls(geometry.w_hat)
+    rho, w_hat = case.shared(claims.residual_limit), geometry.w_hat_balls()
     along = dot(rho, w_hat) / dot(w_hat, w_hat)
     return norm(x - along * y for x, y in zip(rho, w_hat, strict=True)) / norm(w_hat)
 
@@ -29,7 +37,7 @@ def margin_constant(case: Case) -> Ball:
     """κ = ‖ŵ‖⁻³·Σ a_n·log(a_max/a_n), over the first level's supports."""
     a = [ball(case.constants.a[n]) for n in case.geometry.levels[0].positive]
     largest = reduce(lambda x, y: x.max(y), a)
-    return total(x * (largest / x).log() for x in a) / norm(case.geometry.w_hat) ** 3
+    return total(x * (largest / x).log() for x in a) * case.geometry.margin() ** 3
 
 
 def has_constant(case: Case, quantity: str, exponents: tuple[int, ...], constant: Real) -> Evidence:
@@ -61,7 +69,8 @@ def grows_along(case: Case, direction: Sequence[Real], name: str) -> Evidence:
 
     def gap(t: Horizon) -> Ball:
         scale = ball(rate) / t.log()
-        return distance([x * scale for x in case.w(t)], direction) / norm(direction).max(1)
+        target = enclosed(direction)
+        return distance([x * scale for x in case.w(t)], target) / norm(target).max(1)
 
     return claims.agree(claims.limit(gap), 0, f"w(t)/log t tends to {name}", span=LATE_SPAN)
 
