@@ -24,17 +24,19 @@ DIGITS = 160
 
 _ENTRIES_PER_STRIDE = 50_000
 """Each sample costs a pass over the data, so data with more entries gets fewer samples."""
+_WIDEST_STRIDE = 8
 _ROUGH_DIGITS = 15
 _OF_MARGINS = ("min_margin", "margin_gap")
 
 
 def sample_horizons(stride: int = 1) -> list[Horizon]:
-    """Every early step, then steps even in log t, then ever sparser ones up to 10^(10^100)."""
+    """The early steps, then steps even in log t, then ever sparser ones up to 10^(10^100)."""
     exponents = [k / 8 for k in range(11, 128)]
     exponents += [round(16 * 1.125**k) for k in range(94)]
     exponents += [10.0**k for k in range(7, 20)] + [10.0**k for k in range(20, 101, 4)]
     later = [Horizon.near(x) for x in exponents[::-stride]][::-1]
-    return [*map(Horizon, range(21)), *later]
+    early = range(21) if stride < _WIDEST_STRIDE else (0, 1, 2, 3, 5, 8, 13, 20)
+    return [*map(Horizon, early), *later]
 
 
 class SampledPath:
@@ -47,7 +49,7 @@ class SampledPath:
         self.horizons: list[Horizon] = []
         self.cut_short = ""
         """Why the engine stopped before the last horizon, if it did."""
-        self.w = cache(case.w)
+        self.w = cache(lambda t: case.w(t) if t.mantissa else balls(case.problem.init))
         self._values: dict[tuple[str, Horizon], Ball] = {}
         self._on_span = cache(self._project)
         entries = case.data.size * case.data.dimension
@@ -57,7 +59,7 @@ class SampledPath:
                 self.w(
                     last
                 )  # It sets the run's digits, which would else be raised again and again.
-        samples = sample_horizons(min(8, 1 + entries // _ENTRIES_PER_STRIDE))
+        samples = sample_horizons(min(_WIDEST_STRIDE, 1 + entries // _ENTRIES_PER_STRIDE))
         for t in [*(t for t in samples if t < last), last]:
             tell(f"sampling the path at t = {t}")
             try:
@@ -100,7 +102,7 @@ class SampledPath:
         return self.known_part((rest - self.case.path.growth(t, start=1, stop=removed)).entries())
 
     def _project(self, t: Horizon) -> tuple[Ball, ...]:
-        """The same less the first level. That comes off first, so no digits go to the projection."""
+        """The same less level 1, which comes off first so that the projection needs few digits."""
         rest = column(self.w(t)) - self.case.path.growth(t, stop=1)
         with precision(_ROUGH_DIGITS if self.is_rough else DIGITS):
             return self.case.geometry.on_support_span(rest.entries())

@@ -14,7 +14,7 @@ from verify.errors import VerifyError, fault_text
 from verify.geometry import Geometry, Level, NotSeparable
 from verify.model import Horizon, Problem
 from verify.model.limits import past_exact_limit
-from verify.numbers import ball, precision, rational_text, rounded_up, significant, trimmed
+from verify.numbers import Real, ball, precision, rational_text, rounded_up, significant, trimmed
 from verify.prediction.expansion import Expansion
 from verify.problems import options_of
 from verify.profile import plots as profile_plots
@@ -173,9 +173,8 @@ class Profiler:
     def _level(self, level: Level) -> records.LevelRecord:
         data = self.case.data
         exact = not past_exact_limit(data)
-        alpha, w_hat = (
-            (level.alpha, level.w_hat) if exact else (level.alpha_balls(), level.w_hat_balls())
-        )
+        alpha: Sequence[Real] = level.alpha if exact else level.alpha_balls()
+        w_hat: Sequence[Real] = level.w_hat if exact else level.w_hat_balls()
         duals: dict[int, Any] = dict(zip(level.positive, alpha, strict=True))
         duals |= self.analysis.duals
         supports = []

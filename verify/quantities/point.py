@@ -92,7 +92,7 @@ class Point:
     @cached_property
     def w_hat(self) -> tuple[Ball, ...]:
         """The hard-margin SVM."""
-        return balls(self.geometry.w_hat) if self._first is self else self._first.w_hat
+        return self.geometry.w_hat_balls() if self._first is self else self._first.w_hat
 
     @cached_property
     def margin(self) -> list[Ball]:
