@@ -13,9 +13,9 @@ from fractions import Fraction
 
 from verify import Problem
 from verify.claims import Case, Claim, holds, proved_rate
-from verify.numbers import ball, product
+from verify.numbers import ball
 from verify.papers.soudry2018.plots import plot_against
-from verify.papers.soudry2018.rates import has_constant, svm_square
+from verify.papers.soudry2018.rates import has_constant, loss_constant
 
 claim = Claim(
     "rate-loss",
@@ -26,10 +26,6 @@ claim = Claim(
 )
 claim.formal("Statements.rate_loss", "Statements.tail_normalisation")
 claim.formal_control("Controls.control_rate_loss", "The constant is half as large.")
-
-
-def loss_constant(case):
-    return product(svm_square(case), 1 / (case.path.rate**2 * case.problem.step))
 
 
 @claim.check

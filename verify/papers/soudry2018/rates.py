@@ -13,14 +13,13 @@ from verify.geometry import linear
 from verify.geometry.results import enclosed
 from verify.linalg import distance, times
 from verify.model import Horizon
-from verify.numbers import Ball, Real, Vector, ball, dot, norm, total
+from verify.numbers import Ball, Real, Vector, ball, dot, norm, product, total
 
 
-def svm_square(case: Case) -> Real:
-    """‖ŵ‖²: a fraction, or on large data a ball."""
+def loss_constant(case: Case) -> Real:
+    """‖ŵ‖²/(a²·η): a fraction, or on large data a ball."""
     w_hat = case.geometry.w_hat_balls() if case.data.is_large else case.geometry.w_hat
-    square: Real = dot(w_hat, w_hat)
-    return square
+    return product(dot(w_hat, w_hat), 1 / (case.path.rate**2 * case.problem.step))
 
 
 def direction_constant(case: Case) -> Ball:
