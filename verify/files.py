@@ -22,6 +22,24 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         raise InputError(f"cannot write {path}: {error.strerror}. Choose another path.") from None
 
 
+def require_new(path: Path, suffix: str) -> None:
+    """Raise now, and not after long work, if ``write_new`` would refuse the path."""
+    if path.suffix != suffix:
+        raise InputError(f"{path} does not end in {suffix}. Choose a name that does.")
+    if os.path.lexists(path):
+        raise InputError(f"{path} exists, and is left as it is. Choose another name.")
+    require_writable(path.parent)
+
+
+def write_new(path: Path, content: bytes) -> None:
+    """Create a file, and never replace one."""
+    try:
+        with path.open("xb") as stream:
+            stream.write(content)
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}. Choose another path.") from None
+
+
 def require_writable(folder: Path) -> None:
     """Raise now, and not after long work, if results could not be written to this folder."""
     probe = folder / f".{uuid.uuid4().hex}.tmp"

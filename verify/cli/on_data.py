@@ -25,6 +25,7 @@ def _given(option: str) -> bool:
 @digits_option
 @click.option("--onset", is_flag=True, help="Run the trajectory: when do the asymptotics set in?")
 @click.option("--out", type=FOLDER, metavar="DIR", help="Write its page to DIR/index.html.")
+@click.option("--save", type=FILE, metavar="FILE.npz", help="Write the vectors to a new file.")
 def analyze_command(onset: bool, out: Path | None, **options: Any) -> int:
     """Say what the paper predicts for this data."""
     result = verify.analyze(**options, onset=onset, out=out, options=typed_problem())

@@ -1,12 +1,15 @@
 """``analyze``: what the paper predicts for one dataset, from its exact geometry."""
 
+import io
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
 from msgspec.structs import replace as with_fields
 
 from verify.errors import InputError
+from verify.files import require_new, write_new
 from verify.model import Dataset, Problem
 from verify.problems import as_problem
 from verify.profile.analysing import analysis_of
@@ -20,12 +23,14 @@ def analyze(
     onset: bool = False,
     out: str | Path | None = None,
     options: Sequence[str] = (),
+    save: str | Path | None = None,
 ) -> Analysis:
     """Return the levels and the limit of the residual, or the proof that nothing separates.
 
     Data, rows or a built-in name stand for the problem with the default loss, step and start. With
     ``onset``, also follow the trajectory to see when the asymptotics set in. With ``out``, write
     the dataset's page there; it repeats ``options``, the command-line words for the problem.
+    With ``save``, write the vectors to a new ``.npz`` file.
 
     >>> analysis = analyze("1,0; 1,1")
     >>> analysis.depth, analysis.w_check
@@ -34,7 +39,12 @@ def analyze(
     if digits < 1:
         raise InputError("ask for at least one digit.")
     problem = as_problem(problem) if isinstance(problem, Problem | str) else Problem(problem)
+    if save is not None:
+        require_new(Path(save), ".npz")
     analysis = analysis_of(problem, digits)
+    if save is not None:
+        np.savez(archive := io.BytesIO(), **analysis.arrays())
+        write_new(Path(save), archive.getvalue())
     return _followed(analysis, onset, out, options) if onset or out is not None else analysis
 
 

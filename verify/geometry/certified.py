@@ -14,8 +14,9 @@ from typing import Any
 import numpy as np
 from flint import arb, ctx
 
-from verify.errors import InternalFault
+from verify.errors import Inconclusive, InternalFault
 from verify.geometry import linear
+from verify.geometry.nnls import MOST_EXACT_ROWS
 from verify.geometry.recursion import solve_exactly
 from verify.geometry.results import DeferredWHat, Level
 from verify.geometry.span import ExactRows, Span, lengths
@@ -120,6 +121,11 @@ class CertifiedLevel(Level):
 
     @cached_property
     def _exact(self) -> Level:
+        if self.rank > MOST_EXACT_ROWS:
+            raise Inconclusive(
+                f"exact rationals are worked out for up to {MOST_EXACT_ROWS} support vectors, and "
+                f"there are {self.rank:,}. `verify analyze --save FILE.npz` gives the vectors."
+            )
         levels = solve_exactly(self.span.data, list(self.basis_rows)).levels
         if [(x.positive, x.slack) for x in levels] != [(self.positive, self.slack)]:
             raise InternalFault("the exact SVM has other supports than the certified one.")

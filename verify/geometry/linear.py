@@ -4,7 +4,7 @@ import heapq
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 
-from flint import fmpq, fmpq_mat, nmod_mat
+from flint import fmpq, fmpq_mat, fmpz_mat, nmod_mat
 
 from verify.model.dataset import LARGE
 from verify.model.integers import PRIME, IntegerRows
@@ -35,10 +35,9 @@ def independent(rows: IntegerRows) -> list[int]:
     """The indices of a basis of the rows, which prefers the earlier ones."""
     tops = rows.numerators
     if len(rows.entries) > LARGE:
-        # Rows that are independent modulo a prime are independent, so they are a basis if enough.
-        residues, count = nmod_mat(tops.transpose(), PRIME).rref()
-        if count == len(rows) or count == rows.rank:
-            return [next(n for n in range(i, len(rows)) if residues[i, n]) for i in range(count)]
+        found = _pivots(tops.transpose())
+        if len(found) == len(rows) or len(found) == rows.rank:
+            return found
     reduced, _, rank = (
         tops * tops.transpose() if len(rows) < rows.width else tops.transpose()
     ).rref()
@@ -48,6 +47,28 @@ def independent(rows: IntegerRows) -> list[int]:
 def coordinates(basis: fmpq_mat, rows: fmpq_mat) -> fmpq_mat:
     """The matrix C for which C·basis is the projection of ``rows`` on the span of ``basis``."""
     return (basis * basis.transpose()).solve(basis * rows.transpose()).transpose()
+
+
+def weights_for(basis: IntegerRows, target: fmpq_mat) -> fmpq_mat | None:
+    """The row c with c·basis = target, for independent rows. None if it is outside their span.
+
+    On large rows, a square part of the system has numbers half as long as the normal equations'.
+    """
+    matrix = basis.matrix()
+    columns = _pivots(basis.numerators) if len(basis.entries) > LARGE else []
+    if columns and len(columns) == len(basis):
+        table = matrix.transpose().tolist()
+        square = fmpq_mat([table[j] for j in columns])
+        found = square.solve(fmpq_mat([[target[0, j]] for j in columns])).transpose()
+    else:
+        found = coordinates(matrix, target)
+    return found if found * matrix == target else None
+
+
+def _pivots(matrix: fmpz_mat) -> list[int]:
+    """Columns that are independent modulo a prime, and so are independent."""
+    residues, count = nmod_mat(matrix, PRIME).rref()
+    return [next(j for j in range(i, matrix.ncols()) if residues[i, j]) for i in range(count)]
 
 
 def projector(basis: fmpq_mat) -> fmpq_mat:
@@ -74,6 +95,13 @@ def project_off(basis: fmpq_mat, rows: IntegerRows) -> IntegerRows:
     """Remove from each row its part in the span of the independent rows ``basis``."""
     if not basis.nrows() or not len(rows):
         return rows
+    if len(rows.entries) > LARGE and 2 * basis.nrows() > rows.width:
+        # The few directions that are left are often short, as where columns are seldom used.
+        normals, count = basis.numer_denom()[0].nullspace()
+        left = fmpq_mat(normals.transpose().tolist()[:count]).rref()[0]
+        if not count:
+            return IntegerRows([0] * len(rows.entries), [1] * len(rows), rows.width)
+        return rows.times(left.transpose()).times((left * left.transpose()).solve(left))
     if len(rows) > rows.width:
         return rows.times(complement(projector(basis)))
     matrix = rows.matrix()

@@ -7,18 +7,26 @@ Floats propose the support, and Lawson–Hanson pivots over the rationals confir
 
 import contextlib
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from verify.geometry.linear import Margins, independent
+from verify.errors import Inconclusive
+from verify.geometry.linear import Margins, independent, weights_for
+from verify.model.dataset import LARGE
 from verify.model.integers import IntegerRows
+from verify.progress import tell
 
 Weights = dict[int, fmpq]
 """Positive weights by row. The other rows have weight 0."""
 
 _SMALL = 400
 """Up to this many entries, exact pivots from nothing are quicker than loading SciPy."""
+_MOST_WORK = 10**9
+"""A pivot on k rows counts as k³. This many take a few minutes."""
+MOST_EXACT_ROWS = 600
+"""One exact solution with so many support vectors takes about a minute."""
 
 
 @dataclass(frozen=True)
@@ -34,9 +42,15 @@ def hard_margin(rows: IntegerRows, guess: list[int] | None = None) -> Optimum:
     """Solve the SVM exactly. The rows that get a weight are affinely independent."""
     if guess is None:
         guess = _propose(rows) if len(rows.entries) > _SMALL else []
-    u = _feasible_start(rows, guess)
+    u, work = _feasible_start(rows, guess), 0
     pool: list[int] = []
     while (gap := 1 - sum(u.values(), fmpq(0))) != 0:
+        if work > _MOST_WORK:
+            raise Inconclusive(
+                f"floats could not find the support vectors, and exact pivots on {len(u):,} rows "
+                "did not find them within their limit. Use fewer rows or columns."
+            )
+        work += len(u) ** 3
         w = combination(rows, u) / gap
         # A pass over all rows is the costly step, so the rows that were last violated go first.
         nearby = Margins(rows.take(pool), w) if pool else None
@@ -68,7 +82,12 @@ def _lifted(rows: IntegerRows, support: list[int]) -> IntegerRows:
 
 def _least_squares(rows: IntegerRows, support: list[int]) -> Weights:
     """The optimum over weights of any sign on affinely independent rows."""
+    tell(f"solving for {len(support):,} weights in exact rationals")
     lifted = _lifted(rows, support)
+    if len(lifted.entries) > LARGE and rows.take(support).rank < len(support):
+        # The rows cancel, and then Σ u_n·(x_n, 1) = (0, 1) can be solved directly.
+        found = weights_for(lifted, fmpq_mat([[0] * rows.width + [1]]))
+        return dict(zip(support, cast(fmpq_mat, found).entries(), strict=True))
     tops, scales = lifted.numerators, lifted.denominators
     solution = fmpq_mat(tops * tops.transpose()).solve(fmpq_mat(len(support), 1, scales))
     return {n: u * scale for n, u, scale in zip(support, solution.entries(), scales, strict=True)}

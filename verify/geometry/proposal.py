@@ -4,6 +4,7 @@ This is the dual active-set method of Goldfarb and Idnani (1983). It keeps the s
 margin 1 on some independent rows whose duals are positive, and takes in one violated row at a time.
 """
 
+import contextlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -55,6 +56,34 @@ def propose(points: Floats) -> Proposal:
                 if not active.take_in(int(pool[worst])):
                     return Proposal(sorted(active.rows), False)
     return Proposal(sorted(active.rows), True)
+
+
+def cancelling(points: Floats) -> list[int] | None:
+    """Guess the rows of a Gordan vector. None if there seems to be none.
+
+    A change of coordinates keeps every such vector, so the columns are made orthonormal first.
+    """
+    from scipy.optimize import nnls
+
+    points = points[:, np.count_nonzero(points, axis=0) > 0]
+    if not (lengths := np.linalg.norm(points, axis=1, keepdims=True)).all():
+        return [int(lengths.argmin())]
+    left, sizes, _ = np.linalg.svd(points / lengths / np.abs(points / lengths).max(axis=0), False)
+    white = left[:, sizes > 100 * _NOISE * sizes[0]]
+    white /= np.linalg.norm(white, axis=1, keepdims=True)
+    goal, batch = np.append(np.zeros(white.shape[1]), 1.0), 4 * white.shape[1] + 100
+    working = np.argsort(white @ white.mean(axis=0))[:batch]
+    with contextlib.suppress(RuntimeError, ValueError):
+        for _ in range(100):
+            u, distance = nnls(np.vstack([white[working].T, np.ones(len(working))]), goal)
+            if distance < 100 * _NOISE:
+                return sorted(working[u > 0].tolist())
+            pulls = white @ (u @ white[working]) - distance**2
+            pulls[working] = 0
+            if not len(violated := np.flatnonzero(pulls < 0)):
+                break
+            working = np.append(working[u > 0], violated[np.argsort(pulls[violated])[:batch]])
+    return None
 
 
 class _ActiveSet:

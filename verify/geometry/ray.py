@@ -14,6 +14,7 @@ from verify.linalg import column
 from verify.losses import EXPONENTIAL, LOGISTIC, Loss
 from verify.losses.loss import Floats
 from verify.numbers import Ball, balls, norm
+from verify.progress import tell
 
 _MANY_ENTRIES = 5_000
 """From here on, a Hessian in balls costs far more than a few further gradients."""
@@ -35,6 +36,7 @@ def ray_offset(split: NotSeparable, loss: Loss = LOGISTIC, digits: int = 30) -> 
     core = _Core(split, softmax=loss == LOGISTIC)
 
     def attempt() -> tuple[Ball, ...] | None:
+        tell("enclosing the ray's offset")
         if (box := core.minimiser()) is None:
             return None
         offset = tuple((arb_mat(core.basis) * box).entries())

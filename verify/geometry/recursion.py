@@ -44,8 +44,6 @@ class _Support:
 
 def solve_exactly(data: Dataset, guess: list[int] | None = None) -> Geometry | NotSeparable:
     """Solve in rationals, from a guess at the supports. The certificates are checked again."""
-    if data.is_large:
-        tell("solving the SVM in exact rationals")
     rows = data.integers
     first = _Stage(rows, range(data.size), hard_margin(rows, guess))
     result: Geometry | NotSeparable
@@ -96,6 +94,7 @@ def _largest_support(stage: _Stage, candidates: Sequence[int]) -> _Support:
     rows, weights = stage.rows, stage.optimum.weights
     while True:
         support = sorted(weights)
+        tell(f"looking for ties with {len(support):,} rows, in exact rationals")
         basis = [support[k] for k in linear.independent(rows.take(support))]
         others = [n for n in candidates if n not in weights]
         if not others or len(basis) == rows.width:
@@ -119,7 +118,8 @@ def _shift(rows: IntegerRows, weights: Weights, basis: list[int], entering: Weig
     """Add a little of ``entering``, whose sum is in the span of ``basis``, at the basis's cost."""
     if not entering:
         return weights
-    costs = linear.coordinates(rows.take(basis).matrix(), combination(rows, entering)).entries()
+    target = combination(rows, entering)
+    costs = cast(fmpq_mat, linear.weights_for(rows.take(basis), target)).entries()
     strain = max((cost / weights[n] for n, cost in zip(basis, costs, strict=True)), default=fmpq(0))
     # A power of two keeps the numbers short, and this one leaves over half of every weight.
     size = fmpq(2) ** (strain.q.bit_length() - strain.p.bit_length() - 2) if strain > 0 else fmpq(1)

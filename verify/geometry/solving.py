@@ -1,10 +1,13 @@
 """The choice of solver: proved bounds on large data, and exact rationals everywhere else."""
 
+from verify.errors import Inconclusive
 from verify.geometry.certified import certify
-from verify.geometry.proposal import propose
+from verify.geometry.nnls import MOST_EXACT_ROWS
+from verify.geometry.proposal import cancelling, propose
 from verify.geometry.recursion import solve_exactly
 from verify.geometry.results import Geometry, NotSeparable
 from verify.model import Dataset
+from verify.progress import tell
 
 
 def solve(data: Dataset) -> Geometry | NotSeparable:
@@ -21,4 +24,12 @@ def solve(data: Dataset) -> Geometry | NotSeparable:
     guess = propose(data.floats)
     if guess.separable and (level := certify(data, guess.rows)):
         return Geometry(data, (level,))
-    return solve_exactly(data, guess.rows)
+    if len(guess.rows) > MOST_EXACT_ROWS:
+        seems = "has a tie among its support vectors" if guess.separable else "is not separable"
+        raise Inconclusive(
+            f"floats suggest that the data {seems}. A proof needs exact arithmetic on "
+            f"{len(guess.rows):,} rows, and the limit is {MOST_EXACT_ROWS}. Use fewer columns"
+            + ("." if guess.separable else ", or leave out the rows that are misclassified.")
+        )
+    tell("the SVM needs exact arithmetic")
+    return solve_exactly(data, cancelling(data.floats) or guess.rows)

@@ -17,6 +17,7 @@ from verify.geometry.convex import Potential
 from verify.geometry.logarithms import exponents
 from verify.geometry.results import Geometry, Level
 from verify.linalg import column
+from verify.model import Dataset
 from verify.numbers import Ball, Real, ball, dot, to_fmpq
 
 
@@ -39,7 +40,7 @@ class Selection:
         a: dict[int, Real] = {}
         parts, total = [], arb_mat(data.dimension, 1)
         for m, level in enumerate(self._geometry.levels):
-            weights = self._among_copies(level) or self._of_greatest_entropy(m, total, a)
+            weights = among_copies(data, level) or self._of_greatest_entropy(m, total, a)
             if weights is None:
                 return None
             a |= weights
@@ -51,22 +52,6 @@ class Selection:
             parts.append(arb_mat(basis).transpose() * inner)
             total += parts[-1]
         return a, parts
-
-    def _among_copies(self, level: Level) -> dict[int, Real] | None:
-        """Where repeated rows are the only dependence, the copies share their dual by mass."""
-        if level.dual_unique:
-            return dict(zip(level.positive, level.alpha, strict=True))
-        rows = [self._geometry.data.rows[n] for n in level.positive]
-        kinds = [(row, self.shifts[n]) for n, row in zip(level.positive, rows, strict=True)]
-        if len(set(kinds)) > level.rank:
-            return None
-        duals: dict[object, Fraction] = defaultdict(Fraction)
-        masses: dict[object, Fraction] = defaultdict(Fraction)
-        for n, kind, alpha in zip(level.positive, kinds, level.alpha, strict=True):
-            duals[kind] += alpha
-            masses[kind] += self._mass[n]
-        pairs = zip(level.positive, kinds, strict=True)
-        return {n: duals[kind] * self._mass[n] / masses[kind] for n, kind in pairs}
 
     def _of_greatest_entropy(
         self, m: int, earlier: arb_mat, known: dict[int, Real]
@@ -114,6 +99,23 @@ class Selection:
         """Each log(b_n/a_n), over 1 and logarithms, which are independent over the rationals."""
         logs = exponents([self._mass[n] / weight for n, weight in a.items()]).tolist()
         return fmpq_mat([[-to_fmpq(self.shifts[n]), *x] for n, x in zip(a, logs, strict=True)])
+
+
+def among_copies(data: Dataset, level: Level) -> dict[int, Real] | None:
+    """Where repeated rows are the only dependence, the copies share their dual by mass."""
+    if level.dual_unique:
+        return dict(zip(level.positive, level.alpha, strict=True))
+    rows = [data.rows[n] for n in level.positive]
+    kinds = [(row, data.row_shifts[n]) for n, row in zip(level.positive, rows, strict=True)]
+    if len(set(kinds)) > level.rank:
+        return None
+    duals: dict[object, Fraction] = defaultdict(Fraction)
+    masses: dict[object, Fraction] = defaultdict(Fraction)
+    for n, kind, alpha in zip(level.positive, kinds, level.alpha, strict=True):
+        duals[kind] += alpha
+        masses[kind] += data.mass[n]
+    pairs = zip(level.positive, kinds, strict=True)
+    return {n: duals[kind] * data.mass[n] / masses[kind] for n, kind in pairs}
 
 
 def _simple_rational(value: Ball) -> Fraction | None:

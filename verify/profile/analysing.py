@@ -14,6 +14,8 @@ from verify.quantities.clock import is_adaptive, stays_bounded
 
 _MOST_CORE_ENTRIES = 5_000_000
 """Past this size the ray's offset takes minutes and gigabytes, so it is left to be asked for."""
+_MOST_CORE_WORK = 300_000_000
+"""The same for the core's rows times the square of its rank, which is the cost of one Hessian."""
 _SPARE_DIGITS = 3
 
 
@@ -88,9 +90,10 @@ def _with_offset(analysis: Analysis, split: NotSeparable) -> Analysis:
         raise Inapplicable(f"the ray's offset is not predicted for {problem.rule}.")
     if problem.gain.grows:
         raise Inapplicable("steps that grow become unstable on the core, so w has no limit there.")
-    if len(split.core) * len(split.core_basis) > _MOST_CORE_ENTRIES:
+    rank = len(split.core_basis)
+    if len(split.core) * rank > (most := min(_MOST_CORE_ENTRIES, _MOST_CORE_WORK // (rank or 1))):
         raise Inconclusive(
-            f"the core has over {_MOST_CORE_ENTRIES:,} entries, so the ray's offset is left out. "
+            f"the core has over {most:,} entries, so the ray's offset is left out. "
             "verify.geometry.ray_offset computes it, in minutes."
         )
     return replace(analysis, on_span=ray_offset(split, analysis.problem.loss, analysis.digits))

@@ -1,16 +1,21 @@
 """The answer of ``analyze``, as Python values, as JSON and as text."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from functools import reduce
 from typing import Any
 
 import msgspec
+import numpy as np
+from numpy.typing import NDArray
 
-from verify.answers import Answer, folded
+from verify.answers import LONGEST_LIST, Answer, folded, listed
 from verify.geometry import Geometry, Level, NotSeparable
+from verify.geometry.certified import CertifiedLevel
+from verify.geometry.convex import refined, resolved
 from verify.geometry.metric import MetricLevels
+from verify.geometry.weights import among_copies
 from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.model import Problem
 from verify.numbers import (
@@ -24,13 +29,14 @@ from verify.numbers import (
     short,
     significant,
     to_mpf,
+    total,
 )
 from verify.problems import json_of
+from verify.progress import tell
 from verify.quantities.clock import FlowTime, late, stays_bounded
 from verify.records.datasets import Onset
 
 _TEXT_DIGITS = 12
-_LONGEST_VECTOR = 100
 _LISTED = 24
 """Text lists this many rows of a set. The JSON has them all."""
 
@@ -104,17 +110,72 @@ class Analysis(Answer):
         """``limit`` in mpmath numbers."""
         return tuple(map(to_mpf, self.limit)) if self.limit else None
 
-    def least_dual(self, level: Level) -> Real | None:
-        """The least share of one support in its level's dual. It is near 0 near a deeper tie."""
-        if level.dual_unique:
-            return min(level.alpha) / sum(level.alpha)
-        if not self.duals:
+    def least_dual(self, level: Level, exactly: bool = False) -> Real | None:
+        """The least share of one support in its level's dual. It is near 0 near a deeper tie.
+
+        On large data it is a ball, unless it is asked for ``exactly`` and is rational.
+        """
+        shares: Sequence[Real] | None = self._selected(level, exactly)
+        if level.dual_unique and (exactly or not isinstance(level, CertifiedLevel)):
+            shares = level.alpha
+        elif level.dual_unique and shares is None:
+            shares = self._enclosed(level.alpha_balls)
+        if shares is None:
             return None
+        if all(isinstance(share, Fraction) for share in shares):
+            return min(map(rational, shares)) / sum(level.alpha)
         with precision(self.digits + 10):
-            shares = [self.duals[n] for n in level.positive]
-            if all(isinstance(share, Fraction) for share in shares):
-                return min(map(rational, shares)) / sum(level.alpha)
-            return reduce(Ball.min, map(ball, shares)) / ball(sum(level.alpha))
+            return reduce(Ball.min, map(ball, shares)) / total(level.alpha_balls())
+
+    def _selected(self, level: Level, exactly: bool) -> list[Real] | None:
+        duals = self.duals
+        if duals and exactly and isinstance(level, CertifiedLevel):
+            duals = among_copies(self.problem.data, level) or duals
+        return [duals[n] for n in level.positive] if duals else None
+
+    def _enclosed(self, values: Callable[[], Sequence[Ball]]) -> Sequence[Ball]:
+        """Balls that are worked out until each fixes ``digits``."""
+
+        def attempt() -> Sequence[Ball] | None:
+            found = values()
+            return found if all(resolved(x, self.digits) for x in found) else None
+
+        return refined(attempt, self.digits, "the SVM")
+
+    def _w_hat(self, level: Level) -> Sequence[Real]:
+        certified = isinstance(level, CertifiedLevel)
+        return self._enclosed(level.w_hat_balls) if certified else level.w_hat
+
+    def _gap(self, level: Level) -> Real:
+        """θ − 1, for a level with slack rows."""
+        if isinstance(level, CertifiedLevel):
+            return self._enclosed(lambda: [ball(level.theta_ball()) - 1])[0]
+        return rational(level.theta) - 1
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        """The long vectors whole, as row indices and as doubles. ``--save`` writes these."""
+        rows: dict[str, Sequence[int]] = {}
+        reals: dict[str, Iterable[Real] | None] = {"residual_limit": self.limit}
+        if isinstance(split := self.geometry, NotSeparable):
+            rows["core"] = split.core
+            reals |= {"gordan": split.gordan, "ray_offset": self.on_span}
+        else:
+            reals["residual_on_support_span"] = self.on_span
+            reals["residual_across_w_hat"] = self.across
+        for m, level in enumerate(self.geometry.levels, 1):
+            suffix = f"_{m}" * (m > 1)
+            rows |= {f"positive{suffix}": level.positive, f"zero{suffix}": level.zero}
+            reals[f"w_hat{suffix}"] = self._w_hat(level)
+            reals[f"alpha{suffix}"] = self._enclosed(level.alpha_balls)
+            reals[f"selected_dual{suffix}"] = self._selected(level, exactly=False)
+        reals |= {f"w_check_{k}_{m}": w for (k, m), w in self.w_check.items()}
+        with precision(30):
+            floats = {
+                name: np.array([0.0 if x.contains(0) else float(x) for x in map(ball, values)])
+                for name, values in reals.items()
+                if values is not None
+            }
+        return {name: np.array(indices, dtype=int) for name, indices in rows.items()} | floats
 
     def _json(self) -> dict[str, Any]:
         """Rationals are exact strings, and reals have ``digits`` significant digits."""
@@ -173,6 +234,7 @@ class Analysis(Answer):
 
     def _level_json(self, level: Level) -> dict[str, Any]:
         data = self.problem.data
+        tell("writing the SVM in exact rationals")
         answer: dict[str, Any] = {
             "w_hat": self._texts(level.w_hat),
             "positive": list(level.positive),
@@ -181,11 +243,9 @@ class Analysis(Answer):
             "rank": level.rank,
             "dual_unique": level.dual_unique,
             "alpha": self._texts(level.alpha),
-            "selected_dual": self._texts(
-                [self.duals[n] for n in level.positive if self.duals] or None
-            ),
+            "selected_dual": self._texts(self._selected(level, exactly=True)),
             "theta": self._text(level.theta),
-            "least_dual": self._text(self.least_dual(level)),
+            "least_dual": self._text(self.least_dual(level, exactly=True)),
         }
         if data.is_multiclass:
             answer["w_hat_by_class"] = [self._texts(w) for w in data.by_class(level.w_hat)]
@@ -206,6 +266,8 @@ class Analysis(Answer):
             folded(f"{label:{width}}{value}".rstrip(), width + 1, ",") if value else label
             for label, value in lines
         ]
+        if any(" in all)" in value for _, value in lines):
+            text.append("--save FILE.npz writes the long lists whole; --json has exact rationals.")
         text += [str(self.onset)] if self.onset else []
         return "\n".join([*text, *(folded(f"Note: {note}") for note in self.notes)])
 
@@ -223,7 +285,7 @@ class Analysis(Answer):
             for k, found in enumerate(self.problem.loss.describe()):
                 yield "" if k else "loss", str(found)
         if data.columns:
-            yield "coordinates", ", ".join(data.columns)
+            yield "coordinates", listed(data.columns)
         if isinstance(geometry, Geometry):
             yield from self._separable_lines(geometry)
         else:
@@ -295,16 +357,16 @@ class Analysis(Answer):
     def _level_lines(self, levels: Sequence[Level]) -> Iterator[tuple[str, str]]:
         for m, level in enumerate(levels, 1):
             yield f"level {m}", ""
-            yield from self._vector_lines(f"  ŵ_{m}", level.w_hat)
+            yield from self._vector_lines(f"  ŵ_{m}", self._w_hat(level))
             unique = "unique" if level.dual_unique else "not unique"
             yield "  positive dual", f"{self._rows(level.positive)}; rank {level.rank}, {unique}"
             if level.zero:
                 yield "  zero dual", self._rows(level.zero)
             if len(level.positive) > 1 and (share := self.least_dual(level)) is not None:
                 yield "  least dual", f"{significant(share, 6)} of their sum"
-            if level.theta is not None:
+            if level.slack:
                 count = f"{len(level.slack)} row{'s' * (len(level.slack) > 1)}"
-                yield "  slack", f"{count}; least margin θ = 1 + {self._short(level.theta - 1)}"
+                yield "  slack", f"{count}; least margin θ = 1 + {self._short(self._gap(level))}"
 
     def _path(self, depth: int) -> str:
         tail = self.problem.loss.tail
@@ -324,9 +386,13 @@ class Analysis(Answer):
             yield label, f"class {name}: {self._vector(block)}"
 
     def _vector(self, values: Iterable[Any]) -> str:
-        entries = list(values)
-        more = f", … {len(entries)} in all; --json has them" * (len(entries) > _LONGEST_VECTOR)
-        return f"({', '.join(map(self._short, entries[:_LONGEST_VECTOR]))}{more})"
+        return f"({listed(list(values), self._short, self._longest)})"
+
+    @property
+    def _longest(self) -> int:
+        """The longest vector that is printed whole. Large multiclass data has many short ones."""
+        data = self.problem.data
+        return LONGEST_LIST // (data.group_size + 1 if data.is_large and data.is_multiclass else 1)
 
     def _short(self, value: Any) -> str:
         return short(value, _TEXT_DIGITS if self.digits == 30 else self.digits, _TEXT_DIGITS)
