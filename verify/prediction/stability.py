@@ -5,14 +5,17 @@ Across ŵ it is plain descent on log Σ b_n·exp(−x_n·w). The fixed point has
 Σ a_n·x_n·x_nᵀ over S_1, off ŵ.
 """
 
-from flint import fmpq
+from flint import arb_mat, fmpq
 
 from verify.errors import Inapplicable, Inconclusive
 from verify.geometry import Geometry, constants
+from verify.geometry.certified import CertifiedLevel
+from verify.linalg import largest_eigenvalue
 from verify.model import Problem
-from verify.numbers import Real, precision, rational, short, to_fmpq
+from verify.numbers import Ball, Real, precision, rational, short, to_fmpq, total
 from verify.prediction.frame import Frame
 from verify.prediction.offsets import Offsets
+from verify.progress import tell
 from verify.series import coefficients as c
 from verify.series import matrices
 from verify.series.formula import enclosure
@@ -31,6 +34,8 @@ def stability_threshold(problem: Problem, geometry: Geometry, digits: int = 30) 
     law = problem.law
     if law is None or not law.normalised or geometry.levels[0].rank == 1:
         return None
+    if isinstance(level := geometry.levels[0], CertifiedLevel):
+        return _in_balls(level, law.divisor == "loss", digits)
     found, frame = constants(geometry, 1, 2 * digits + 20), Frame(problem, geometry, False)
     with precision(2 * digits + 20):
         offsets = Offsets(geometry, frame, found, c.ONE, rational(1))
@@ -39,6 +44,17 @@ def stability_threshold(problem: Problem, geometry: Geometry, digits: int = 30) 
         threshold = c.over(c.times(fmpq(2), length), as_coefficient(top))
         exact = as_rational(threshold)
         return enclosure(threshold) if exact is None else rational(exact)
+
+
+def _in_balls(level: CertifiedLevel, by_loss: bool, digits: int) -> Ball:
+    """Each support has x·ŵ = 1, so off ŵ their inner products fall by 1/‖ŵ‖²."""
+    tell("enclosing the stability threshold")
+    with precision(2 * digits + 20):
+        duals, rows = level.basis_duals(), level.span.data.take(level.basis_rows).matrix()
+        square, roots = total(duals), list(enumerate(x.sqrt() for x in duals))
+        gram, along = arb_mat(rows * rows.transpose()), 1 / square
+        form = arb_mat([[(gram[i, j] - along) * x * y for j, y in roots] for i, x in roots])
+        return 2 * (square if by_loss else square.sqrt()) / largest_eigenvalue(form, digits + 3)
 
 
 def step_doubt(problem: Problem) -> str:
