@@ -8,7 +8,6 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from numpy.typing import NDArray
 
 from verify.answers import LONGEST_LIST, Answer, folded, listed
 from verify.geometry import Geometry, Level, NotSeparable
@@ -152,7 +151,7 @@ class Analysis(Answer):
             return self._enclosed(lambda: [ball(level.theta_ball()) - 1])[0]
         return rational(level.theta) - 1
 
-    def arrays(self) -> dict[str, NDArray[Any]]:
+    def arrays(self) -> dict[str, Any]:
         """The long vectors whole, as row indices and as doubles. ``--save`` writes these."""
         rows: dict[str, Sequence[int]] = {}
         reals: dict[str, Iterable[Real] | None] = {"residual_limit": self.limit}
