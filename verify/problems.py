@@ -40,11 +40,11 @@ def size_of(problem: Problem) -> tuple[int, ...]:
     )
 
 
-def record_of(problem: Problem, folder: Path = Path()) -> ProblemRecord:
+def record_of(problem: Problem, folder: Path = Path(), with_rows: bool = True) -> ProblemRecord:
     """The exact stored form of a problem. A rule's file is named as seen from ``folder``."""
     chosen = problem.optimizer
     record = ProblemRecord(
-        rows=[list(map(rational_text, row)) for row in problem.data.rows],
+        rows=[list(map(rational_text, row)) for row in problem.data.rows] if with_rows else [],
         loss=problem.loss.name,
         step=rational_text(problem.step),
         init=list(map(rational_text, problem.init)),

@@ -15,6 +15,7 @@ from verify.model import Dataset, Horizon, Problem
 from verify.model.limits import past_exact_limit
 from verify.numbers import Ball, precision
 from verify.prediction.adaptive import AdaptivePrediction
+from verify.prediction.large import LargePrediction, outgrows_formulas
 from verify.prediction.path import PredictedPath
 from verify.prediction.prediction import Prediction
 from verify.quantities import Quantity, evaluate, parse_expression, working_digits
@@ -69,6 +70,8 @@ class Case:
     @cached_property
     def prediction(self) -> Prediction:
         """The symbolic side: expansions of quantities along the predicted path."""
+        if outgrows_formulas(self.geometry):
+            return LargePrediction(self.problem, self.geometry, self.digits)
         if is_adaptive(self.problem):
             return AdaptivePrediction(self.problem, self.geometry, self.digits, self.metric_levels)
         return Prediction(self.problem, self.geometry, self.digits)
@@ -142,6 +145,13 @@ class Case:
 
     def __repr__(self) -> str:
         return f"Case({self.problem})"
+
+
+def is_costly(case: Case) -> bool:
+    """Whether more runs like this one, or one with more digits, could take minutes."""
+    if case.data.is_large:
+        return True
+    return isinstance(case.solution, exact.Geometry) and outgrows_formulas(case.solution)
 
 
 def once(compute: Callable[[Case], Value]) -> Callable[[Case], Value]:

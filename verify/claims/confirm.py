@@ -17,14 +17,14 @@ from verify.dynamics import Run, Trajectory
 from verify.errors import Inconclusive
 from verify.language.expression import Expression
 from verify.model import Horizon
-from verify.numbers import Ball, precision, rounded_up, significant
+from verify.numbers import Ball, ball, precision, rounded_up, significant
 from verify.prediction.expansion import Expansion
 from verify.prediction.prediction import MAX_TERMS, Prediction
 from verify.prediction.stability import cycle_doubt
 from verify.quantities.clock import late
 from verify.quantities.point import Path
 from verify.series.formula import Coefficient, Formula, evaluated, is_symbolic, symbols_in
-from verify.series.monomial import ONE, Monomial, approximation
+from verify.series.monomial import Monomial, approximation
 
 USUAL_REACH, FULL_REACH = 100.0, 300.0
 """Horizons are placed by log10 log10 t; or by log10 t, if w grows like a power."""
@@ -38,11 +38,15 @@ _CAUTION = 20
 """The next terms may be wrong where a level has not settled, so disagreement must be gross."""
 _RESOLUTION = 10**-6
 """The engine's error must be this small a share of the last term."""
+_ROUGH_RESOLUTION = 10**-2
+"""Or this, if the trajectory has few digits and can get no more."""
 _COARSEST = 0.25
 """A tolerance that is a larger share of the last term does not test that term."""
 _SHARP = 10**-3
 """Nearer horizons, where the error shows, are kept only if they test the last term this well."""
-_MOST_DIGITS = 100
+_ROUGH_DIGITS, _MOST_DIGITS = 16, 100
+_MOST_PARTS = 500
+"""On large data a longer expression is not examined, so a miss decides nothing."""
 _LEGIBLE = 5.0
 """Farther out, the exponent of exp(−t) is too long for a table."""
 
@@ -123,6 +127,7 @@ def confirm(
     agrees
     """
     goal = _Goal(prediction.expand(expression, terms, down_to), down_to, as_bound, show_error)
+    final = prediction.in_balls or is_rough(trajectory)
     last, found = late(prediction.problem)[1].log10, None
     reach = float(round(last if prediction.clock.power else math.log10(last)))
     # Only a rule that is followed cheaply to 10^10^100 is followed beyond it.
@@ -138,6 +143,8 @@ def confirm(
                 return found
             if goal.show_error:
                 goal = replace(goal, show_error=False)
+            elif final:
+                return found
             elif attempt.short_of_digits and trajectory.digits < _MOST_DIGITS:
                 digits = min(_MOST_DIGITS, max(2 * trajectory.digits, 30))
                 trajectory = sharper(digits) if sharper else Trajectory(prediction.problem, digits)
@@ -148,6 +155,11 @@ def confirm(
         except Inconclusive as error:
             reason = f"the engine stopped: {error}".removesuffix(".")
             return found or Confirmation(Outcome.UNDECIDED, reason, goal.expansion)
+
+
+def is_rough(trajectory: Run) -> bool:
+    """Whether the data is so large that the engine gave only the few digits within its reach."""
+    return trajectory.problem.data.is_large and trajectory.digits < _ROUGH_DIGITS
 
 
 def has_set_in(
@@ -167,7 +179,9 @@ def has_set_in(
     leading = {parts[-1], *(x for p in parts if p.operator not in "+-*" for x in p.operands)}
     choices = [p.operands[0] - p.operands[1] for p in parts if p.operator in ("min", "max")]
     leading.update(choices)
-    for part in dict.fromkeys(parts + choices):
+    if prediction.in_balls and len(parts) > _MOST_PARTS:
+        return False
+    for part in dict.fromkeys(x for x in parts + choices if not x.is_vector):
         found = prediction.expand(part, 1)
         if not found.terms:
             continue
@@ -182,8 +196,7 @@ def has_set_in(
             continue
         values = symbols() if symbols_in(x for _, x in (*first.terms, *rest.terms)) else {}
         # A fitted amplitude can take up any fault at all, so it excuses none.
-        amplitudes = (mode.symbol for mode in prediction.solver.modes if mode.monomial != ONE)
-        unfitted = {**values, **dict.fromkeys(amplitudes, arb(0))}
+        unfitted = {**values, **dict.fromkeys(prediction.amplitudes, arb(0))}
         left_out = sum((abs(x) for x in rest.term_values(t, unfitted) if x.is_finite()), arb(0))
         left_out += 0 if rest.remainder is None else rest.remainder.size_at(t)
         if not 2 * left_out < abs(first.at(t, values)):
@@ -217,10 +230,22 @@ class _Attempt:
         self._value = cache(lambda t: self._on(self._w, t))
         self._shown = [term.formula for term in expansion.terms]
         self._symbols: dict[Formula, Ball] = {}
+        self._reach, self._rough = reach, is_rough(trajectory)
+        self._resolution = _ROUGH_RESOLUTION if self._rough else _RESOLUTION
         if goal.show_error and any(term.monomial.fast for term in expansion.terms):
             reach = min(reach, _LEGIBLE)
+        elif (
+            goal.show_error
+            and prediction.in_balls
+            and self._settled
+            and not expansion.following.terms
+        ):
+            reach = min(reach, max(_LEGIBLE, math.ceil(self._settled + 2)))
+        symbolic = symbols_in([*self._shown, *(x for _, x in expansion.following.terms)])
+        if symbolic and prediction.in_balls:
+            self._measure()
         self._far = self._farthest(reach)
-        if symbols_in([*self._shown, *(x for _, x in expansion.following.terms)]):
+        if symbolic and not prediction.in_balls:
             self._measure()
             if self._shown and is_symbolic(self._shown[-1]):
                 self._far = self._farthest(reach)
@@ -232,8 +257,13 @@ class _Attempt:
     def _on(self, path: Path, t: Horizon) -> Ball:
         return self._prediction.evaluate(self._expansion.expression, path(t), t, path)
 
+    @property
+    def _measured_at(self) -> Horizon:
+        """A limit can be read as far out as the engine goes. An amplitude cannot."""
+        return self._horizon(self._reach if self._prediction.in_balls else self._far)
+
     def _measure(self) -> None:
-        t = self._horizon(self._far)
+        t = self._measured_at
         self._symbols = self._observer.measure(self._w(t), t)
 
     def _magnitude(self, x: Coefficient) -> Ball:
@@ -254,26 +284,44 @@ class _Attempt:
     def _resolves(self, place: float) -> bool:
         t, rest = self._horizon(place), self._expansion.following
         sizes = [self._last_term(t)]
-        if self._goal.show_error and rest.terms:
+        if self._goal.show_error and rest.terms and not self._rough:
             monomial, x = rest.terms[0]
             sizes.append(self._magnitude(x) * monomial.size_at(t))
-        return all(x is None or self._value(t).rad() < _RESOLUTION * x.mid() for x in sizes)
+        return all(x is None or self._value(t).rad() < self._resolution * x.mid() for x in sizes)
 
     def _farthest(self, reach: float) -> float:
         """The farthest place where the engine's error is far below the last term."""
         if self._resolves(reach):
             return reach
+        if self._rough and (guess := self._crossing(reach)) and self._resolves(guess):
+            return guess
         low, high = _NEAREST, reach
-        while high - low > (0.02 if low < 12 else 1):
+        while high - low > (1 if low >= 12 else 0.2 if self._rough else 0.02):
             middle = math.sqrt(low * high)
             low, high = (middle, high) if self._resolves(middle) else (low, middle)
         return low
 
-    def _horizons(self, shares: tuple[float, ...]) -> list[Horizon]:
+    def _crossing(self, reach: float) -> float | None:
+        """Where the error would reach its share, if that grows like a power. It saves horizons."""
+
+        def excess(place: float) -> Ball:
+            t = self._horizon(place)
+            return (self._value(t).rad() / (self._resolution * ball(self._last_term(t)))).log()
+
+        near, far = excess(reach / 10), excess(reach)
+        place = reach * (near / (near - far) * 0.9 + 0.1) - 0.1
+        return round(float(place), 1) if _NEAREST < place < reach else None
+
+    @property
+    def _settled(self) -> float:
+        """The place from which the first level should be near its limit."""
         clock = self._prediction.clock
         settled = float((4 * self._observer.settling_time(1)).log()) / math.log(10)
         # A clock that is slower than log t needs all the room that there is.
-        settled = settled / float(clock.power or 1) if clock.first[0].k < 2 else 0
+        return settled / float(clock.power or 1) if clock.first[0].k < 2 else 0
+
+    def _horizons(self, shares: tuple[float, ...]) -> list[Horizon]:
+        settled = self._settled
         near = max(_NEAREST_SHARE * self._far, min(settled, self._far + math.log10(_NEAREST_SHARE)))
         if self._far >= 12:
             near = min(near, self._far - 8)
@@ -337,7 +385,8 @@ class _Attempt:
         outcome, reason = Outcome.UNDECIDED, self._obstacle(samples)
         if not reason:
             outcome, reason, samples = self._judged(samples)
-            self.sharp = not self.short_of_digits or bool(self._share(samples[-1]) < _SHARP)
+            fine = self._share(samples[-1]) < _SHARP
+            self.sharp = self._rough or not self.short_of_digits or bool(fine)
         trusted = outcome is Outcome.AGREES and samples is first
         shown = {x.data: self._symbols[x] for x in symbols_in(self._shown) if trusted}
         return Confirmation(
@@ -348,7 +397,7 @@ class _Attempt:
             self._digits,
             tuple(self._coefficients),
             dict(sorted(shown.items(), key=lambda pair: (pair[0][0], len(pair[0]), pair[0]))),
-            self._horizon(self._far) if shown else None,
+            self._measured_at if shown else None,
         )
 
     def _obstacle(self, samples: list[Sample]) -> str:
@@ -404,7 +453,7 @@ class _Attempt:
         return Outcome.UNDECIDED, reason, samples
 
     def _should_fit(self, t: Horizon) -> bool:
-        far = self._horizon(self._far)
+        far = self._measured_at
         return has_set_in(
             self._prediction,
             self._expansion.expression,

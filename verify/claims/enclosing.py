@@ -20,6 +20,8 @@ from verify.quantities.point import Point
 
 MOST_STEPS = 500
 """Each step in balls may triple their radii, and so costs half a digit."""
+_MOST_ENTRIES = 5_000_000
+"""On large data, the limit on the steps times the entries."""
 _LAST_CHANGE = Horizon(1, 60)
 """One step's change needs about log₁₀ t more digits."""
 
@@ -39,6 +41,10 @@ def enclosed(case: Case, statement: Statement, t: Horizon, digits: int, far: boo
     early, changes = t <= Horizon(MOST_STEPS), whole.uses("change")
     if changes and t > _LAST_CHANGE:
         raise Inconclusive(f"a change is enclosed only up to t = {_LAST_CHANGE}")
+    entries = problem.data.size * problem.data.dimension
+    costly = problem.data.is_large and not (early and entries * (t.steps or 0) <= _MOST_ENTRIES)
+    if whole.uses_iterate and costly:
+        raise Inconclusive("so many steps on this much data are not enclosed")
     if whole.uses_iterate and not (early or far):
         raise Inconclusive("no proof was asked for")
     places = case.digits + (round(t.log10) if changes and not early else 0)

@@ -10,15 +10,17 @@ from itertools import groupby, pairwise
 from flint import arb
 
 from verify.claims.approach import closeness
-from verify.claims.case import Case
+from verify.claims.case import Case, is_costly
 from verify.claims.sampling import horizons
 from verify.dynamics import Steps, Trajectory
 from verify.errors import Diverged, Inconclusive, InputError
 from verify.language.expression import Statement
 from verify.model import Horizon
 from verify.numbers import Ball, precision
+from verify.progress import tell
 from verify.quantities import BUILT_IN, working_digits
 from verify.quantities.clock import extra_digits, late
+from verify.quantities.large import require_affordable
 from verify.quantities.point import Point
 
 EARLY_STEPS = 200
@@ -27,6 +29,8 @@ _MOST_EARLY_STEPS = 2000
 _STEPPED_END = Horizon(3000)
 """How far a rule is followed if it takes every step."""
 _SPREAD, _PER_PANEL = 120, 6
+_THINNING = 5
+"""On large data, this many times fewer steps and horizons are read."""
 _DIPS = 5
 """How many local minima are followed down."""
 _MOST_HALVINGS, _LEVEL = 200, 1e-7
@@ -86,9 +90,10 @@ class Slack:
         self._case, self._statement = case, statement
         self._whole = whole = statement.right - statement.left
         whole.require_shape(case.data.size, case.data.dimension)
+        require_affordable(whole, case.data)
         numbers = (leaf.value for leaf in whole.leaves())
         bits = sum(x.numerator.bit_length() + x.denominator.bit_length() for x in numbers)
-        self._more_digits = 30 + min(bits // 3, 150)
+        self._more_digits = (0 if case.data.is_large else 30) + min(bits // 3, 150)
         self.digits = working_digits(case.data, case.digits + self._more_digits)
         self.start = self.last_early = Horizon.parse(statement.start or 1)
         """Every step from one to the other is read."""
@@ -99,6 +104,7 @@ class Slack:
         self._found: dict[Horizon, Reading] = {}
         self._origins: dict[Case, Point] = {}
         self._finer_left = _FINER_TRIES
+        self._thinning = _THINNING if case.data.is_large and whole.uses_iterate else 1
 
     @property
     def readings(self) -> list[Reading]:
@@ -108,9 +114,11 @@ class Slack:
     def at(self, t: Horizon) -> Reading:
         """One reading. Sides that agree early on are read again with more digits."""
         if t not in self._found:
+            if self._thinning > 1:
+                tell(f"reading both sides at t = {t}")
             found = self._read(self._case, t)
             doubtful = not (found.resolved or found.slack.is_zero()) and self._whole.uses_iterate
-            if doubtful and self._finer_left and t <= _FINER_UNTIL:
+            if doubtful and self._finer_left and t <= _FINER_UNTIL and not is_costly(self._case):
                 with suppress(Inconclusive):
                     found = self._read(self._finer, t)
                 self._finer_left = _FINER_TRIES if found.resolved else self._finer_left - 1
@@ -155,7 +163,8 @@ class Slack:
 
     def _pieces(self, until: Horizon) -> Iterator[tuple[Horizon, Horizon, bool]]:
         """The ends of the engine's pieces, and which are real steps. Short pieces mark turns."""
-        if self._whole.uses_iterate and isinstance(run := self._case.trajectory, Trajectory):
+        dense = self._whole.uses_iterate and self._thinning == 1
+        if dense and isinstance(run := self._case.trajectory, Trajectory):
             with suppress(InputError, Inconclusive):
                 for piece in run.pieces(until):
                     yield piece.start, min(piece.end, until), isinstance(piece, Steps)
@@ -163,14 +172,15 @@ class Slack:
     def _early(self) -> Iterator[Horizon]:
         if (first := self.start.steps) is not None:
             real = (end.steps or 0 for _, end, is_real in self._pieces(Horizon(2000)) if is_real)
-            last = max(first + EARLY_STEPS, min(max(real, default=0), _MOST_EARLY_STEPS))
+            least = first + EARLY_STEPS // self._thinning
+            last = max(least, min(max(real, default=0), _MOST_EARLY_STEPS))
             yield from map(Horizon, range(first, last + 1))
 
     def _dense(self) -> Iterator[Horizon]:
         if not self.last_early < self.end:
             return
-        found = set(horizons(self.last_early, self.end, _SPREAD))
-        found.update(Horizon.near(k / 8) for k in range(16, 16 * 8))
+        found = set(horizons(self.last_early, self.end, _SPREAD // min(self._thinning, 2)))
+        found.update(Horizon.near(k / 8) for k in range(16, 16 * 8, self._thinning))
         for start, end, is_real in self._pieces(self.end):
             if start < end:
                 found.update(horizons(start, end, _PER_PANEL * (4 if is_real else 1)))

@@ -62,7 +62,7 @@ def _for_large_t(case: Case, parsed: Statement, rigorous: bool = False) -> Evide
 
     evidence = _judged(case, formally)
     if evidence.verdict is not Verdict.INAPPLICABLE and (
-        meaning := reading_of(case.problem, case.geometry.w_hat, whole)
+        meaning := reading_of(case.problem, case.geometry, whole)
     ):
         evidence = replace(evidence, summary=f"{evidence.summary}; {meaning}")
     if rigorous and evidence.verdict is not Verdict.INAPPLICABLE:

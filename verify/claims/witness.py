@@ -156,6 +156,8 @@ class Witness:
         try:
             self._ask(statement, answer, self.expand, run.w)
         except Doubt:
+            if self._prediction.in_balls:
+                raise
             # The offset is bounded only if the run does follow the first level.
             first = Question(_along(self._case.geometry.w_hat))
             if self._compared(first).outcome is Outcome.AGREES:

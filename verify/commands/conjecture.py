@@ -10,6 +10,7 @@ import msgspec
 
 from verify.answers import Answer, folded
 from verify.claims import Evidence
+from verify.claims.case import Case, is_costly
 from verify.errors import InputError
 from verify.language.expression import Statement
 from verify.model import Horizon, Problem
@@ -22,7 +23,7 @@ from verify.records.verdicts import Basis, Verdict, in_words
 from verify.runner import conjectures, gate
 from verify.runner.checking import Progress
 from verify.runner.conjectures import decided
-from verify.runner.extent import Closest, Sizes
+from verify.runner.extent import Closest, Sizes, problem_json
 from verify.runner.restriction import Restriction
 from verify.runner.saving import save_counterexample
 from verify.runner.search import Search
@@ -87,7 +88,7 @@ class Conjecture(Answer):
             "summary": self.summary,
             "cases": self.cases,
             "counts": self.counts,
-            "counterexample": found and msgspec.to_builtins(record_of(found)),
+            "counterexample": found and problem_json(found),
             "undecided": [msgspec.to_builtins(record_of(p)) for p in self.undecided],
             "at": self.at and self.at.stored,
             "closest": self.closest and self.closest.to_json(),
@@ -105,7 +106,9 @@ class Conjecture(Answer):
             lines.append(f"closest: {self.closest.in_words(self.searched)}")
         lines += [f"undecided: {record_of(problem)}" for problem in self.undecided]
         if self.counterexample is not None:
-            lines.append(f"counterexample: {record_of(self.counterexample)}")
+            # Only data that is too large to print goes unperturbed.
+            found, costly = self.counterexample, not (self.searched or self.nearby)
+            lines.append(f"counterexample: {found if costly else record_of(found)}")
             lines += [self._repair()] * self.searched
         return "\n".join(lines + ([f"saved to {self.saved}"] if self.saved else []))
 
@@ -165,7 +168,7 @@ def conjecture(
     else:
         for said in (text, *assumed):
             problem.require_meaning(said.left - said.right)
-        answer = _on_one(problem, decided(strict, problem))
+        answer = _on_one(problem, decided(strict, case := Case(problem)))
         scope = f"On {problem}"
     scope += f", assuming {' and '.join(map(str, assumed))}" * bool(assumed)
     times = "as t → ∞" if text.start is None else f"for every t ≥ {Horizon.parse(text.start)}"
@@ -174,7 +177,8 @@ def conjecture(
     if (broken := answer.counterexample) is None:
         return answer
     anywhere = conjectures.claim_of(text, "all", assumed)
-    around = conjectures.perturbed(broken, seed, kept)
+    costly = problem is not None and is_costly(case)
+    around = () if costly else conjectures.perturbed(broken, seed, kept)
     nearby = Counter(str(decided(anywhere, p).verdict) for p in around)
     saved, texts = None, list(map(str, assumed))
     if out is not None:

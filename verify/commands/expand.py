@@ -17,6 +17,7 @@ from verify.model import Problem
 from verify.numbers import precision, rounded_up, short, significant
 from verify.prediction.adaptive import AdaptivePrediction
 from verify.prediction.expansion import ExpandedTerm, Expansion
+from verify.prediction.large import LargePrediction
 from verify.prediction.stability import cycle_doubt, step_doubt
 from verify.problems import json_of
 from verify.quantities import Quantity, parse_expression
@@ -204,11 +205,13 @@ def _mentions(text: str, name: str) -> bool:
 
 
 def _meanings(case: Case, expansion: Expansion) -> dict[str, str]:
-    used, solver = symbols_in(term.formula for term in expansion.terms), case.prediction.solver
+    used = symbols_in(term.formula for term in expansion.terms)
+    if isinstance(case.prediction, LargePrediction):
+        return {x.data: case.prediction.limit.meaning(x) for x in used}
     if isinstance(case.prediction, AdaptivePrediction):
         constants = case.prediction.constants.items()
         return {x.data: f"the constant term of w[{i}]" for i, x in constants if x in used}
-    meanings = {}
+    meanings, solver = {}, case.prediction.solver
     for mode in (mode for mode in solver.modes if mode.symbol in used):
         along = "an axis"
         if case.data.dimension <= _LONGEST_VECTOR:
@@ -233,14 +236,18 @@ def _notices(case: Case, expansion: Expansion, terms: int, confirmed: bool) -> t
     notices = [f"{doubt}." for doubt in expansion.doubts()]
     if len(expansion.terms) < terms and expansion.remainder is not None:
         found = f"only {len(expansion.terms)} of {terms} terms" if expansion.terms else "no term"
-        notices.append(
-            f"the method found {found}. The rest may be zero, or smaller than it reaches."
-        )
+        why = "The rest may be zero, or smaller than it reaches"
+        if case.prediction.in_balls:
+            why = (
+                "On data of this size the transients of w are bounded and not expanded, so the "
+                "remainder is an upper bound"
+            )
+        notices.append(f"the method found {found}. {why}.")
     if doubt := step_doubt(problem) or problem.loss_doubt:
         notices.append(f"{doubt}. The expansion holds if the loss tends to 0.")
     if not confirmed and (doubt := cycle_doubt(problem, case.geometry)):
         notices.append(f"{doubt}. The expansion holds if this run is not caught on a cycle.")
-    if meaning := reading_of(problem, case.geometry.w_hat, expansion.expression):
+    if meaning := reading_of(problem, case.geometry, expansion.expression):
         notices.append(f"{meaning}.")
     return tuple(notices)
 

@@ -14,6 +14,7 @@ from verify.model import Horizon, Problem
 from verify.numbers import Ball, precision, significant, to_mpf
 from verify.quantities import BUILT_IN, Quantity, parse_expression, working_digits
 from verify.quantities.clock import extra_digits
+from verify.quantities.large import require_affordable
 from verify.quantities.point import LAST_SINGLE_STEP, Point, following
 
 
@@ -35,10 +36,12 @@ class Values:
         }
         for expression in self._parsed.values():
             problem.require_meaning(expression)
+            require_affordable(expression, problem.data)
         changes = any(x.uses("change") for x in self._parsed.values())
         if changes and rigorous and max(horizons) > LAST_SINGLE_STEP:
             raise InputError(f"a change is rigorous only up to t = {LAST_SINGLE_STEP}.")
-        self.later = [s for t in horizons for s in following(t)] if changes else []
+        large = problem.data.is_large
+        self.later = [s for t in horizons for s in following(t, large)] if changes else []
         """The further horizons that a change needs."""
         self._found: dict[str, list[tuple[Ball, ...]]] = {text: [] for text in self._parsed}
 

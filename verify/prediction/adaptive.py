@@ -18,12 +18,13 @@ from verify.language.expression import Expression
 from verify.linalg import times
 from verify.model import Horizon, Problem
 from verify.numbers import Ball, ball, balls, dot, norm, to_fmpq
+from verify.prediction.algebra import eventual_least
 from verify.prediction.constants import NamedConstants
 from verify.prediction.curvature import limiting_eigenvalue
 from verify.prediction.expansion import Expansion
 from verify.prediction.observation import Observer
 from verify.prediction.prediction import Prediction
-from verify.prediction.quantities import Quantities, eventual_least
+from verify.prediction.quantities import Quantities
 from verify.prediction.solver import Solver
 from verify.series import coefficients as c
 from verify.series.formula import Coefficient, Formula, enclosure
@@ -57,7 +58,7 @@ class AdaptivePrediction(Prediction):
     @cached_property
     def _named(self) -> NamedConstants:
         descent = Prediction(self.problem.replace(optimizer="gd"), self.geometry, self.digits)
-        return NamedConstants(self.problem, self.geometry, lambda: descent.solver.offsets)
+        return NamedConstants(self.problem, self.geometry, lambda: descent.solver.offsets.a)
 
     def _new_quantities(self, limit: int) -> Quantities:
         return _Quantities(self, self._named, limit, self._cautious)

@@ -1,6 +1,6 @@
 """The names that depend on neither t nor the iterate, as exact coefficients."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import cached_property
 
 from flint import ctx, fmpq
@@ -10,7 +10,6 @@ from verify.language.expression import Expression
 from verify.linalg import largest_eigenvalue
 from verify.model import Problem
 from verify.numbers import dot, to_fmpq
-from verify.prediction.offsets import Offsets
 from verify.series import coefficients as c
 from verify.series import matrices
 from verify.series.formula import Coefficient
@@ -21,12 +20,12 @@ _LARGEST_EXACT = 48
 
 
 class NamedConstants:
-    """Of one problem. ``offsets`` gives the duals of descent on it."""
+    """Of one problem. ``duals`` gives the a_n of descent on it."""
 
     def __init__(
-        self, problem: Problem, geometry: Geometry, offsets: Callable[[], Offsets]
+        self, problem: Problem, geometry: Geometry, duals: Callable[[], Mapping[int, Coefficient]]
     ) -> None:
-        self.problem, self._geometry, self._offsets = problem, geometry, offsets
+        self.problem, self._geometry, self._duals = problem, geometry, duals
 
     def of(self, x: Expression) -> Coefficient | None:
         """The value of a name, or None if it is no constant."""
@@ -69,4 +68,4 @@ class NamedConstants:
         tail = self.problem.loss.tail
         if tail is None or n not in self._geometry.levels[0].positive:
             return c.ZERO
-        return c.over(self._offsets().a[n], to_fmpq(tail.rate))
+        return c.over(self._duals()[n], to_fmpq(tail.rate))

@@ -5,15 +5,16 @@ dropped, since a part with no value must still be found.
 """
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import cached_property
 from operator import add, mul, sub, truediv
-from typing import NamedTuple, TypeAlias
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 from verify.language.expression import OVER_ROWS, UNIT, ZERO, Expression
-from verify.model import Problem
+from verify.model import Dataset, Problem
 from verify.numbers import Vector, dot
 
 _WRITTEN_OUT = (*OVER_ROWS, "dot", "length", "N", "d")
@@ -25,16 +26,20 @@ _ARITHMETIC: dict[str, Callable[..., Fraction]] = {
     "min": min,
     "max": max,
 }
-_NORM, _TWO = Expression("norm", text="norm"), Expression("number", value=Fraction(2), text="2")
+NORM, TWO = Expression("norm", text="norm"), Expression("number", value=Fraction(2), text="2")
 
-_Rows: TypeAlias = Mapping[str, int]
+Rows: TypeAlias = Mapping[str, int]
+Along = TypeVar("Along")
 
 
-class _Part(NamedTuple):
-    """A vector is a sum of these: ``scale`` times a rational vector, or times w if that is None."""
+class Part(NamedTuple, Generic[Along]):
+    """A vector is a sum of these: ``scale`` times a simpler vector."""
 
     scale: Expression
-    along: Vector | None
+    along: Along
+
+
+_Parts: TypeAlias = list[Part[Vector | None]]
 
 
 def number(value: Fraction | int) -> Expression:
@@ -47,16 +52,16 @@ def joined(operator: str, parts: Sequence[Expression]) -> Expression:
     if len(parts) < 2:
         return parts[0] if parts else ZERO
     half = len(parts) // 2
-    return _applied(operator, joined(operator, parts[:half]), joined(operator, parts[half:]))
+    return applied(operator, joined(operator, parts[:half]), joined(operator, parts[half:]))
 
 
 def linear_in_w(direction: Vector) -> Expression:
     """The inner product of w with a vector."""
     terms = [(number(x), Expression("w", value=Fraction(i))) for i, x in enumerate(direction) if x]
-    return joined("+", [_applied("*", *term) for term in terms])
+    return joined("+", [applied("*", *term) for term in terms])
 
 
-def _applied(operator: str, *operands: Expression) -> Expression:
+def applied(operator: str, *operands: Expression) -> Expression:
     """Arithmetic on plain numbers is done at once."""
     plain = operator in _ARITHMETIC and all(x.operator == "number" for x in operands)
     if plain and (operator != "/" or operands[1].value):
@@ -66,17 +71,11 @@ def _applied(operator: str, *operands: Expression) -> Expression:
     return Expression(operator, operands)
 
 
-class Lowering:
-    """Writes out the expressions of one problem.
+class Writer(ABC, Generic[Along]):
+    """Writes out sums over rows and linear combinations. A subclass has the inner products."""
 
-    >>> from verify.quantities import parse_expression
-    >>> text = "sum(dot(x[n], w_hat) for n)/N"
-    >>> print(Lowering(Problem("1,0;2,1"), (1, 0))(parse_expression(text)).value)
-    3/2
-    """
-
-    def __init__(self, problem: Problem, w_hat: Vector) -> None:
-        self._data, self._vectors = problem.data, {"w_hat": w_hat, "init": problem.init}
+    def __init__(self, data: Dataset) -> None:
+        self._data = data
         self._known: dict[Expression, Expression] = {}
 
     def __call__(self, expression: Expression) -> Expression:
@@ -85,10 +84,10 @@ class Lowering:
             self._known[expression] = self._scalar(expression, {}) if needed else expression
         return self._known[expression]
 
-    def _each(self, x: Expression, rows: _Rows) -> Iterable[_Rows]:
+    def _each(self, x: Expression, rows: Rows) -> Iterable[Rows]:
         return ({**rows, x.variable: n} for n in range(self._data.size))
 
-    def _scalar(self, x: Expression, rows: _Rows) -> Expression:
+    def _scalar(self, x: Expression, rows: Rows) -> Expression:
         found, text = self._written_out(x, rows), x.text
         for variable, n in rows.items():
             text = re.sub(rf"\[ ?{variable} ?\]", f"[{n}]", text)
@@ -97,7 +96,7 @@ class Lowering:
             found = replace(found, operands=(inner, *found.operands[1:]))
         return replace(found, text=text)
 
-    def _written_out(self, x: Expression, rows: _Rows) -> Expression:
+    def _written_out(self, x: Expression, rows: Rows) -> Expression:
         match x.operator, x.operands:
             case "N" | "d", _:
                 return number(self._data.size if x.operator == "N" else self._data.dimension)
@@ -114,12 +113,10 @@ class Lowering:
                 return Expression(name, value=Fraction(rows[x.variable]))
             case _, ():
                 return x
-        return _applied(x.operator, *(self._scalar(operand, rows) for operand in x.operands))
+        return applied(x.operator, *(self._scalar(operand, rows) for operand in x.operands))
 
-    def _vector(self, x: Expression, rows: _Rows) -> list[_Part]:
+    def _vector(self, x: Expression, rows: Rows) -> list[Part[Along]]:
         match x.operator, x.operands:
-            case "x", _:
-                return [_Part(UNIT, self._data.rows[rows.get(x.variable, int(x.value))])]
             case "sum_over", (each,):
                 return [part for at in self._each(x, rows) for part in self._vector(each, at)]
             case "+", (left, right):
@@ -132,21 +129,56 @@ class Lowering:
                 vector, scale = (left, right) if left.is_vector else (right, left)
                 return _scaled(x.operator, self._vector(vector, rows), self._scalar(scale, rows))
             case "change", (inner,):
-                entries = self._entries(self._vector(inner, rows))
-                axes = range(len(entries))
-                return [
-                    _Part(Expression("change", (y,)), tuple(Fraction(i == j) for j in axes))
-                    for i, y in enumerate(entries)
-                ]
-        return [_Part(UNIT, self._vectors.get(x.operator))]
+                return self._changed(self._vector(inner, rows))
+        return [Part(UNIT, self._named(x.operator, rows.get(x.variable, int(x.value))))]
 
-    def _entries(self, vector: list[_Part]) -> list[Expression]:
+    @abstractmethod
+    def _named(self, name: str, row: int) -> Along: ...
+    @abstractmethod
+    def _changed(self, vector: list[Part[Along]]) -> list[Part[Along]]: ...
+    @abstractmethod
+    def _dot(self, left: list[Part[Along]], right: list[Part[Along]]) -> Expression: ...
+    @abstractmethod
+    def _length_of(self, along: Along) -> Expression: ...
+
+    def _length(self, vector: list[Part[Along]]) -> Expression:
+        if len(vector) > 1:
+            return applied("sqrt", self._dot(vector, vector))
+        scale, length = vector[0].scale, self._length_of(vector[0].along)
+        return length if scale == UNIT else applied("*", applied("abs", scale), length)
+
+
+class Lowering(Writer[Vector | None]):
+    """Writes out the expressions of one problem, in rational vectors and in w, which is None.
+
+    >>> from verify.quantities import parse_expression
+    >>> text = "sum(dot(x[n], w_hat) for n)/N"
+    >>> print(Lowering(Problem("1,0;2,1"), (1, 0))(parse_expression(text)).value)
+    3/2
+    """
+
+    def __init__(self, problem: Problem, w_hat: Vector) -> None:
+        super().__init__(problem.data)
+        self._vectors = {"w_hat": w_hat, "init": problem.init}
+
+    def _named(self, name: str, row: int) -> Vector | None:
+        return self._data.rows[row] if name == "x" else self._vectors.get(name)
+
+    def _changed(self, vector: _Parts) -> _Parts:
+        entries = self._entries(vector)
+        axes = range(len(entries))
+        return [
+            Part(Expression("change", (y,)), tuple(Fraction(i == j) for j in axes))
+            for i, y in enumerate(entries)
+        ]
+
+    def _entries(self, vector: _Parts) -> list[Expression]:
         def entry(i: int) -> Expression:
             w = Expression("w", value=Fraction(i))
             return joined(
                 "+",
                 [
-                    _applied("*", scale, w if along is None else number(along[i]))
+                    applied("*", scale, w if along is None else number(along[i]))
                     for scale, along in vector
                     if along is None or along[i] or not any(along)
                 ],
@@ -162,30 +194,26 @@ class Lowering:
         if left is not None and right is not None:
             return number(Fraction(dot(left, right)))
         if (fixed := left or right) is None:
-            return _applied("^", _NORM, _TWO)
+            return applied("^", NORM, TWO)
         n = self._row_numbers.get(tuple(fixed))
         return linear_in_w(fixed) if n is None else Expression("margin", value=Fraction(n))
 
-    def _dot(self, left: list[_Part], right: list[_Part]) -> Expression:
+    def _dot(self, left: _Parts, right: _Parts) -> Expression:
         """Two long sums are added up first, so that what cancels in one costs no terms."""
         if min(len(left), len(right)) > 1:
             pairs = zip(self._entries(left), self._entries(right), strict=True)
-            terms = [_applied("^", x, _TWO) if x == y else _applied("*", x, y) for x, y in pairs]
+            terms = [applied("^", x, TWO) if x == y else applied("*", x, y) for x, y in pairs]
         else:
             terms = [
-                _applied("*", _applied("*", a, b), self._inner(u, v))
+                applied("*", applied("*", a, b), self._inner(u, v))
                 for a, u in left
                 for b, v in right
             ]
         return joined("+", terms)
 
-    def _length(self, vector: list[_Part]) -> Expression:
-        if len(vector) == 1:
-            scale, along = vector[0]
-            length = _NORM if along is None else _applied("sqrt", self._inner(along, along))
-            return length if scale == UNIT else _applied("*", _applied("abs", scale), length)
-        return _applied("sqrt", self._dot(vector, vector))
+    def _length_of(self, along: Vector | None) -> Expression:
+        return NORM if along is None else applied("sqrt", self._inner(along, along))
 
 
-def _scaled(operator: str, vector: list[_Part], by: Expression) -> list[_Part]:
-    return [_Part(_applied(operator, scale, by), along) for scale, along in vector]
+def _scaled(operator: str, vector: list[Part[Along]], by: Expression) -> list[Part[Along]]:
+    return [Part(applied(operator, scale, by), along) for scale, along in vector]

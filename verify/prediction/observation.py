@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 from functools import cached_property, reduce
+from typing import Protocol
 
 from flint import arb, arb_mat, ctx, fmpq_mat
 
 from verify.linalg import times
-from verify.model import Horizon
+from verify.model import Horizon, Problem
 from verify.numbers import Ball, ball, balls, dot, total
 from verify.prediction.solver import Solver
+from verify.quantities.clock import FlowTime
 from verify.series.formula import Formula, enclosure, evaluated
 from verify.series.monomial import ONE, as_coefficient
 from verify.series.series import Series
@@ -19,8 +21,30 @@ _SETTLING = 10
 """A level counts as settled once its slowest transient has fallen by this many powers of e."""
 
 
+class Reader(Protocol):
+    """What a test asks about an iterate. Everything is at the current precision."""
+
+    def measure(self, w: Sequence[Ball], t: Horizon) -> dict[Formula, Ball]: ...
+    def settling_time(self, m: int) -> Ball: ...
+    def unsettled_level(self, w: Sequence[Ball], t: Horizon) -> int | None: ...
+    def without_transients(self, w: Sequence[Ball], t: Horizon, unsettled: int) -> list[Ball]: ...
+
+
+def time_to_settle(rate: Ball, delay: Ball) -> Ball:
+    """When a transient that decays at this rate is negligible, from ``delay`` away in margin."""
+    return (_SETTLING + delay + abs(rate.log())) / rate
+
+
+def may_lag(problem: Problem, clock: FlowTime, t: Horizon, settled: Ball) -> bool:
+    """Whether an overshoot can excuse a first level that is far from its limit at t."""
+    plain = clock.is_plain and not problem.gain
+    if not plain or problem.step_doubt or problem.loss_doubt:
+        return True
+    return bool(t.log() < _FAR_OUT * settled)
+
+
 class Observer:
-    """Reads iterates in the frame of a solver. Everything is at the current precision."""
+    """Reads iterates in the frame of a solver."""
 
     def __init__(self, solver: Solver) -> None:
         self._solver, self._frame = solver, solver.frame
@@ -111,12 +135,6 @@ class Observer:
         margins = [times(rows, point) for point in points]
         return sum((reduce(arb.max, map(abs, x)) for x in margins), arb(0))
 
-    @property
-    def _under_the_theorem(self) -> bool:
-        problem = self._solver.problem
-        plain = self._solver.clock.is_plain and not problem.gain
-        return plain and not (problem.step_doubt or problem.loss_doubt)
-
     def _clock(self, m: int, t: Horizon) -> Ball:
         """The monomial of level m's clock: L_m, for plain descent."""
         _, k, power = self._solver.clock.terms(m)[0]
@@ -125,7 +143,7 @@ class Observer:
     def settling_time(self, m: int) -> Ball:
         """The ``_clock`` from which level m, counted from 1, should be near its limit."""
         rate = enclosure(as_coefficient(self._solver.slowest_rate(m)))
-        return (_SETTLING + self._delay + abs(rate.log())) / rate
+        return time_to_settle(rate, self._delay)
 
     def unsettled_level(self, w: Sequence[Ball], t: Horizon) -> int | None:
         """The first level that may still be far from its limit at t."""
@@ -136,7 +154,7 @@ class Observer:
                 return m
             # An overshoot, or an earlier level, can leave a level far from where the start and w̃
             # suggest. Only the first level, far out and under the theorem, is beyond that excuse.
-            excused = m > 1 or not self._under_the_theorem or t.log() < _FAR_OUT * time
+            excused = m > 1 or may_lag(self._solver.problem, self._solver.clock, t, time)
             shift = self._margin_shift(level.positive, self._frame.levels[m - 1], deviations)
             # Below the threshold of a divisor, a run may still be caught on a cycle of any size.
             caught = m == 1 and self._solver.clock.power == 1 and shift > self._clock(m, t).rsqrt()

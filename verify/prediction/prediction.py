@@ -1,7 +1,7 @@
 """What the paper predicts for one problem, as series."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -11,11 +11,12 @@ from verify.language.expression import Expression
 from verify.model import Horizon, Problem
 from verify.numbers import Ball, precision
 from verify.prediction import defect
+from verify.prediction.algebra import Algebra
 from verify.prediction.bounds import Bounds
 from verify.prediction.constants import NamedConstants
 from verify.prediction.expansion import Expansion
 from verify.prediction.lowering import Lowering
-from verify.prediction.observation import Observer
+from verify.prediction.observation import Observer, Reader
 from verify.prediction.quantities import Quantities
 from verify.prediction.recurrence import Equation
 from verify.prediction.solver import Solver
@@ -23,7 +24,8 @@ from verify.prediction.stability import require_stable
 from verify.quantities import evaluate, parse_expression, working_digits
 from verify.quantities.clock import effective_step
 from verify.quantities.point import Path
-from verify.series.monomial import Cancelled, Monomial
+from verify.series.formula import Formula
+from verify.series.monomial import ONE, Cancelled, Monomial
 from verify.series.series import Series, Undefined
 
 MAX_TERMS = 12
@@ -47,6 +49,9 @@ class Prediction:
     True
     """
 
+    in_balls = False
+    """Whether the data is too large for formulas, and for a second, sharper trajectory."""
+
     def __init__(
         self,
         problem: Problem,
@@ -55,21 +60,22 @@ class Prediction:
         constants: exact.Constants | None = None,
     ) -> None:
         self.problem, self.geometry, self.digits = problem, geometry, digits
-        equation = Equation(problem, geometry.w_hat)  # It refuses what has no expansion.
+        self.equation = equation = Equation(problem, geometry)  # It refuses what has no expansion.
         self.clock = equation.clock
         require_stable(problem, geometry, digits)
         self.effective_step = effective_step(problem, self.clock)
         """The step of plain descent, with tail constants a = c = 1, that has the same w̃."""
         self._given, self._rate = constants, equation.rate
-        self._quantities: dict[int, Quantities] = {}
+        self._quantities: dict[int, Algebra] = {}
         self._cautious = False
 
     @cached_property
     def cautious(self) -> "Prediction":
         """The same prediction with no provisos: it says less, and holds for every path."""
-        other = copy.copy(self)
-        other.solver, other._quantities, other._cautious = self.solver, {}, True
-        other._named = self._named
+        named, other = self._named, copy.copy(self)
+        other._named, other._quantities, other._cautious = named, {}, True
+        if not self.in_balls:
+            other.solver = self.solver
         return other
 
     @cached_property
@@ -87,20 +93,25 @@ class Prediction:
             return Solver(self.problem, self.geometry, constants, symmetric=self._given is None)
 
     @property
-    def observer(self) -> Observer:
+    def observer(self) -> Reader:
         """What reads true iterates beside this prediction."""
         return Observer(self.solver)
 
+    @property
+    def amplitudes(self) -> list[Formula]:
+        """The path-dependent constants so far that multiply a decaying term."""
+        return [mode.symbol for mode in self.solver.modes if mode.monomial != ONE]
+
     @cached_property
-    def lowered(self) -> Lowering:
+    def lowered(self) -> Callable[[Expression], Expression]:
         """Writes out an expression's vectors and its sums over rows."""
         return Lowering(self.problem, self.geometry.w_hat)
 
     @cached_property
     def _named(self) -> NamedConstants:
-        return NamedConstants(self.problem, self.geometry, lambda: self.solver.offsets)
+        return NamedConstants(self.problem, self.geometry, lambda: self.solver.offsets.a)
 
-    def _new_quantities(self, limit: int) -> Quantities:
+    def _new_quantities(self, limit: int) -> Algebra:
         return Quantities(self.solver, self._named, limit, self._cautious)
 
     def ansatz(self) -> tuple[Series, ...]:

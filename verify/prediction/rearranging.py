@@ -31,7 +31,7 @@ def constant_value(
         if x not in known:
             if x.operator == "number":
                 known[x] = to_fmpq(x.value)
-            elif x.operands and x.operator != "change":
+            elif x.operands and x.operator not in ("change", "dot"):
                 known[x] = _applied(x.operator, *map(formula, x.operands))
             elif (value := constant(x)) is not None:
                 known[x] = value

@@ -15,9 +15,10 @@ from functools import cached_property, reduce
 from flint import fmpq
 
 from verify.errors import Inapplicable, Inconclusive
+from verify.geometry import Geometry
 from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.model import Problem
-from verify.numbers import Vector, to_fmpq
+from verify.numbers import to_fmpq
 from verify.optimisers import far_reaching
 from verify.optimisers.schedule import Factors
 from verify.quantities.clock import FlowTime, mean_step
@@ -41,12 +42,13 @@ def growth(clock: FlowTime, m: int) -> Series:
 class Equation:
     """What the loss and the optimiser contribute to an expansion."""
 
-    def __init__(self, problem: Problem, w_hat: Vector) -> None:
+    def __init__(self, problem: Problem, geometry: Geometry) -> None:
         rule, tail = problem.rule, problem.loss.tail
         if tail is None:
             raise Inapplicable(
                 f"the loss {problem.loss} is not known to have a tight exponential tail"
             )
+        w_hat = geometry.levels[0].deferred_w_hat()
         self.clock, step = FlowTime.of(problem, w_hat), mean_step(problem)
         if rule.law and problem.law is None:
             raise Inapplicable(f"{problem.obstacle}, and has no expansion")

@@ -48,7 +48,7 @@ class Solver:
         self, problem: Problem, geometry: Geometry, constants: Constants, symmetric: bool
     ) -> None:
         self.problem, self.geometry = problem, geometry
-        self.recurrence = Equation(problem, geometry.w_hat)
+        self.recurrence = Equation(problem, geometry)
         self.frame = Frame(problem, geometry, symmetric)
         rate, self.clock = self.recurrence.rate, self.recurrence.clock
         self.offsets = Offsets(geometry, self.frame, constants, self.recurrence.step, rate)

@@ -11,6 +11,7 @@ from verify.model import Dataset, Horizon, Problem
 from verify.numbers import Ball, precision
 from verify.quantities.built_in import BUILT_IN
 from verify.quantities.clock import extra_digits
+from verify.quantities.large import require_affordable
 from verify.quantities.point import BuiltIn, Path, Point
 from verify.quantities.quantity import Quantity
 
@@ -92,7 +93,8 @@ def working_digits(data: Dataset, digits: int) -> int:
     """The precision at which to work out ``digits``. Near ties cancel as many as the data has."""
     rows = data.take(range(0, data.size, 1 + data.size // 8)) if data.is_large else data.integers
     length = max(max(map(abs, rows.entries)), max(rows.denominators)).bit_length()
-    return digits + _GUARD_DIGITS + min(length, 1000)
+    # Each digit of ŵ is costly on large data, so there the guard has none to spare.
+    return digits + _GUARD_DIGITS + min(length // 3 - 20 if data.is_large else length, 1000)
 
 
 def evaluate(
@@ -109,5 +111,6 @@ def evaluate(
     A change needs the ``path`` too.
     """
     expression.require_shape(problem.data.size, problem.data.dimension)
+    require_affordable(expression, problem.data)
     with precision(digits + 2 * extra_digits(problem, t)):
         return Point(problem, w, t, geometry, BUILT_IN, path).of(expression)

@@ -9,37 +9,51 @@ from functools import lru_cache, reduce
 from flint import arb
 
 from verify.errors import Inapplicable
+from verify.geometry import Geometry
 from verify.geometry.directions import direction_gap
 from verify.language.expression import Expression
-from verify.linalg import distance, largest_eigenvalue
+from verify.linalg import distance, largest_eigenvalue, top_singular_squared
 from verify.model import Dataset, Problem
 from verify.model.risk import gradient, sharpness, total_loss
-from verify.numbers import Ball, Vector, ball, norm, precision
+from verify.numbers import Ball, ball, norm, precision
 from verify.quantities.clock import FlowTime, is_adaptive, late
+from verify.quantities.large import sharpness_in_floats
 from verify.quantities.point import CONSTANT_DIGITS, BuiltIn, Point
 
+_MOST_PRODUCTS = 2_000_000
+"""A Hessian that takes more is formed in floats, with a proved bound."""
 
-def _clock(problem: Problem, w_hat: Vector) -> FlowTime:
+
+def _clock(problem: Problem, geometry: Geometry) -> FlowTime:
     """A rule that has no clock of its own keeps log t."""
     try:
-        return FlowTime.of(problem, w_hat)
+        return FlowTime.of(problem, geometry.levels[0].deferred_w_hat())
     except Inapplicable:
         return FlowTime()
 
 
 def _residual(p: Point) -> Ball:
     tail = p.problem.loss.tail
-    length = _clock(p.problem, p.geometry.w_hat).growth(1, p.t) / ball(tail.rate if tail else 1)
+    length = _clock(p.problem, p.geometry).growth(1, p.t) / ball(tail.rate if tail else 1)
     return distance(p.w, (x * length for x in p.w_hat))
 
 
+def _sharpness(p: Point) -> Ball:
+    if p.problem.data.size * p.problem.data.dimension**2 > _MOST_PRODUCTS:
+        return sharpness_in_floats(p.problem, p.margin)
+    return sharpness(p.problem, p.w, CONSTANT_DIGITS)
+
+
 @lru_cache(maxsize=8)
-def _sigma_max(data: Dataset) -> Ball:
+def sigma_max(data: Dataset) -> Ball:
+    """The largest singular value. On large data it has about ten digits."""
     with precision(CONSTANT_DIGITS + 10):
+        if data.is_large and data.fits_floats:
+            return top_singular_squared(data.floats).sqrt()
         return largest_eigenvalue(data.integers.gram, CONSTANT_DIGITS).sqrt()
 
 
-def reading_of(problem: Problem, w_hat: Vector, expression: Expression) -> str:
+def reading_of(problem: Problem, geometry: Geometry, expression: Expression) -> str:
     """How to read what is said of an expression under this rule, if not as under descent."""
     if is_adaptive(problem) and expression.uses_iterate:
         return (
@@ -47,7 +61,7 @@ def reading_of(problem: Problem, w_hat: Vector, expression: Expression) -> str:
             f"metric √G + ε as measured at t = {late(problem)[1]}. The gaps and residual are taken "
             "against the Euclidean SVM"
         )
-    name = _clock(problem, w_hat).name(1)
+    name = _clock(problem, geometry).name(1)
     used = any(part.operator == "residual" for part in expression.parts())
     return f"under this rule residual is ‖w − ŵ·{name}‖" if used and name != "log t" else ""
 
@@ -92,7 +106,7 @@ _ALL = (
         "",
         "sharpness",
         r"\lambda_{\max}(\nabla^2 \mathcal{L})",
-        lambda p: sharpness(p.problem, p.w, CONSTANT_DIGITS),
+        _sharpness,
     ),
     BuiltIn("N", "", "the rows", "N", lambda p: arb(p.problem.data.size)),
     BuiltIn("d", "", "the dimension", "d", lambda p: arb(p.problem.data.dimension)),
@@ -104,6 +118,6 @@ _ALL = (
         "R",
         lambda p: ball(p.problem.data.longest_squared).sqrt(),
     ),
-    BuiltIn("sigma_max", "", "σ_max", r"\sigma_{\max}", lambda p: _sigma_max(p.problem.data)),
+    BuiltIn("sigma_max", "", "σ_max", r"\sigma_{\max}", lambda p: sigma_max(p.problem.data)),
 )
 BUILT_IN = {quantity.name: quantity for quantity in _ALL}

@@ -7,7 +7,7 @@ from operator import add, mul, sub, truediv
 from typing import Any, Self, TypeAlias
 
 import numpy as np
-from flint import arb
+from flint import arb, ctx
 
 from verify.errors import Inapplicable
 from verify.geometry import Geometry, constants
@@ -27,10 +27,14 @@ LAST_SINGLE_STEP = Horizon(1, 16)
 """Past this t, one step's change is lost in the error of w, so a mean over many stands for it."""
 _LAST_COUNTED = Horizon(1, 300)
 """Past this t, iterates that ring have no change."""
+_LEAST_BITS = 420
+"""Enough for ŵ·log t at t = 10^(10^100), so that one solve serves every horizon."""
 _RINGING = 10**6
 """On a smooth path, two late steps in a row differ by far less than one part in this."""
 _WINDOW = 12
 """Those steps are t over this power of ten."""
+_ROUGH_ERROR, _ROUGH_WINDOW, _LAST_ROUGH_STEP = 1e-16, 3, Horizon(1, 5)
+"""The same, for large data on which w has only the digits of floats."""
 _BINARY: dict[str, Callable[[Any, Any], Any]] = {
     "+": add,
     "-": sub,
@@ -92,7 +96,12 @@ class Point:
     @cached_property
     def w_hat(self) -> tuple[Ball, ...]:
         """The hard-margin SVM."""
-        return self.geometry.w_hat_balls() if self._first is self else self._first.w_hat
+        if not (self.problem.data.is_large and self.w):
+            return self.geometry.w_hat_balls() if self._first is self else self._first.w_hat
+        # Each digit is costly, and those that w lacks are of no use.
+        known = max(x.rel_accuracy_bits() for x in self.w)
+        with ctx.workprec(min(ctx.prec, max(_LEAST_BITS, known + 30))):
+            return self.geometry.w_hat_balls()
 
     @cached_property
     def margin(self) -> list[Ball]:
@@ -140,6 +149,8 @@ class Point:
             return reduce(_BINARY[x.operator], (self._value(x.operands[0], at) for at in each))
         if x.operator == "change":
             return self._change(x.operands[0], rows)
+        if (n := _row_against_w(x, rows)) is not None:
+            return self.margin[n]
         match x.operator, [self._value(operand, rows) for operand in x.operands]:
             case _, []:
                 return self._leaf(x, rows.get(x.variable, int(x.value)))
@@ -178,15 +189,20 @@ class Point:
         values = [point._value(x, rows) for point in (self, *self._later)]
         if len(values) < 3:
             return values[1] - values[0] if self._later else values[0] * arb("nan")
-        steps = (_window(self.t) * arb.const_log10()).exp()
+        steps = (_window(self.t, self._is_rough) * arb.const_log10()).exp()
         first, second = (values[1] - values[0]) / steps, (values[2] - values[1]) / steps
         # What decays like exp(−t) is gone within the window, so its mean says nothing of one step.
         return np.frompyfunc(_if_steady, 2, 1)(first, second)
 
+    @property
+    def _is_rough(self) -> bool:
+        return bool(self.problem.data.is_large and self.w and self.w[0].rad() > _ROUGH_ERROR)
+
     @cached_property
     def _later(self) -> list[Self]:
-        single = self.t <= LAST_SINGLE_STEP or self._rings()
-        return list(map(self.moved, _next_steps(self.t, 1) if single else _windows(self.t)))
+        t, rough = self.t, self._is_rough
+        single = t <= (_LAST_ROUGH_STEP if rough else LAST_SINGLE_STEP) or self._rings()
+        return list(map(self.moved, _next_steps(t, 1) if single else _windows(t, rough)))
 
     def _rings(self) -> bool:
         """Whether successive steps differ, so that their mean says nothing of any one."""
@@ -199,18 +215,32 @@ class Point:
         return any(abs(c - 2 * b + a) * _RINGING > abs(b - a) for a, b, c in points)
 
 
+def is_a_margin(x: Expression) -> bool:
+    """Whether it is the inner product of w and a row."""
+    return x.operator == "dot" and {y.operator for y in x.operands} == {"x", "iterate"}
+
+
+def _row_against_w(x: Expression, rows: Mapping[str, int]) -> int | None:
+    if not is_a_margin(x):
+        return None
+    (row,) = (y for y in x.operands if y.operator == "x")
+    return rows.get(row.variable, int(row.value))
+
+
 def _if_steady(first: Ball, second: Ball) -> Ball:
     gap = second - first
     return arb("nan") if 2 * abs(gap) > abs(first) else first + gap * arb(0, 2)
 
 
-def following(t: Horizon) -> list[Horizon]:
+def following(t: Horizon, large: bool = False) -> list[Horizon]:
     """The other horizons from which a change at t may be found.
 
     >>> print(*following(Horizon(5)))
     6
     """
-    return _next_steps(t, 1) + (_windows(t) + _probes(t) if t > LAST_SINGLE_STEP else [])
+    fine = _windows(t, rough=False) + _probes(t) if t > LAST_SINGLE_STEP else []
+    rough = _windows(t, rough=True) + _probes(t) if large and t > _LAST_ROUGH_STEP else []
+    return _next_steps(t, 1) + fine + rough
 
 
 def _next_steps(t: Horizon, count: int) -> list[Horizon]:
@@ -222,12 +252,12 @@ def _probes(t: Horizon) -> list[Horizon]:
     return [first, *_next_steps(first, 2)]
 
 
-def _windows(t: Horizon) -> list[Horizon]:
-    power = _window(t)
+def _windows(t: Horizon, rough: bool) -> list[Horizon]:
+    power = _window(t, rough)
     shared = min(t.exponent, power)
     start, unit = t.mantissa * 10 ** (t.exponent - shared), 10 ** (power - shared)
     return [Horizon(start + k * unit, shared) for k in (1, 2)]
 
 
-def _window(t: Horizon) -> int:
-    return t.exponent + len(str(t.mantissa)) - 1 - _WINDOW
+def _window(t: Horizon, rough: bool) -> int:
+    return t.exponent + len(str(t.mantissa)) - 1 - (_ROUGH_WINDOW if rough else _WINDOW)

@@ -66,12 +66,13 @@ def claim_of(
     return claim
 
 
-def decided(claim: Claim, problem: Problem) -> Evidence:
+def decided(claim: Claim, problem: Problem | Case) -> Evidence:
     """What such a claim finds on one problem. A crash is raised."""
-    trial = trials.run_trial(claim, Case(problem), "data")
+    case = problem if isinstance(problem, Case) else Case(problem)
+    trial = trials.run_trial(claim, case, "data")
     if trial.crash is not None:
         error = InputError if trial.crash.status == 2 else InternalFault
-        raise error(f"on {problem}: {trial.crash.message}")
+        raise error(f"on {case.problem}: {trial.crash.message}")
     found = next(iter(trial.findings.values()), None)
     return found if isinstance(found, Evidence) else trial.evidence
 

@@ -14,6 +14,11 @@ from verify.problems import options_of, record_of, size_of
 _DIGITS = 6
 
 
+def problem_json(problem: Problem) -> Any:
+    """Its record, in which the rows of large data are left out."""
+    return msgspec.to_builtins(record_of(problem, with_rows=not problem.data.is_large))
+
+
 @dataclass(frozen=True)
 class Closest:
     """The largest ratio of an inequality's smaller side to its larger one that was met."""
@@ -33,6 +38,8 @@ class Closest:
             for problem, found in findings.items()
             if found.verdict.holds and found.approach and found.approach.ratio.is_finite()
         ]
+        if len(held) == 1:
+            return held[0]
         return min(
             held,
             key=lambda x: (-round(float(x.ratio), 2 * _DIGITS), not x.tight, size_of(x.problem)),
@@ -44,7 +51,7 @@ class Closest:
         return {
             "ratio": significant(self.ratio, _DIGITS),
             "t": self.t and self.t.stored,
-            "problem": msgspec.to_builtins(record_of(self.problem)),
+            "problem": problem_json(self.problem),
             "tight": self.tight,
         }
 

@@ -147,6 +147,7 @@ def _script(record: Counterexample, problem: Problem, title: str) -> str:
         and problem.loss in (LOGISTIC, EXPONENTIAL)
         and problem.is_plain_descent
         and record.group_size == 1
+        and not problem.data.is_large
     ):
         body = _PLAIN_LOOP
         values["w_hat"] = [list(map(rational_text, level.w_hat)) for level in solved.levels]

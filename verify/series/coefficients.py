@@ -4,7 +4,7 @@ A sum becomes the rational 0 only when it is proved to be zero. One whose ball h
 such proof stays as it is, and ``in_doubt`` says so.
 """
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from fractions import Fraction
 from typing import TypeAlias, cast
 
@@ -61,6 +61,12 @@ def linear(pairs: Iterable[tuple[fmpq, Coefficient]]) -> Coefficient:
                 weights[part] = weights.get(part, ZERO) + weight * inner
         else:
             weights[x] = weights.get(x, ZERO) + weight
+    # A long sum is opened too if the same balls stand beside it, so that they cancel.
+    for x in [x for x in weights if _among(x, weights)] if len(weights) > _SHORT_SUM else ():
+        weight, weights[x] = weights[x], ZERO
+        constant += weight * x.data[0]
+        for inner, part in zip(x.data[1], cast(_Formulas, x.parts), strict=True):
+            weights[part] = weights.get(part, ZERO) + weight * inner
     parts = tuple(x for x, weight in weights.items() if weight)
     if not parts:
         return constant
@@ -71,6 +77,13 @@ def linear(pairs: Iterable[tuple[fmpq, Coefficient]]) -> Coefficient:
         exact = as_rational(result)
         return result if exact is None else exact
     return result
+
+
+def _among(x: Formula, others: Container[Coefficient]) -> bool:
+    """Whether x is a sum of bare balls, of which the last is one of the ``others``."""
+    if x.kind is not Kind.SUM or x.parts[-1] not in others:
+        return False
+    return all(part.kind is Kind.BALL for part in cast(_Formulas, x.parts))
 
 
 def total(values: Iterable[Coefficient]) -> Coefficient:

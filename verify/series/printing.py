@@ -147,6 +147,7 @@ def _signed_factor(x: Coefficient, position: int, latex: bool) -> tuple[bool, st
         negative = bool(form.could_extract_minus_sign())
         form = -form if negative else form
         text = sympy.latex(form) if latex else str(form).replace("**", "^").replace("Abs", "abs")
+        text = re.sub(r"(?<![0-9.])([0-9]{6})\.0(?![0-9])", r"\1", text)  # That 0 is no digit.
         if form.is_Add:
             text = rf"\left({text}\right)" if latex else f"({text})"
         return negative, text
