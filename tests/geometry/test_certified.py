@@ -226,3 +226,15 @@ def test_large_data_that_is_not_separable_is_split_or_refused(monkeypatch):
     monkeypatch.setattr(solving, "MOST_EXACT_ROWS", 20)
     with pytest.raises(Inconclusive, match=r"not separable.*the limit is 20"):
         solve(data)
+
+
+@pytest.mark.parametrize("unit", [Fraction(1, 10), Fraction(1, 2**60), Fraction(1, 3)])
+def test_a_few_examples_in_many_classes_are_certified(unit):
+    numbers = np.random.default_rng(0).integers(-999, 999, (20, 16)).tolist()
+    points = [tuple(unit * k for k in row) for row in numbers]
+    data = Dataset.multiclass(points, [n % 10 for n in range(20)], "abcdefghij")
+    assert [data.rows[9 * n][16 * n : 16 * n + 16] for n in range(10)] == points[:10]
+    geometry = solve(data)
+    assert isinstance(geometry.levels[0], CertifiedLevel)
+    assert geometry.data_rank == 9 * 16
+    assert min(geometry.margins(1)) == 1

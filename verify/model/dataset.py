@@ -193,6 +193,9 @@ class Dataset:
         count = len(classes)
         if count < 2 or len(points) != len(labels) or not all(0 <= y < count for y in labels):
             raise InputError("give two or more classes, and one class index for each example.")
+        entries = sum(map(len, points)) if isinstance(points, list) else 0
+        if entries <= LARGE < entries * count * (count - 1):  # Only the reduction makes it large.
+            points = FloatRows.of(points) or points  # type: ignore[assignment]
         stored = isinstance(points, FloatRows)
         table = points.values if isinstance(points, FloatRows) else np.array(points, dtype=object)
         if table.ndim != 2:
@@ -273,7 +276,13 @@ class Dataset:
         """The nearest double to each entry, or infinities if one is too large. Do not modify it."""
         if isinstance(self.rows, FloatRows):
             return self.rows.values
+        exact = self.integers
         try:
+            if max(max(exact.entries), -min(exact.entries), *set(exact.denominators)) <= 2**53:
+                # Both parts are doubles, so their quotient is rounded once.
+                values = np.array(exact.entries, dtype=float).reshape(self.size, -1)
+                values /= np.array(exact.denominators, dtype=float)[:, None]
+                return values
             return np.array([[x.numerator / x.denominator for x in row] for row in self.rows])
         except OverflowError:
             return np.full((self.size, self.dimension), np.inf)
@@ -285,7 +294,7 @@ class Dataset:
         if sizes.max() > MAX_WEIGHT or sizes.min(where=sizes > 0, initial=1) < 1 / MAX_WEIGHT:
             return False
         return isinstance(self.rows, FloatRows) or bool(
-            np.count_nonzero(sizes) == sum(sum(map(bool, row)) for row in self.rows)
+            np.count_nonzero(sizes) == sizes.size - self.integers.entries.count(0)
         )
 
     @cached_property

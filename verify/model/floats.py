@@ -1,6 +1,7 @@
 """Rows that came as floats, and stay floats until an exact value is asked for."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from typing import Any, overload
 
@@ -30,6 +31,15 @@ class FloatRows(Sequence[Vector]):
     def __init__(self, values: Floats, binary: bool) -> None:
         self.values, self.binary = np.ascontiguousarray(values), binary
         self.values.flags.writeable = False
+
+    @classmethod
+    def of(cls, rows: Sequence[Vector]) -> "FloatRows | None":
+        """The same rows, if doubles stand for all their numbers exactly."""
+        with suppress(OverflowError, ValueError):
+            values = np.array(rows, dtype=float)
+            readings = (cls(values, binary) for binary in (False, True))
+            return next((found for found in readings if found == tuple(rows)), None)
+        return None
 
     def __len__(self) -> int:
         return len(self.values)
