@@ -75,7 +75,7 @@ def check(
             page = started[done].result() if started else profile(run.case(subject), words)
             datasets.append(page)
     if out is not None:
-        _save_counterexamples(chosen, found, Path(out))
+        _save_counterexamples(chosen, found, Path(out), problem)
     results = replace(results_of(found, glossary, seed), datasets=datasets)
     if problem is None:
         return results
@@ -101,8 +101,10 @@ def _as_data_option(words: Sequence[str]) -> str:
     return shlex.join(["--data", *words] if words and not words[0].startswith("--") else words)
 
 
-def _save_counterexamples(claims: list[Claim], results: list[ClaimResult], out: Path) -> None:
+def _save_counterexamples(
+    claims: list[Claim], results: list[ClaimResult], out: Path, problem: Problem | None
+) -> None:
     for claim, result in zip(claims, results, strict=True):
         found, verdict = result.counterexample, result.verdict
         if found and NO_FILE not in found.rule and verdict and verdict.fails:
-            save_counterexample(out, claim, problem_of(found), verdict, result.summary)
+            save_counterexample(out, claim, problem or problem_of(found), verdict, result.summary)

@@ -12,6 +12,7 @@ SETTINGS = {
     "norm": "--norm",
 }
 """Each setting of the built-in rules, and its option."""
+_MOST_PRINTED = 25_000
 
 
 class ProblemRecord(Struct, frozen=True, omit_defaults=True):
@@ -39,7 +40,14 @@ class ProblemRecord(Struct, frozen=True, omit_defaults=True):
     beta2: str = "999/1000"
     norm: str = "2"
 
+    @property
+    def is_long(self) -> bool:
+        """Whether the rows are too many to print."""
+        return sum(map(len, self.rows)) > _MOST_PRINTED
+
     def __str__(self) -> str:
+        if self.is_long:
+            return f"{len(self.rows):,} rows in {len(self.init):,} dimensions, given in the JSON"
         return shlex.join(self.options())
 
     def options(self) -> list[str]:

@@ -28,13 +28,15 @@ FOLDER = "counterexamples"
 _HEADER = Template('''\
 """A counterexample. Run this file with Python 3."""
 
-BREAKS = $breaks
+${imports}BREAKS = $breaks
 FINDING = $finding
 ROWS = $rows  # Each row is y*x, and has a term of its own in the loss.
 LOSS = $loss
 STEP = $step
 INIT = $init
 ''')
+
+_ROWS_BESIDE = 'json.loads(Path(__file__).with_suffix(".json").read_bytes())["rows"]'
 
 _PLAIN_LOOP = Template("""\
 # The SVM of each level, and the rows that it leaves to the next: margin 1, but dual 0.
@@ -140,7 +142,8 @@ def _script(record: Counterexample, problem: Problem, title: str) -> str:
     """Every value goes in through ``repr``, so a user's text stays a string."""
     values: dict[str, object] = msgspec.structs.asdict(record)
     values |= {"breaks": title, "finding": f"{record.verdict}: {record.summary}"}
-    solved = geometry.solve(problem.data)
+    # On long data the exact SVM is too long to read, and the plain loop would take hours.
+    solved = None if record.is_long else geometry.solve(problem.data)
     body = _WITH_WORKBENCH
     if (
         isinstance(solved, geometry.Geometry)
@@ -152,7 +155,9 @@ def _script(record: Counterexample, problem: Problem, title: str) -> str:
         body = _PLAIN_LOOP
         values["w_hat"] = [list(map(rational_text, level.w_hat)) for level in solved.levels]
         values["zero"] = [list(level.zero) for level in solved.levels]
-    texts = {name: repr(value) for name, value in values.items()}
+    texts = {name: repr(value) for name, value in values.items() if name != "rows"}
+    texts["rows"] = _ROWS_BESIDE if record.is_long else repr(record.rows)
+    texts["imports"] = "import json\nfrom pathlib import Path\n\n" * record.is_long
     settings = "".join(f", {name}={texts[name]}" for name in SETTINGS)
     texts["optimizer"] = (
         f"verify.load_rule(str(Path(__file__).parent / {record.rule!r}), {record.settings!r})"
