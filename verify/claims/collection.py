@@ -50,8 +50,8 @@ class Paper(Collection):
     """The built-in datasets that get a page when all the claims are checked."""
     setting: Callable[[str], tuple[Assumption, ...]] | None = None
     """From a claim's id, what it assumes without saying so."""
-    at_any_size: frozenset[str] = frozenset()
-    """The claims that need no exact work on all the data. The others have a limit on its size."""
+    at_scale: frozenset[str] = frozenset()
+    """The claims whose checks need no exact work on all the data, and so run past its limit."""
     thinning: int = 1
     """Each claim draws this many times fewer problems, where the claims cannot share their runs."""
 

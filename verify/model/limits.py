@@ -1,12 +1,14 @@
-"""The size of data past which exact work on all of it is refused.
+"""The sizes of data past which work is refused.
 
-That work is a projector of d² entries applied to each of N rows, or a ball for every entry.
+Exact work on all of it is a projector of d² entries applied to each of N rows, or a ball for every entry.
 """
 
 from verify.model.dataset import Dataset
 
 MOST_WORK = 4_000_000
 MOST_ENTRIES = 500_000
+MOST_SAMPLED_DIMENSIONS = 20_000
+"""A hundred iterates, kept as balls, then take over a gigabyte."""
 
 
 def past_exact_limit(data: Dataset, room: int = 1) -> str:
@@ -22,3 +24,10 @@ def past_exact_limit(data: Dataset, room: int = 1) -> str:
             shape = f"{data.size:,} rows in {data.dimension:,} dimensions"
             return f"{name} = {most:,}, and {shape} make {size:,}"
     return ""
+
+
+def past_sampling_limit(data: Dataset) -> str:
+    """The same for work that keeps the iterates of many horizons."""
+    if data.dimension <= MOST_SAMPLED_DIMENSIONS:
+        return ""
+    return f"{MOST_SAMPLED_DIMENSIONS:,} dimensions, and the data has {data.dimension:,}"

@@ -12,6 +12,7 @@ from verify.errors import Inapplicable, Inconclusive
 from verify.geometry import Geometry
 from verify.linalg import column
 from verify.model import Horizon
+from verify.model.limits import past_sampling_limit
 from verify.model.risk import loss_at_margins
 from verify.numbers import Ball, balls, precision
 from verify.progress import tell
@@ -45,6 +46,8 @@ class SampledPath:
     def __init__(self, case: Case) -> None:
         if not case.problem.law:
             raise Inapplicable(f"{case.problem.rule} has no smooth path to follow")
+        if limit := past_sampling_limit(case.data):
+            raise Inconclusive(f"the path is sampled in up to {limit}")
         self.case = case
         self.horizons: list[Horizon] = []
         self.cut_short = ""

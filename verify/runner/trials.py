@@ -12,7 +12,7 @@ from verify.claims import Assumption, Case, Claim, Plot
 from verify.claims.claim import Check
 from verify.claims.evidence import Evidence, all_of, inapplicable, inconclusive
 from verify.errors import Diverged, Inapplicable, Inconclusive, OutOfReach, VerifyError
-from verify.model.limits import past_exact_limit
+from verify.model.limits import past_exact_limit, past_sampling_limit
 from verify.numbers import precision
 from verify.progress import tell
 from verify.records.results import Origin
@@ -80,11 +80,17 @@ def obstacle(
     """The first assumption that is false on this case, or why the case cannot be decided."""
     kept = [*setting_of(claim), *(a for a in claim.assumes if a.name not in dropped)]
     unmet = _guarded(claim, lambda: next((a for a in kept if not a.holds(case)), None), case)
-    home = home_of(claim)
-    limited = unmet is None and home is not None and claim.id not in home.at_any_size
-    if limited and (limit := past_exact_limit(case.data)):
-        return inconclusive(f"its checks work exactly or to 30 digits, which reaches {limit}")
-    return unmet
+    return _too_large(claim, case) if unmet is None else unmet
+
+
+def _too_large(claim: Claim, case: Case) -> Evidence | None:
+    """Only a built-in claim has limits. What a user's checks cost is not known."""
+    if (home := home_of(claim)) is None:
+        return None
+    if claim.id not in home.at_scale and (limit := past_exact_limit(case.data)):
+        return inconclusive(f"it needs exact work or 30 digits, so its limit is {limit}")
+    limit = past_sampling_limit(case.data)
+    return inconclusive(f"its limit is {limit}") if limit else None
 
 
 def run_checks(claim: Claim, checks: Sequence[Check], case: Case | None, origin: Origin) -> Trial:

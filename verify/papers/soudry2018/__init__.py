@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from verify.claims.collection import DEFAULT_ID, Paper
-from verify.papers.soudry2018.setting import AT_ANY_SIZE, setting
+from verify.papers.soudry2018.setting import AT_SCALE, setting
 
 _PACKAGE = Path(__file__).resolve().parents[2]
 
@@ -27,5 +27,5 @@ PAPER = Paper(
     caveat="our copy of the paper lacks its displayed equations",
     datasets=("generic", "depth-2", "depth-3", "mixed-depth-3", "off-span", "slow-mode", "iris"),
     setting=setting,
-    at_any_size=AT_ANY_SIZE,
+    at_scale=AT_SCALE,
 )

@@ -4,12 +4,12 @@ from verify.claims.assumptions import Assumption, no_schedule, no_weight_decay, 
 
 PLAIN = (unweighted, no_schedule, no_weight_decay)
 
-AT_ANY_SIZE = frozenset(
+AT_SCALE = frozenset(
     {
         *("kkt-conditions", "no-critical-point", "loss-to-zero"),
         *("main-theorem", "bounded-residual", "refined-limit", "iterated-log-decomposition"),
         *("rate-direction", "rate-angle", "rate-margin", "rate-loss"),
-        *("multiclass-loss-to-zero", "multiclass-theorem"),
+        *("multiclass-loss-to-zero", "multiclass-theorem", "multiclass-genericity"),
     }
 )
 

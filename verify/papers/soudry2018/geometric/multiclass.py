@@ -6,15 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
+import numpy as np
 from hypothesis import strategies as st
 
 from verify.claims import Assumption, Evidence, contradicted, supported
 from verify.datasets.strategies import problems
-from verify.errors import Inapplicable
+from verify.errors import Inapplicable, Inconclusive
 from verify.geometry import Geometry
 from verify.losses import LOGISTIC
 from verify.model import Dataset, Problem
-from verify.numbers import Vector, dot
+from verify.model.floats import FloatRows
+from verify.model.limits import past_exact_limit
+from verify.numbers import Vector, dot, total
 from verify.papers.soudry2018.geometric.perturbation import shaken, solved
 
 softmax = Assumption(
@@ -70,9 +73,23 @@ PROBLEMS = problems(data=multiclass_data())
 
 def neighbour(geometry: Geometry, seed: int = 0) -> Geometry:
     """The geometry after a random move of the inputs, with the labels kept."""
+    if past_exact_limit(geometry.data):
+        return solved(_moved_in_floats(geometry, seed))
     inputs, labels = _examples(geometry.data)
     moved = shaken(inputs, geometry.w_hat, seed)
     return solved(labelled(moved, labels, geometry.data.group_size + 1))
+
+
+def _moved_in_floats(geometry: Geometry, seed: int) -> Dataset:
+    """Each input moves to a random double, so near that ŵ keeps every margin above 1/2."""
+    data = geometry.data
+    if not (data.is_multiclass and data.fits_floats):
+        raise Inconclusive("at this size a neighbour needs the labels, and inputs that fit floats")
+    blocks = data.floats[:: data.group_size].reshape(data.examples, data.group_size + 1, -1)
+    inputs = blocks[np.arange(data.examples), list(data.labels)]
+    reach = float(1 / (4 * total(map(abs, geometry.w_hat_balls()))))
+    moved = inputs + reach * np.random.default_rng(seed).random(inputs.shape)
+    return Dataset.multiclass(FloatRows(moved, binary=True), data.labels, data.classes)
 
 
 def _examples(data: Dataset) -> tuple[list[Vector], list[int]]:
