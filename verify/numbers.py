@@ -148,6 +148,8 @@ def precision(digits: int) -> Iterator[None]:
 
 def ball(value: Any) -> Ball:
     """Enclose a rational at the current precision. Balls and mpmath numbers convert exactly."""
+    if isinstance(value, arb):
+        return value
     if isinstance(value, Fraction):
         return arb(to_fmpq(value))
     if isinstance(value, mpmath.mpf):
@@ -155,7 +157,7 @@ def ball(value: Any) -> Ball:
             return arb("nan")
         sign, mantissa, exponent, _ = value._mpf_
         return arb((-int(mantissa) if sign else int(mantissa), int(exponent)))
-    return value if isinstance(value, arb) else arb(value)
+    return arb(value)
 
 
 def balls(values: Iterable[Any]) -> tuple[Ball, ...]:

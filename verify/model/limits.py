@@ -1,6 +1,6 @@
 """The sizes of data past which work is refused.
 
-Exact work on all of it is a projector of d² entries applied to each of N rows, or a ball for every entry.
+Exact work applies a projector of d² entries to each of N rows, or makes a ball of every entry.
 """
 
 from verify.model.dataset import Dataset
