@@ -176,12 +176,12 @@ TABLES = {
 }
 
 
-def main() -> None:
-    if not set(sys.argv[1:]) <= set(TABLES):
-        sys.exit(__doc__)
-    print(f"w({FAR}) with the logistic loss, to 30 digits unless the case says otherwise.")
+def print_tables(tables: dict, usage: str | None) -> None:
+    """Those that the command line names, or all. Each line is measured in a fresh process."""
+    if not set(sys.argv[1:]) <= set(tables):
+        sys.exit(usage)
     context = multiprocessing.get_context("spawn")
-    for heading, measure, cases in (TABLES[name] for name in sys.argv[1:] or TABLES):
+    for heading, measure, cases in (tables[name] for name in sys.argv[1:] or tables):
         print(f"\n| {heading} |\n|{'---|' * (heading.count('|') + 1)}")
         with ProcessPoolExecutor(1, context, max_tasks_per_child=1) as pool:
             for line in pool.map(measure, cases):
@@ -189,4 +189,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    main()
+    print(f"w({FAR}) with the logistic loss, to 30 digits unless the case says otherwise.")
+    print_tables(TABLES, __doc__)

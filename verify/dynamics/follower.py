@@ -107,8 +107,7 @@ class FloatFollower(Follower):
 
     def __init__(self, problem: Problem, digits: int) -> None:
         super().__init__(problem, digits, Clock(problem, 1))
-        # Some tens of panels share what is allowed.
-        self.run = FloatPath(Field(problem, self.clock), 10.0 ** -max(digits, 6) / 100)
+        self.run = FloatPath(Field(problem, self.clock), 10.0 ** -max(digits, 6) / 2)
 
     def _at(self, moment: Moment, updates: int) -> tuple[Balls, Ball]:
         return self.run.at(moment)

@@ -2,6 +2,8 @@
 
 import math
 from collections.abc import Callable
+from functools import cached_property
+from typing import cast
 
 import numpy as np
 
@@ -39,19 +41,37 @@ class Modes:
         self.spread = values / (values[-1] or 1)
         """Each eigenvalue over the largest."""
 
+    @cached_property
+    def singles(self) -> Floats:
+        """``points`` in 32 bits, which halves the cost of a product that need not be exact."""
+        return cast(Floats, self.points.astype(np.float32))
+
     def stiffness(self, pulls: Floats, shares: Floats) -> Floats:
         """The Hessian's diagonal at each node."""
         diagonal: Floats = (pulls * (1 - shares)) @ self.squares
         return diagonal * self._gains
 
 
-def inverter(differences: Floats, stiffness: Floats) -> Callable[[Floats], Floats]:
-    """Solves (differences + stiffness)·x = b for each mode, which is a column of b."""
-    nodes = np.arange(len(differences))
-    blocks = np.tile(differences, (stiffness.shape[1], 1, 1))
-    blocks[:, nodes, nodes] += stiffness.T
-    inverses = np.linalg.inv(blocks)
-    return lambda right: (inverses @ right.T[:, :, None])[:, :, 0].T
+class Inverter:
+    """Nearly solves (differences + stiffness)·x = b for each mode, which is a column of b."""
+
+    def __init__(self, differences: Floats, modes: int) -> None:
+        self._differences, self._known = differences, np.zeros((len(differences), modes))
+        self._inverses = np.tile(np.linalg.inv(differences), (modes, 1, 1))
+
+    def update(self, stiffness: Floats) -> None:
+        """Invert again for the modes whose stiffness has changed much."""
+        known, nodes = self._known, np.arange(len(stiffness))
+        changed = (np.abs(stiffness - known) > 0.2 * (1 + known)).any(axis=0)
+        blocks = np.tile(self._differences, (int(changed.sum()), 1, 1))
+        known[:, changed] = stiffness[:, changed]
+        blocks[:, nodes, nodes] += known.T[changed]
+        self._inverses[changed] = np.linalg.inv(blocks)
+
+    def __call__(self, right: Floats) -> Floats:
+        """The x for each column."""
+        found: Floats = (self._inverses @ right.T[:, :, None])[:, :, 0].T
+        return found
 
 
 def gmres(

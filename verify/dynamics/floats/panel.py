@@ -6,6 +6,7 @@ exact rows. Then rounding acts like a small change of each row's weight, and doe
 """
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,14 +14,16 @@ from flint import arb
 
 from verify.dynamics.arrays import Balls, Floats, Indices, array, floats
 from verify.dynamics.floats.field import UNIT, Field
-from verify.dynamics.floats.newton import Modes, gmres, inverter
+from verify.dynamics.floats.newton import Inverter, Modes, gmres
 from verify.dynamics.panels.chebyshev import chebyshev_values, float_grid
 from verify.dynamics.panels.clock import Clock, Moment
 from verify.numbers import Ball, ball, balls, precision
 
-DEGREE = 20
+DEGREE = 18
 _NEWTON_STEPS = 12
 _SAFETY = 4
+_SINGLE = 3e5
+"""Up to this stiffness, products in 32 bits still see the slowest mode."""
 _STEEP = 2.5
 """A weight whose logarithm changes by more than this between two nodes may hide from the tail."""
 _STABLE = 1.6
@@ -161,60 +164,81 @@ class Attempt:
     def solve(self) -> None:
         """Newton's method. A heavy row's pull rises only along its tangent, and cannot explode."""
         stand, modes, field = self._stand, self._modes, self._stand.field
-        rows, points, free = modes.rows, modes.points, self._lags(modes.rows)
+        rows, points, lags = modes.rows, modes.points, self._lags(modes.rows)
         held = self._scales[:, None] * self._held
         lengths = field.lengths[rows].clip(1e-100)
         # Up to here a row is too light to feel its own pull.
         light = -2 * np.log(lengths) - field.log_mass[rows] - self._factors[:, None]
         first = stand.lag[rows] + (0 if stand.drifts else self._factors[0] - self._factors[:, None])
-        around = np.where(first > light, first, np.minimum(free, light))
+        around = np.where(first > light, first, np.minimum(lags, light))
         curve, last = np.zeros((DEGREE, points.shape[1])), math.inf
+        self._invert = Inverter(self._differences, points.shape[1])
         for count in range(_NEWTON_STEPS):
-            lags = free - curve @ points.T
             if count:
                 base = np.maximum(around, light)
                 around = np.minimum(lags, base + np.log1p(np.maximum(lags - base, 0)))
             pulls, shares = self._pulls(around)
             if not np.isfinite(pulls).all():
                 break
-            if count < 2 or last > 0.3:
+            if last > 0.2:
                 self.stiffness = modes.stiffness(pulls, shares)
-                self._invert = inverter(self._differences, self.stiffness)
+                self._invert.update(self.stiffness)
             linear = pulls - held + modes.shares.loss_of(pulls, shares, lags - around)
             right = self._invert(linear @ points - self._differences @ curve)
 
-            def times(x: Floats, pulls: Floats = pulls, shares: Floats = shares) -> Floats:
-                lost = modes.shares.loss_of(pulls, shares, x @ points.T)
-                return self._invert(self._differences @ x + lost @ points)
-
             size = float(np.linalg.norm(right))
-            goal = max(size * min(0.01, max(last * last / 10, 1e-5)), self._tolerance / 8)
-            move, left, products = gmres(times, right, goal)
+            goal = max(size * min(0.02, max(last * last / 100, 1e-5)), self._tolerance / 8)
+            move, left, products = gmres(self._jacobian(pulls, shares), right, goal)
             self.products += products
-            curve = curve + move
+            curve, lags = curve + move, lags - move @ points.T
             # What the tangents left out is the next residual.
-            change = (lags - move @ points.T - around).clip(max=200)
+            change = (lags - around).clip(max=200)
             missed = pulls * (np.expm1(change) - change)
             last = float(np.abs(change[missed * lengths > self._tolerance / 100]).max(initial=0))
             if not math.isfinite(left + last):
                 break
-            if last < 0.1:
-                self._curve, self._forces, self._felt = curve, pulls, pulls - held
-                self.rounding = self._rounding()
+            if count and last < 1:
+                # There is no need to finish a panel that is plainly too long.
+                doubt = 10 * _longest(move) + 1e3 * self._tolerance + 1e-12 * _longest(curve)
+                if (tail := self._tail(curve)) > doubt and tail > 100 * self._rounding(
+                    curve, pulls
+                ):
+                    raise Rejected(self._factor(tail, self._tolerance))
+            if last < 0.1 and left < 1e3 * self._tolerance + 1e-10 * _longest(curve):
                 self._left = left + _longest(self._invert(missed @ points))
-                if self._left < self._tolerance / 4 + self.rounding / 2:
-                    return
+                if self._left < 1e4 * self._tolerance or count > 3:
+                    self._curve, self.rounding = curve, self._rounding(curve, pulls)
+                    if self._left < self._tolerance / 4 + self.rounding / 2:
+                        return
         raise Rejected(0.4)
 
-    def _rounding(self) -> float:
+    def _jacobian(self, pulls: Floats, shares: Floats) -> Callable[[Floats], Floats]:
+        """The product with it, and then with its approximate inverse."""
+        modes, points = self._modes, self._modes.points
+        if modes.shares.owners is None:
+            pulls, shares = pulls * (1 - shares), shares * 0
+        if self.stiffness.max() < _SINGLE and 1e-10 < self._stand.field.lengths.max() < 1e10:
+            points = modes.singles
+            # What would be a subnormal number is slow, and adds nothing.
+            pulls = np.where(pulls > 1e-25, pulls, 0).astype(points.dtype)
+            shares = np.where(shares > 1e-9, shares, 0).astype(points.dtype)
+        coupled = shares.any()
+
+        def times(x: Floats) -> Floats:
+            moves = x.astype(points.dtype) @ points.T
+            lost = modes.shares.loss_of(pulls, shares, moves) if coupled else pulls * moves
+            return self._invert(self._differences @ x + lost @ points)
+
+        return times
+
+    def _rounding(self, curve: Floats, forces: Floats) -> float:
         """Errors in the pulls, which the rows resist, and in their sum, which they may not."""
         stand, modes, field = self._stand, self._modes, self._stand.field
-        rows, size = modes.rows, _longest(self._curve)
-        lengths, forces = field.lengths[rows], self._forces
+        rows, size, lengths = modes.rows, _longest(curve), field.lengths[modes.rows]
         blur = self._blur[rows] + lengths * size + np.abs(self._slopes[rows]) * self._spans[-1]
         blur += 4 + abs(self._factors[-1]) + np.abs(field.log_mass[rows])
         noise = np.sqrt((forces * blur) ** 2 * field.copies[rows] @ modes.squares)
-        summed = np.abs(self._felt) if stand.exact else forces
+        summed = np.abs(forces - np.outer(self._scales, self._held)) if stand.exact else forces
         resisted = self.stiffness.min() if modes.axes.shape[0] == modes.axes.shape[1] else 0
         loose = 2 * (summed @ lengths).max() / (1 + resisted / _SAFETY)
         return float(_SAFETY * UNIT * (_longest(self._invert(noise)) + loose + DEGREE * size))
@@ -224,23 +248,27 @@ class Attempt:
         stand, modes, field = self._stand, self._modes, self._stand.field
         if not field.contracts and (self.stiffness.max(axis=1) * self._ticks).max() > _STABLE:
             raise Rejected(0.3, rings=True)
-        coefficients = self._grid.to_coefficients @ self._curve
-        tail = _SAFETY / 2 * float(np.linalg.norm(coefficients[-2:], axis=1).sum())
-        self.truncation = tail
-        room = self._tolerance + self.rounding
-        if tail < room:
+        self.truncation, room = self._tail(self._curve), self._tolerance + self.rounding
+        if self.truncation < room:
             self.truncation += self._unseen()
-        self.factor = min(
-            max(0.9 * (room / (self.truncation or 1e-300)) ** (1.3 / DEGREE), 0.25), 3
-        )
+        self.factor = self._factor(self.truncation, room)
         if not self.truncation < room:
             raise Rejected(min(self.factor, 0.8))
         whole = np.zeros((DEGREE + 1, len(stand.w)))
-        whole[:, field.columns] = coefficients @ modes.axes.T
+        whole[:, field.columns] = self._grid.to_coefficients @ self._curve @ modes.axes.T
         error = earlier + self.truncation + self._left * _SAFETY + self.rounding
         return Stretch(
             field.clock, stand.moment, stand.w, self._drift, error, self.length, self._end_s, whole
         )
+
+    def _tail(self, curve: Floats) -> float:
+        last = self._grid.to_coefficients[-2:] @ curve
+        return _SAFETY / 2 * float(np.linalg.norm(last, axis=1).sum())
+
+    @staticmethod
+    def _factor(tail: float, room: float) -> float:
+        """The change of length that should bring the tail within its room."""
+        return min(max(0.9 * math.pow(room / (tail or 1e-300), 1.3 / DEGREE), 0.25), 3)
 
     def _unseen(self) -> float:
         """The push of the rows that were left out, and of those that flash by between nodes."""

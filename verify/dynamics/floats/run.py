@@ -35,9 +35,10 @@ WORST_ERROR = 1e-3
 class FloatPath:
     """The pieces of a path so far. They do not depend on which horizons were asked for."""
 
-    def __init__(self, field: Field, tolerance: float) -> None:
-        """Each panel may add about ``tolerance`` to the error, and what rounding forces."""
-        self._field, self._tolerance, self._opening = field, tolerance, Opening(field)
+    def __init__(self, field: Field, allowed: float) -> None:
+        """The error stays within ``allowed``, unless rounding forces more."""
+        self._field, self._allowed, self._opening = field, allowed, Opening(field)
+        self._tolerance = allowed
         self._opening.count = _FIRST_STEPS
         self.pieces: list[Opening | Stretch | rest.Ray] = [self._opening]
         self.last_read = self.pieces[0]
@@ -72,6 +73,10 @@ class FloatPath:
                 f"floats lose the path near {where}. A tie or a near tie among the margins does "
                 "that, as does data that is only partly separable."
             )
+        # Each panel gets a share of what is left. Once that is lost, the error may grow slowly.
+        self._tolerance = max(
+            (self._allowed - error) / 15, (error - self._allowed) / 100, self._allowed / 1000
+        )
         if opens:
             self._length = math.log1p(0.7 / stand.s)
         # Balls take over before rounding is felt, and sooner once most rows have faded.
