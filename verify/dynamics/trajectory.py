@@ -22,6 +22,8 @@ FLOAT_DIGITS = 8
 _MOST_FLOAT_DIGITS = 12
 _USUAL_SECONDS, _MOST_SECONDS = 45, 1800
 """What balls may be expected to cost if fewer digits will do, and if they will not."""
+_MOST_BALLS = 3_000_000
+"""The most entries of data for panels in balls, which take about 2 kB for each."""
 _NEAR = Horizon(128)
 """Up to here the engine only takes real steps, whose cost is in proportion to the data."""
 
@@ -111,8 +113,8 @@ class Trajectory:
                 error = rounded_up(found.error, 2)
                 reason = f"floats have an error of {error} at t = {horizon}. Ask for fewer digits"
         limit = _USUAL_SECONDS * 10 if self._or_fewer else _MOST_SECONDS
-        if self._seconds > limit and horizon > _NEAR:
-            data = self.problem.data
+        data = self.problem.data
+        if (self._seconds > limit and horizon > _NEAR) or data.size * data.dimension > _MOST_BALLS:
             raise Inconclusive(
                 f"{data.size:,} rows in {data.dimension:,} dimensions are past the limit on work "
                 f"for long horizons in balls, and {reason}."

@@ -10,7 +10,8 @@ from flint import arb, arb_mat
 from verify.dynamics.arrays import Balls, Floats, Indices, array
 from verify.dynamics.panels.clock import Clock
 from verify.losses import EXPONENTIAL, LOGISTIC
-from verify.model import Dataset, Problem
+from verify.model import Problem
+from verify.model.integers import IntegerRows
 from verify.model.risk import softmax_size
 from verify.optimisers.recurrence import Law
 
@@ -121,7 +122,7 @@ class Field:
         """These rows and perhaps more, in balls."""
         known = self._exact
         if not (known and len(known.rows) < 2 * len(rows) and np.isin(rows, known.rows).all()):
-            known = self._exact = ExactRows(self.problem.data, rows)
+            known = self._exact = ExactRows(rows, self.problem.data.take(rows.tolist()))
         return known
 
     def widened(self, w: Floats) -> Balls:
@@ -134,8 +135,8 @@ class Field:
 class ExactRows:
     """Some rows of the data, with all its columns. Products are at the current precision."""
 
-    def __init__(self, data: Dataset, rows: Indices) -> None:
-        self.rows, taken = rows, data.take(rows.tolist())
+    def __init__(self, rows: Indices, taken: IntegerRows) -> None:
+        self.rows, self.integers = rows, taken
         self._tops, self._bottoms = arb_mat(taken.numerators), array(map(arb, taken.denominators))
 
     def margins(self, w: Balls) -> Balls:
@@ -144,7 +145,7 @@ class ExactRows:
         found: Balls = array(tops.entries()) / self._bottoms
         return found
 
-    def combination(self, weights: Floats) -> Balls:
+    def combination(self, weights: Floats | Balls) -> Balls:
         """The sum of the rows with these weights."""
         scaled = array(map(arb, weights.tolist())) / self._bottoms
         return array(x.mid() for x in (arb_mat([scaled.tolist()]) * self._tops).entries())

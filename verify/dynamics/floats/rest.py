@@ -8,14 +8,15 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from flint import arb
+from flint import arb, arb_mat
 
-from verify.dynamics.arrays import Balls, Floats, floats
+from verify.dynamics.arrays import Balls, Floats, array, floats
 from verify.dynamics.floats.field import UNIT, ExactRows
 from verify.dynamics.floats.newton import Modes
 from verify.dynamics.floats.panel import Stand, Stretch, digits_at
 from verify.dynamics.panels.clock import Moment
 from verify.errors import Inconclusive
+from verify.linalg import times
 from verify.numbers import Ball, ball, precision
 
 _LATE = 80
@@ -26,28 +27,29 @@ class Ray:
     """The line along which independent rows keep their pulls, and all others fade."""
 
     def __init__(self, stand: Stand, rows: ExactRows) -> None:
-        self._stand, self._rows, field = stand, rows, stand.field
+        self._rows, field, tops = rows, stand.field, rows.integers.numerators
+        self._gram = arb_mat(tops * tops.transpose())
+        self._bottoms = array(map(arb, rows.integers.denominators))
         self.inverse: Floats = np.linalg.inv(np.linalg.qr(field.rows[rows.rows].T, mode="r"))
         self.line = Stretch(field.clock, stand.moment, stand.w, stand.w * 0, 0)
-        self.refine(1)
+        self.pulls, self._doubt = array([arb(0)] * len(rows.rows)), arb("inf")
+        self._refine(1)
 
-    def refine(self, s: float) -> None:
+    def _refine(self, s: float) -> None:
         """Solve for the drift until its error times s is nothing. Floats correct, balls check."""
-        # A drift of lower precision has left the span of the rows, so this starts afresh.
-        drift, self.pulls = self._stand.w * 0, np.zeros(len(self._rows.rows))
         with precision(digits_at(s) + 15):
-            slope, before = ball(self.line.clock.slope), arb("inf")
-            while not (doubt := before) * s < 1e-20:
-                lack = -self._rows.margins(drift) + slope
+            slope, doubt = ball(self.line.clock.slope), arb("inf")
+            while not doubt * s < 1e-20:
+                lack = -array(times(self._gram, self.pulls / self._bottoms)) / self._bottoms + slope
                 unit = max(abs(x.mid()) for x in lack) or arb(2) ** -2000
                 move = floats(lack / unit) @ self.inverse
-                before = (unit * float(np.linalg.norm(move))).upper()
-                if not 4 * before < doubt:
+                before, doubt = doubt, (unit * float(np.linalg.norm(move))).upper()
+                if not 4 * doubt < before:
                     raise Inconclusive("the rows that pull are too nearly dependent for floats.")
-                change = self.inverse @ move
-                drift = drift + self._rows.combination(change) * unit
-                self.pulls = self.pulls + change * float(unit)
-        self.line, self._doubt = replace(self.line, drift=drift), doubt
+                changes = (self.inverse @ move).astype(object) * unit
+                self.pulls = array(x.mid() for x in self.pulls + changes)
+            self.line = replace(self.line, drift=self._rows.combination(self.pulls))
+        self._doubt = doubt.max(arb(1e-21) / s)
 
     def reaches(self, moment: Moment) -> bool:
         """It has no end."""
@@ -58,7 +60,7 @@ class Ray:
         with precision(20):
             s = float(moment.log())
         if not self._doubt * s < 1e-20:
-            self.refine(min(tier for tier in (1e20, 1e101, 1e301) if s < tier))
+            self._refine(min(tier for tier in (1e20, 1e101, 1e301) if s < tier))
         return self.line.at(moment)
 
 
@@ -76,14 +78,14 @@ def ray(stand: Stand, error: float, allowed: float) -> Ray | None:
     kinds = [firsts.setdefault(key, len(firsts)) for key in keys]
     if len(firsts) > field.rows.shape[1]:
         return None
-    rows = heavy[np.unique(kinds, return_index=True)[1]]
+    distinct = np.unique(kinds, return_index=True)[1]
     try:
-        found = Ray(stand, ExactRows(field.problem.data, rows))
+        found = Ray(stand, ExactRows(heavy[distinct], exact.take(distinct)))
     except (np.linalg.LinAlgError, Inconclusive):
         return None
     # Margins that differ by these logarithms would give the pulls of the line.
     gap = np.linalg.norm(
-        np.log(np.bincount(kinds, stand.pulls[heavy]) / found.pulls) @ found.inverse
+        np.log(np.bincount(kinds, stand.pulls[heavy]) / floats(found.pulls)) @ found.inverse
     )
     drift = floats(found.line.drift)[field.columns]
     doubt = UNIT * (len(drift) + 2) * field.lengths * np.linalg.norm(drift)

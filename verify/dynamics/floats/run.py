@@ -11,7 +11,7 @@ from verify.dynamics.floats.field import UNIT, Field
 from verify.dynamics.floats.newton import Modes
 from verify.dynamics.floats.opening import Opening
 from verify.dynamics.floats.panel import DEGREE, Attempt, Rejected, Stand, Stretch, digits_at
-from verify.dynamics.panels.clock import LN10, Moment
+from verify.dynamics.panels.clock import Moment
 from verify.errors import Inconclusive
 from verify.numbers import Ball, precision
 from verify.progress import tell
@@ -66,7 +66,7 @@ class FloatPath:
         field, opens = self._field, len(self.pieces) == 1
         w, reached = self.pieces[-1].at(self._end)
         stand, error = Stand(field, self._end, w, None), float(reached)
-        where = f"t = {_about(stand.s)}"
+        where = f"t = {self._end}"
         tell(where)
         if not error < WORST_ERROR or (stand.drifts and stand.s > _LAST_S):
             raise Inconclusive(
@@ -181,12 +181,3 @@ class FloatPath:
             known = self._modes = Modes(self._field, rows, stand.pulls, stand.shares)
             self._age = 0
         return known
-
-
-def _about(s: float) -> str:
-    decades = s / LN10
-    return (
-        f"{10**decades:.1e}".replace("e+0", "e")
-        if decades < 9
-        else f"10^{decades:.3g}".replace("e+", "e")
-    )

@@ -47,6 +47,12 @@ class Moment:
             return None
         return int(self.mantissa * 10**self.exponent + self.offset) // self.divisor
 
+    def __str__(self) -> str:
+        """Roughly, for a message."""
+        if self.count is not None and self.count < 10**6:
+            return f"{self.count:,}"
+        return f"10^{math.log10(self.mantissa) + self.exponent:.3g}".replace("e+", "e")
+
     def log(self) -> Ball:
         """The logarithm of the ticks, at the current precision."""
         if self.count is not None:

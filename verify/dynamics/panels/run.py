@@ -29,6 +29,7 @@ from verify.dynamics.panels.walk import CHUNK, Point, Stepper, Walk
 from verify.errors import Inconclusive
 from verify.model.risk import gradient
 from verify.numbers import Ball, ball, norm, precision
+from verify.progress import tell
 
 MAX_PANEL_DIGITS = 320
 """Beyond this precision the engine takes only real steps."""
@@ -165,6 +166,7 @@ class Run:
         with np.errstate(all="ignore"), precision(20):
             while not (self._sequel or self.pieces[-1].reaches(moment)):
                 last = self.pieces[-1]
+                tell(f"t = {last.end}")
                 remaining = None if moment.count is None else moment.count - (last.end.count or 0)
                 if not isinstance(last, Walk) or not self._owed:
                     if self._only_steps(remaining) or not self._add_panel():

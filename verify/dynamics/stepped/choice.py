@@ -111,11 +111,12 @@ def takes_steps(problem: Problem, last: Horizon, asked: bool = False) -> bool:
 def may_step(problem: Problem) -> bool:
     """Whether taking every step may succeed where the engine for huge t refuses.
 
-    Those of the paper's rules it takes itself, with as many digits.
+    Those of the paper's rules it takes itself, with as many digits, unless the data is large.
     """
     if not (law := problem.law) or law.continuous:
         return False
-    return bool(problem.extras or law.divisor or law.lookahead or law.schedule)
+    beyond = problem.extras or law.divisor or law.lookahead or law.schedule
+    return bool(beyond) or problem.data.is_large
 
 
 def _answers_in_floats(problem: Problem) -> bool:

@@ -25,6 +25,7 @@ from verify.model.risk import plain_path
 from verify.numbers import ball, to_mpf
 from verify.optimisers import far_reaching
 from verify.optimisers.rule import GENERATOR, Rule
+from verify.progress import tell
 from verify.user_code import describe
 
 MAX_STEPS = 10**7
@@ -121,6 +122,7 @@ class FloatRun:
         while t < end:
             block = np.array(list(islice(self._steps, min(_BLOCK, end - t))))
             first, t = t + 1, t + len(block)
+            tell(f"step {t:,} of {end:,}")
             if not (sound := np.abs(block).max((1, 2)) < BLOW_UP).all():
                 raise _blow_up(problem, first + int(sound.argmin()))
             self._spread = max(self._spread, _longest(block[:, 1:] - block[:, :1]))
