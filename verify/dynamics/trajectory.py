@@ -105,6 +105,9 @@ class Trajectory:
             try:
                 found = self._floats.at(horizon)
             except Inconclusive as refusal:
+                # Where floats never get past their real steps, balls can afford far fewer.
+                if self._or_fewer and len(self._floats.run.pieces) == 1:
+                    raise
                 reason = str(refusal).removesuffix(".")
             else:
                 if self._or_fewer or 2 * 10**self.digits * found.error < 1:

@@ -145,7 +145,8 @@ class FloatPath:
                     raise
                 continue
             self._end, self._age = end, self._age + attempt.length
-            self._length = attempt.length * min(attempt.factor, 1 if failed else math.inf)
+            # A path that has begun to bend more usually goes on doing so.
+            self._length = attempt.length * (0.8 * min(attempt.factor, 1) if failed else attempt.factor)
             if attempt.products > _STALE:
                 self._age = math.inf
             return attempt, stretch

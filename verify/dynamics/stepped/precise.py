@@ -19,6 +19,7 @@ from verify.model import Horizon, Problem
 from verify.model.risk import plain_path
 from verify.numbers import Ball, ball, meant, precision, to_mpf
 from verify.optimisers.rule import Rule
+from verify.progress import tell
 from verify.user_code import describe
 
 _CAUTION = 10**4
@@ -117,6 +118,8 @@ class PreciseRun:
         while self._t < end:
             self._t += 1
             w = self._next()
+            if self._t % 16 == 0:
+                tell(f"step {self._t:,} of {end:,}")
             if self._t == 1:
                 self.require(Horizon(end))  # The first step shows what a step costs.
             for x in w:
