@@ -107,7 +107,7 @@ def problem_of(seed, k):
 
 def compared(problem):
     """The true error over the reported one, and the latter, at each horizon that both reach."""
-    floats, balls = FloatFollower(problem, 8), BallFollower(problem, 16)
+    floats, balls = FloatFollower(problem, 8, or_fewer=True), BallFollower(problem, 16)
     for t in map(Horizon.parse, HORIZONS.split()):
         try:
             found, true = floats.at(t), balls.at(t)

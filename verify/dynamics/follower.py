@@ -21,10 +21,13 @@ from verify.dynamics.panels.system import System
 from verify.dynamics.panels.walk import Walk
 from verify.errors import Inconclusive
 from verify.model import Horizon, Problem
-from verify.numbers import Ball, ball, precision, to_mpf
+from verify.numbers import Ball, ball, precision, rounded_up, to_mpf
 
 MAX_GUARD_DIGITS = 1000
 """The most extra digits that the engine spends on a path that magnifies its errors."""
+
+_WORST_IN_FLOATS = 1e-3
+"""Past this, an error no longer acts as its estimate assumes."""
 
 _MILESTONES = (Horizon(0), Horizon(1), Horizon(2), Horizon(1, 4), Horizon(1, 9))
 """Where every run that gets so far is audited. Far out, a path may have forgotten its errors."""
@@ -103,14 +106,19 @@ class Follower(ABC):
 
 
 class FloatFollower(Follower):
-    """A run in floats. It aims at ``digits``, and only each iterate's error says if it has them."""
+    """A run in floats. With ``or_fewer`` it goes on once it has lost some of the digits."""
 
-    def __init__(self, problem: Problem, digits: int) -> None:
+    def __init__(self, problem: Problem, digits: int, or_fewer: bool) -> None:
         super().__init__(problem, digits, Clock(problem, 1))
-        self.run = FloatPath(Field(problem, self.clock), 10.0 ** -max(digits, 6) / 2)
+        self._worst = _WORST_IN_FLOATS if or_fewer else min(10.0**-digits / 2, _WORST_IN_FLOATS)
+        allowed = 10.0 ** -max(digits, 6) / 2
+        self.run = FloatPath(Field(problem, self.clock), allowed, self._worst)
 
     def _at(self, moment: Moment, updates: int) -> tuple[Balls, Ball]:
-        return self.run.at(moment)
+        w, error = self.run.at(moment)
+        if not error < self._worst:
+            raise Inconclusive(f"floats have an error of {rounded_up(error, 2)} at t = {moment}.")
+        return w, error
 
 
 class BallFollower(Follower):

@@ -12,7 +12,7 @@ from verify.dynamics.panels.pieces import Panel, Steps
 from verify.dynamics.panels.run import Oscillates
 from verify.errors import Inconclusive, InputError
 from verify.model import Horizon, Problem
-from verify.numbers import Ball, ball, precision, rounded_up, short
+from verify.numbers import Ball, ball, precision, short
 
 MANY_ENTRIES = 2000
 """On more data than this, panels in balls take more than a few seconds."""
@@ -69,7 +69,7 @@ class Trajectory:
             self._or_fewer = or_fewer and self._seconds > _USUAL_SECONDS and not self._no_floats
             self.digits = min(digits, FLOAT_DIGITS) if self._or_fewer else digits
             if self.digits <= _MOST_FLOAT_DIGITS and not self._no_floats:
-                self._floats = FloatFollower(problem, self.digits)
+                self._floats = FloatFollower(problem, self.digits, self._or_fewer)
 
     @cached_property
     def _plain(self) -> BallFollower:
@@ -108,13 +108,10 @@ class Trajectory:
                 # Where floats never get past their real steps, balls can afford far fewer.
                 if self._or_fewer and len(self._floats.run.pieces) == 1:
                     raise
-                reason = str(refusal).removesuffix(".")
+                reason = f"{refusal} Ask for fewer digits or an earlier horizon"
             else:
-                if self._or_fewer or 2 * 10**self.digits * found.error < 1:
-                    self.used_floats = True
-                    return found
-                error = rounded_up(found.error, 2)
-                reason = f"floats have an error of {error} at t = {horizon}. Ask for fewer digits"
+                self.used_floats = True
+                return found
         limit = _USUAL_SECONDS * 10 if self._or_fewer else _MOST_SECONDS
         data = self.problem.data
         if (self._seconds > limit and horizon > _NEAR) or data.size * data.dimension > _MOST_BALLS:

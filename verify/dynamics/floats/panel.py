@@ -73,8 +73,11 @@ class Stretch:
 class Stand:
     """Where the path stands: w, and the pull of each row for each unit of s."""
 
-    def __init__(self, field: Field, moment: Moment, w: Balls, exact: Indices | None) -> None:
-        """The rows ``exact`` get their margins in balls."""
+    def __init__(
+        self, field: Field, moment: Moment, w: Balls, velocity: Floats | None, exact: Indices | None
+    ) -> None:
+        """The rows ``exact`` get their margins in balls. A panel's ``velocity`` is less noisy than
+        the sum of the pulls."""
         self.field, self.moment, self.w, clock = field, moment, w, field.clock
         with precision(20):
             self.s = float(moment.log())
@@ -96,7 +99,7 @@ class Stand:
         excess, self.shares = field.shares.split(self.lag - self.log_time)
         self.logs = self.lag - excess + field.log_mass
         self.pulls = np.exp(self.logs)
-        self.velocity = self.pulls @ field.rows
+        self.velocity = self.pulls @ field.rows if velocity is None else velocity
         self.drifts = clock.slope > 0
         """If not, w grows like σ at most, and needs no drift."""
         self.slopes = float(clock.slope) + (not self.drifts) / self.s - field.rows @ self.velocity
@@ -142,7 +145,7 @@ class Attempt:
         else:
             drift = modes.axes @ (self._held @ modes.points)
             self._drift = field.widened(drift)
-        self._slopes = float(clock.slope) - field.rows @ drift
+        self._slopes, self._speed = float(clock.slope) - field.rows @ drift, drift
         self._blur = stand.blur + field.lengths * np.linalg.norm(drift) * self._spans[-1]
         if stand.exact and stand.drifts:
             rows = stand.exact.rows
@@ -256,6 +259,9 @@ class Attempt:
             raise Rejected(min(self.factor, 0.8))
         whole = np.zeros((DEGREE + 1, len(stand.w)))
         whole[:, field.columns] = self._grid.to_coefficients @ self._curve @ modes.axes.T
+        turn = self._grid.derivative[-1] @ self._curve * (2 / self.length / self._end_s)
+        self.velocity: Floats = self._speed + modes.axes @ turn
+        """At the end, for each unit of s."""
         error = earlier + self.truncation + self._left * _SAFETY + self.rounding
         return Stretch(
             field.clock, stand.moment, stand.w, self._drift, error, self.length, self._end_s, whole

@@ -5,7 +5,7 @@ from bisect import bisect_left
 
 import numpy as np
 
-from verify.dynamics.arrays import Balls, Indices, floats
+from verify.dynamics.arrays import Balls, Floats, Indices, floats
 from verify.dynamics.floats import rest
 from verify.dynamics.floats.field import UNIT, Field
 from verify.dynamics.floats.newton import Modes
@@ -28,17 +28,15 @@ _MOST_BALLS = 4e6
 """The most entries of the data that are held as balls."""
 _LAST_S = 1e13
 """Past this s, rounding hides the slowest mode."""
-WORST_ERROR = 1e-3
-"""Past this, an error no longer acts as the estimate assumes."""
 
 
 class FloatPath:
     """The pieces of a path so far. They do not depend on which horizons were asked for."""
 
-    def __init__(self, field: Field, allowed: float) -> None:
-        """The error stays within ``allowed``, unless rounding forces more."""
+    def __init__(self, field: Field, allowed: float, worst: float) -> None:
+        """The error stays within ``allowed`` if rounding permits. At ``worst`` the path ends."""
         self._field, self._allowed, self._opening = field, allowed, Opening(field)
-        self._tolerance = allowed
+        self._tolerance, self._worst = allowed, worst
         self._opening.count = _FIRST_STEPS
         self.pieces: list[Opening | Stretch | rest.Ray] = [self._opening]
         self.last_read = self.pieces[0]
@@ -46,6 +44,7 @@ class FloatPath:
         self._end, self._length, self._attempts = Moment(_FIRST_STEPS), math.nan, 0
         self._modes: Modes | None = None
         self._rounding, self._age, self._in_balls = 0.0, 0.0, False
+        self._velocity: Floats | None = None
         self._refusal: Inconclusive | None = None
 
     def at(self, moment: Moment, updates: int = 0) -> tuple[Balls, Ball]:
@@ -65,13 +64,12 @@ class FloatPath:
     def _extend(self) -> None:
         field, opens = self._field, len(self.pieces) == 1
         w, reached = self.pieces[-1].at(self._end)
-        stand, error = Stand(field, self._end, w, None), float(reached)
-        where = f"t = {self._end}"
-        tell(where)
-        if not error < WORST_ERROR or (stand.drifts and stand.s > _LAST_S):
+        stand, error = Stand(field, self._end, w, self._velocity, None), float(reached)
+        tell(where := f"t = {self._end}")
+        if not error < self._worst or (stand.drifts and stand.s > _LAST_S):
             raise Inconclusive(
-                f"floats lose the path near {where}. A tie or a near tie among the margins does "
-                "that, as does data that is only partly separable."
+                f"floats cannot keep the digits past about {where}. Ties and near ties among the "
+                "margins do that, as does data that is barely or only partly separable."
             )
         # Each panel gets a share of what is left. Once that is lost, the error may grow slowly.
         self._tolerance = max(
@@ -84,7 +82,7 @@ class FloatPath:
         self._in_balls = self._in_balls or felt
         live = self._live(stand, self._length)
         if self._in_balls and len(live) * len(w) < _MOST_BALLS:
-            stand = Stand(field, self._end, w, live)
+            stand = Stand(field, self._end, w, self._velocity, live)
         if ray := rest.ray(stand, error, 4 * (self._tolerance + self._rounding)):
             self.pieces.append(ray)
             return
@@ -94,12 +92,12 @@ class FloatPath:
             self._take_steps(where, rejection.rings)
             return
         self.pieces.append(stretch)
-        self._rounding = attempt.rounding
+        self._rounding, self._velocity = attempt.rounding, attempt.velocity
         moved = np.linalg.norm(floats(stretch.at(self._end)[0] - w))
-        if self._modes and moved < (still := self._tolerance + attempt.rounding):
-            last = Stand(field, self._end, stretch.at(self._end)[0], None)
-            if found := rest.minimum(last, self._modes, attempt.stiffness, stretch.error + still):
-                self.pieces.append(found)
+        still = self._tolerance + attempt.rounding
+        if self._modes and moved < still:
+            found = rest.minimum(stand, self._modes, attempt.stiffness, stretch.error + 2 * still)
+            self.pieces += [found] if found else []
 
     def _take_steps(self, where: str, rings: bool) -> None:
         opening, self._modes = self._opening, None
@@ -131,7 +129,7 @@ class FloatPath:
             rows = np.union1d(self._live(stand, length), woken)
             modes = self._modes_for(stand, rows)
             if stand.exact and not np.isin(modes.rows, stand.exact.rows).all():
-                stand = Stand(field, stand.moment, stand.w, modes.rows)
+                stand = Stand(field, stand.moment, stand.w, stand.velocity, modes.rows)
             attempt = Attempt(stand, end, modes, self._tolerance)
             try:
                 attempt.solve()
@@ -146,7 +144,9 @@ class FloatPath:
                 continue
             self._end, self._age = end, self._age + attempt.length
             # A path that has begun to bend more usually goes on doing so.
-            self._length = attempt.length * (0.8 * min(attempt.factor, 1) if failed else attempt.factor)
+            self._length = attempt.length * (
+                0.8 * min(attempt.factor, 1) if failed else attempt.factor
+            )
             if attempt.products > _STALE:
                 self._age = math.inf
             return attempt, stretch
