@@ -167,14 +167,15 @@ class Attempt:
     def solve(self) -> None:
         """Newton's method. A heavy row's pull rises only along its tangent, and cannot explode."""
         stand, modes, field = self._stand, self._modes, self._stand.field
-        rows, points, lags = modes.rows, modes.points, self._lags(modes.rows)
+        rows, points, last = modes.rows, modes.points, math.inf
+        curve = np.outer(self._spans, (stand.velocity - self._speed) @ modes.axes * stand.drifts)
+        lags = self._lags(rows) - curve @ points.T
         held = self._scales[:, None] * self._held
         lengths = field.lengths[rows].clip(1e-100)
         # Up to here a row is too light to feel its own pull.
         light = -2 * np.log(lengths) - field.log_mass[rows] - self._factors[:, None]
         first = stand.lag[rows] + (0 if stand.drifts else self._factors[0] - self._factors[:, None])
         around = np.where(first > light, first, np.minimum(lags, light))
-        curve, last = np.zeros((DEGREE, points.shape[1])), math.inf
         self._invert = Inverter(self._differences, points.shape[1])
         for count in range(_NEWTON_STEPS):
             if count:
