@@ -189,7 +189,6 @@ class Attempt:
                 self._invert.update(self.stiffness)
             linear = pulls - held + modes.shares.loss_of(pulls, shares, lags - around)
             right = self._invert(linear @ points - self._differences @ curve)
-
             size = float(np.linalg.norm(right))
             goal = max(size * min(0.02, max(last * last / 100, 1e-5)), self._tolerance / 8)
             move, left, products = gmres(self._jacobian(pulls, shares), right, goal)
@@ -204,9 +203,8 @@ class Attempt:
             if count and last < 1:
                 # There is no need to finish a panel that is plainly too long.
                 doubt = 10 * _longest(move) + 1e3 * self._tolerance + 1e-12 * _longest(curve)
-                if (tail := self._tail(curve)) > doubt and tail > 100 * self._rounding(
-                    curve, pulls
-                ):
+                tail = self._tail(curve)
+                if tail > doubt and tail > 100 * self._rounding(curve, pulls):
                     raise Rejected(self._factor(tail, self._tolerance))
             if last < 0.1 and left < 1e3 * self._tolerance + 1e-10 * _longest(curve):
                 self._left = left + _longest(self._invert(missed @ points))
