@@ -9,7 +9,17 @@ from flint import arb, fmpq_mat
 from last_layers import dataset, gaussians, relu_features
 
 from verify import Dataset, Horizon, Inconclusive, InputError, Problem, analyze, load
-from verify.geometry import Geometry, NotSeparable, certified, constants, solve, solving, target
+from verify.geometry import (
+    Geometry,
+    NotSeparable,
+    certified,
+    constants,
+    linear,
+    nnls,
+    solve,
+    solving,
+    target,
+)
 from verify.geometry.certified import CertifiedLevel, certify
 from verify.geometry.proposal import propose
 from verify.geometry.rank import spanning_rows
@@ -214,6 +224,20 @@ def test_large_data_with_a_tie_has_its_depth():
     geometry = solve(load(points.astype(float), signed=True))
     assert geometry.data.is_large
     assert [level.positive for level in geometry.levels] == [(0,), (1,)]
+
+
+@pytest.mark.parametrize("mixed", [False, True])
+def test_the_shortcuts_for_large_rows_change_no_answer(mixed, monkeypatch):
+    points = np.random.default_rng(1).integers(-9, 10, (60, 8))
+    points[:, :2], points[:3, :2] = 0, [[1, 0], [1, 1], [2, 5]]
+    data = Dataset.from_rows(
+        (points.cumsum(axis=1)[:, ::-1].cumsum(axis=1) if mixed else points).tolist()
+    )
+    plain = solve(data)
+    monkeypatch.setattr(linear, "LARGE", 0)
+    monkeypatch.setattr(nnls, "LARGE", 0)
+    assert solve(data) == plain
+    assert plain.separable_part == (0, 1, 2)
 
 
 def test_large_data_that_is_not_separable_is_split_or_refused(monkeypatch):

@@ -3,6 +3,8 @@
 import heapq
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
+from itertools import cycle
+from operator import mul
 
 from flint import fmpq, fmpq_mat, fmpz_mat, nmod_mat
 
@@ -95,8 +97,14 @@ def project_off(basis: fmpq_mat, rows: IntegerRows) -> IntegerRows:
     """Remove from each row its part in the span of the independent rows ``basis``."""
     if not basis.nrows() or not len(rows):
         return rows
+    if basis.nrows() * rows.width > LARGE:
+        # Where some columns are seldom used, a basis often spans just the other coordinates.
+        unused = [not any(column) for column in basis.transpose().tolist()]
+        if sum(unused) + basis.nrows() == rows.width:
+            entries = list(map(mul, rows.entries, cycle(unused)))
+            return IntegerRows(entries, rows.denominators, rows.width)
     if len(rows.entries) > LARGE and 2 * basis.nrows() > rows.width:
-        # The few directions that are left are often short, as where columns are seldom used.
+        # The few directions that are left often have short entries, as in multiclass data.
         normals, count = basis.numer_denom()[0].nullspace()
         left = fmpq_mat(normals.transpose().tolist()[:count]).rref()[0]
         if not count:

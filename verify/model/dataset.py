@@ -195,7 +195,7 @@ class Dataset:
             raise InputError("give two or more classes, and one class index for each example.")
         entries = sum(map(len, points)) if isinstance(points, list) else 0
         if entries <= LARGE < entries * count * (count - 1):  # Only the reduction makes it large.
-            points = FloatRows.of(points) or points  # type: ignore[assignment]
+            points = FloatRows.of(points) or points
         stored = isinstance(points, FloatRows)
         table = points.values if isinstance(points, FloatRows) else np.array(points, dtype=object)
         if table.ndim != 2:
