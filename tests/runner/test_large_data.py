@@ -21,6 +21,8 @@ from verify.papers.soudry2018.geometric.enclosed import meets_the_kkt_conditions
 from verify.papers.soudry2018.geometric.multiclass import neighbour
 from verify.profile import onset
 from verify.profile.path import DIGITS, SampledPath, sample_horizons
+from verify.records.coverage import Settings
+from verify.runner import batches
 
 OWN_CLAIM = """
 from hypothesis.strategies import just
@@ -122,6 +124,12 @@ def test_very_wide_data_is_not_sampled():
         SampledPath(Case(Problem(verify.load(np.ones((2, 20_001)) * [[1], [-1]], labels=[1, 0]))))
 
 
+def test_a_rule_that_floats_do_not_cover_is_not_sampled_on_large_data():
+    problem = Problem(dataset(relu_features, 500, 128), optimizer="heavy-ball")
+    with pytest.raises(verify.Inconclusive, match="only in floats"):
+        SampledPath(Case(problem))
+
+
 def test_a_users_claim_runs_and_its_large_counterexample_replays(case, tmp_path, monkeypatch):
     (file := tmp_path / "few.py").write_text(OWN_CLAIM)
     results = verify.check(file, case.problem, profiles=False, out=tmp_path)
@@ -135,4 +143,4 @@ def test_a_users_claim_runs_and_its_large_counterexample_replays(case, tmp_path,
     script = runpy.run_path(str(saved.with_suffix(".py")))
     assert script["ROWS"] == json.loads(saved.read_text())["rows"]
     with pytest.raises(verify.InputError, match="too large to fuzz"):
-        verify.fuzz(file, examples=2, out=tmp_path)
+        batches.batch([batches.Source(file, "few")], Settings(0), 0)

@@ -226,7 +226,7 @@ class _LargeSetting(_Setting):
 
     @cached_property
     def _digits(self) -> int:
-        return int(getattr(self.case.trajectory, "digits", self.case.digits)) + 1
+        return self.case.trajectory.digits + 1
 
     def margins(self, vector: arb_mat) -> list[Ball]:
         blur = arb(0, 1) / 10**self._digits  # It lets floats take the product.

@@ -7,12 +7,15 @@ from functools import cache, cached_property
 from flint import arb_mat
 
 from verify.claims import Case
+from verify.claims.confirm import is_rough
 from verify.claims.margins import margins_of_iterate
+from verify.dynamics.floats.field import obstacle
+from verify.dynamics.panels.budget import expected_seconds
 from verify.errors import Inapplicable, Inconclusive
 from verify.geometry import Geometry
 from verify.linalg import column
-from verify.model import Horizon
-from verify.model.limits import past_sampling_limit
+from verify.model import Horizon, Problem
+from verify.model.limits import past_exact_limit, past_sampling_limit
 from verify.model.risk import loss_at_margins
 from verify.numbers import Ball, balls, precision
 from verify.progress import tell
@@ -26,6 +29,10 @@ DIGITS = 160
 _ENTRIES_PER_STRIDE = 50_000
 """Each sample costs a pass over the data, so data with more entries gets fewer samples."""
 _WIDEST_STRIDE = 8
+_MOST_SECONDS = 45
+"""What the run may be expected to cost in balls."""
+_LAST_WITH_A_CORE = Horizon(1, 9)
+"""Rows that cannot be separated keep pulling, and soon after this they cost floats their digits."""
 _ROUGH_DIGITS = 15
 _OF_MARGINS = ("min_margin", "margin_gap")
 
@@ -40,14 +47,25 @@ def sample_horizons(stride: int = 1) -> list[Horizon]:
     return [*map(Horizon, early), *later]
 
 
+def _require_affordable(problem: Problem) -> None:
+    data = problem.data
+    if limit := past_sampling_limit(data):
+        raise Inconclusive(f"the path is sampled in up to {limit}")
+    slow = past_exact_limit(data) and expected_seconds(data) > _MOST_SECONDS
+    if slow and (reason := obstacle(problem)):
+        raise Inconclusive(
+            f"on data of this size the path is sampled only in floats, and {reason}. "
+            "`verify iterate` gives single steps"
+        )
+
+
 class SampledPath:
     """The iterates of a case at fixed horizons. Use it at a precision of ``DIGITS``."""
 
     def __init__(self, case: Case) -> None:
         if not case.problem.law:
             raise Inapplicable(f"{case.problem.rule} has no smooth path to follow")
-        if limit := past_sampling_limit(case.data):
-            raise Inconclusive(f"the path is sampled in up to {limit}")
+        _require_affordable(case.problem)
         self.case = case
         self.horizons: list[Horizon] = []
         self.cut_short = ""
@@ -57,6 +75,8 @@ class SampledPath:
         self._on_span = cache(self._project)
         entries = case.data.size * case.data.dimension
         last = late(case.problem)[1]
+        if self.is_rough and not isinstance(case.solution, Geometry):
+            last = _LAST_WITH_A_CORE
         if is_adaptive(case.problem):
             with suppress(Inconclusive):
                 self.w(
@@ -76,8 +96,8 @@ class SampledPath:
 
     @property
     def is_rough(self) -> bool:
-        """Whether the iterates have fewer digits than the case asked for."""
-        return getattr(self.case.trajectory, "digits", self.case.digits) < self.case.digits
+        """Whether the iterates have only the few digits that floats reach."""
+        return is_rough(self.case.trajectory)
 
     def quantity(self, name: str) -> Callable[[Horizon], Ball]:
         """A quantity of ``verify expand`` on the true iterate, as a function of t."""

@@ -16,7 +16,7 @@ from verify.records.coverage import Coverage
 from verify.records.datasets import DatasetRecord
 from verify.records.plots import Plot
 from verify.records.problems import ProblemRecord
-from verify.records.text import markdown_table, markdown_text
+from verify.records.text import LONGEST_TEXT, markdown_table, markdown_text
 from verify.records.verdicts import Basis, Verdict, in_words
 
 SCHEMA = 1
@@ -290,7 +290,10 @@ class Results(Struct, frozen=True, kw_only=True):
             lines += [f"saved counterexamples/{name}" for name in self.coverage.saved]
         if self.gordan is not None:
             used = ", ".join(f"row {n}: {u}" for n, u in enumerate(self.gordan) if u != "0")
-            lines.append(f"The data is not separable. These weights cancel its rows: {used}.")
+            told = f"These weights cancel its rows: {used}."
+            if len(told) > LONGEST_TEXT:
+                told = "The JSON's `gordan` has weights that cancel its rows."
+            lines.append(f"The data is not separable. {told}")
         return "\n".join([*lines, *self.notices, *self.tallies()])
 
     def _repr_markdown_(self) -> str:

@@ -2,6 +2,9 @@
 
 import re
 
+LONGEST_TEXT = 20_000
+"""Exact numbers that take more characters than this together are left to the JSON."""
+
 
 def printable(text: str) -> str:
     """Replace the characters that XML, TeX and terminals cannot carry."""

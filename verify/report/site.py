@@ -14,7 +14,7 @@ from verify.answers import LONGEST_LIST
 from verify.records.coverage import Coverage
 from verify.records.plots import Plot
 from verify.records.results import ClaimResult, Results
-from verify.records.text import printable
+from verify.records.text import LONGEST_TEXT, printable
 from verify.report import exports, layout, notation, words
 from verify.report.charts import chart
 from verify.report.dependencies import Dependencies
@@ -160,7 +160,7 @@ def _templates() -> jinja2.Environment:
         "path_columns": notation.path_columns,
         "correction_columns": notation.correction_columns,
         "LONGEST_LIST": LONGEST_LIST,
-        "LONGEST_TEXT": 100_000,
+        "LONGEST_TEXT": LONGEST_TEXT,
         "QUANTITIES": notation.QUANTITIES,
         "MEANINGS": words.MEANINGS,
         "meaning": words.meaning,
