@@ -130,6 +130,7 @@ def test_a_rule_that_floats_do_not_cover_is_not_sampled_on_large_data():
         SampledPath(Case(problem))
 
 
+@pytest.mark.filterwarnings("ignore:Generating overly large repr")
 def test_a_users_claim_runs_and_its_large_counterexample_replays(case, tmp_path, monkeypatch):
     (file := tmp_path / "few.py").write_text(OWN_CLAIM)
     results = verify.check(file, case.problem, profiles=False, out=tmp_path)

@@ -335,7 +335,7 @@ def _keeps_its_pace(setting: _Setting, states: list[_State]) -> Evidence:
     case, clock, (early, late) = setting.case, setting.path.clock, states[-2:]
     first, *rest = setting.levels
     w_hat = first.w_hat_balls()
-    square = dot(w_hat, w_hat)
+    square: Ball = dot(w_hat, w_hat)
 
     def lead(state: _State) -> Ball:
         along: Ball = dot(w_hat, state.w.entries()) / square

@@ -47,7 +47,7 @@ def _predicted_events(path: SampledPath) -> Iterator[_Event]:
     tail, w_hat = case.problem.loss.tail, case.geometry.w_hat_balls()
     assert tail is not None
     # The rows of S_1 have total weight ‖ŵ‖²/(step·t), and ℓ is scale/rate times its weight.
-    limit = dot(w_hat, w_hat) * ball(tail.scale / tail.rate) / ball(law.step)
+    limit: Ball = dot(w_hat, w_hat) * ball(tail.scale) / (ball(tail.rate) * ball(law.step))
     rows = [n for level in case.geometry.levels for n in level.positive]
     on_span = column(law.on_span)
 
