@@ -25,9 +25,11 @@ SIZES = {
     "Gaussian, 10,000 × 128": (gaussians, 10_000, 128),
 }
 TENFOLD = {
-    "ReLU, 5,000 × 128": (relu_features, 5000, 128),
+    "ReLU, 200 × 512": (relu_features, 200, 512),
+    "ReLU, 2,000 × 512": (relu_features, 2000, 512),
     "ReLU, 20,000 × 512": (relu_features, 20_000, 512),
-    "Gaussian, 1,000 × 5,000": (gaussians, 1000, 5000),
+    "Gaussian, 1,000 × 128": (gaussians, 1000, 128),
+    "Gaussian, 10,000 × 128": (gaussians, 10_000, 128),
     "Gaussian, 100,000 × 128": (gaussians, 100_000, 128),
 }
 OPENING = 400

@@ -108,11 +108,13 @@ class Trajectory:
                 # Where floats never get past their real steps, balls can afford far fewer.
                 if self._or_fewer and len(self._floats.run.pieces) == 1:
                     raise
-                reason = f"{refusal} Ask for fewer digits or an earlier horizon"
+                reason = f"{refusal} Ask for an earlier horizon"
             else:
                 self.used_floats = True
                 return found
-        limit = _USUAL_SECONDS * 10 if self._or_fewer else _MOST_SECONDS
+        limit = _USUAL_SECONDS * 3 if self._or_fewer else _MOST_SECONDS
+        if self._or_fewer and self._seconds <= _MOST_SECONDS:
+            reason += ". Giving --digits raises the limit"
         data = self.problem.data
         if (self._seconds > limit and horizon > _NEAR) or data.size * data.dimension > _MOST_BALLS:
             raise Inconclusive(
