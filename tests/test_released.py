@@ -58,6 +58,7 @@ RUNS = [
     ["conjecture", "residual = O(1)", ROWS],
     ["fuzz", "squared-norm-identity"],
     ["compare", "--rows=1,3", "--at", "100"],
+    ["compare", ROWS, "--log", str(RELEASED.parent / "log.csv")],
     ["replay", str(RELEASED.parent / "conjecture-1.json")],
     ["claims"],
     ["datasets"],

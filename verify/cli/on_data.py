@@ -109,6 +109,7 @@ def certify_command(out: Path | None, **options: Any) -> int:
     help="Names, or all. Default: gd, heavy-ball, sgd, normalized, adam, adagrad, coordinate "
     "and sign, and mirror if --norm is given.",
 )
+@click.option("--log", type=FILE, help="Your own run: a .npy or CSV file of rows t, w(t).")
 @click.option("--steps", metavar="A,B", help="Run each optimiser with each of these steps.")
 @click.option("--at", metavar="T", help="The step that every optimiser runs to. Default: 20000.")
 @click.option("--far", metavar="T", default="1e100", help="A later step, for those that reach it.")
@@ -126,9 +127,16 @@ def compare_command(
     Without --step, each takes a step that suits it. --step may be repeated. --norm P adds the
     max-margin direction of that norm. --optimizer NAME compares that one with gd. --rule compares
     yours with gd, or with --optimizers.
+
+    With --log, set your own training run beside the true path, the prediction and the SVM. The
+    options then state the problem that it ran, and only --optimizers runs anything else.
     """
     chosen: Any = optimizers
-    if not problem.rule.built_in:
+    only_log = options["log"] is not None and optimizers is None
+    if options["log"] is not None:
+        if only_log and _given("far"):
+            raise InputError("a log has its own times. --far goes with --optimizers.")
+    elif not problem.rule.built_in:
         chosen = [*(optimizers or "gd").split(","), problem.rule]
     elif _given("optimizer"):
         if optimizers is not None:
@@ -142,7 +150,7 @@ def compare_command(
         **options,
         own_steps=not sizes,
         progress=count,
-        steps=sizes or None,
+        steps=None if only_log and steps is None and len(sizes) < 2 else sizes or None,
         norm=typed["norm"],
     )
     show(result)

@@ -9,12 +9,14 @@ from typing import Any
 import msgspec
 
 from verify.answers import Answer, table
+from verify.commands.compare_log import LogComparison, compare_log
 from verify.dynamics import Iterate, Trajectory
 from verify.dynamics.stepped.choice import may_step, takes_steps
 from verify.dynamics.stepped.run import float_run, step_count, step_limit
+from verify.dynamics.trajectory import takes_minutes
 from verify.errors import Diverged, Inconclusive, InputError, OutOfReach
 from verify.files import write_atomically
-from verify.geometry.directions import Target, targets
+from verify.geometry.directions import Target, left_out, targets
 from verify.model import Horizon, Optimizer, Problem
 from verify.model.risk import least_margin
 from verify.numbers import (
@@ -30,8 +32,10 @@ from verify.numbers import (
 from verify.optimisers import RULES
 from verify.optimisers.rule import Rule
 from verify.problems import extras_json, settings_json
+from verify.progress import tell
 from verify.records.plots import Curve, Plot
 from verify.report.sheet import sheet
+from verify.training.log import read_log
 
 DEFAULT_OPTIMIZERS = (
     "gd",
@@ -64,9 +68,10 @@ class Standing:
     def nearest(self) -> tuple[str, ...]:
         """The norms that may have the least angle: several where the error leaves it open.
 
-        There are none until the iterate separates the data, since its direction then says little.
+        There are none until the iterate separates the data, since its direction then says little,
+        and none if there is only one norm to choose from.
         """
-        if not self.shares["l2"] > 0:
+        if not self.shares["l2"] > 0 or len(self.angles) == 1:
             return ()
         angles = self.angles.items()
         return tuple(name for name, own in angles if not any(a < own for _, a in angles))
@@ -107,6 +112,7 @@ class Comparison(Answer):
     targets: dict[str, Target]
     entries: tuple[Entry, ...]
     plot: Path | None = None
+    log: LogComparison | None = None
 
     def __getitem__(self, name: str | tuple[str, object]) -> Entry:
         if isinstance(name, str):
@@ -153,10 +159,15 @@ class Comparison(Answer):
 
     def svg(self) -> str:
         """The plots as one SVG document."""
-        return sheet(self.plots(), len(self.targets), self._title)
+        if self.log and not self.entries:
+            return sheet(plots := self.log.plots(), len(plots), str(self.log.problem))
+        plots = self.plots() + (self.log.plots() if self.log else [])
+        return sheet(plots, len(self.targets), self._title)
 
     @property
     def exit_status(self) -> int:
+        if self.log:
+            return self.log.exit_status
         return 0 if any(entry.path for entry in self.entries) else 3
 
     def _json(self) -> dict[str, Any]:
@@ -164,7 +175,7 @@ class Comparison(Answer):
             maximisers = {
                 key: {
                     "direction": list(map(rational_text, target.direction))
-                    if target.radius is None
+                    if target.radius is None and "l1" in self.targets
                     else [significant(x, 20) for x in target.enclosure()],
                     "margin": significant(target.margin(), 20),
                     "unique": target.unique,
@@ -189,6 +200,7 @@ class Comparison(Answer):
                 for entry in self.entries
             ],
             "plot": None if self.plot is None else str(self.plot),
+            **({"log": self.log.to_json()} if self.log else {}),
         }
 
     def _table(self) -> list[list[str]]:
@@ -212,6 +224,11 @@ class Comparison(Answer):
             "An angle is in degrees from a max-margin direction, and a share is the iterate's "
             "margin over the maximum. ? marks a figure that the run's error leaves open.",
         ]
+        notes += (
+            [f"The L1 and L∞ directions are left out: {why}."]
+            if (why := left_out(self.problem.data))
+            else []
+        )
         notes += [
             f"The {target.title} maximiser is not unique, so read its share rather than its angle."
             for target in self.targets.values()
@@ -224,6 +241,14 @@ class Comparison(Answer):
             )
         if floats := dict.fromkeys(entry.name for entry in self.entries if entry.in_floats):
             notes.append(f"Finite float runs, which show no limit: {', '.join(floats)}.")
+        if slow := [
+            e.name
+            for e in self.entries
+            if e.in_floats and takes_minutes(e.problem) and e.problem.law
+        ]:
+            notes.append(
+                f"A later t is past the limit on work here: {', '.join(dict.fromkeys(slow))}."
+            )
         for entry in self.entries:
             if settings := entry.problem.rule.settings():
                 used = ", ".join(f"{key} {value}" for key, value in settings.items())
@@ -232,7 +257,10 @@ class Comparison(Answer):
         return list(dict.fromkeys(notes))
 
     def __str__(self) -> str:
-        return "\n".join([self._title, "", *table(self._table()), "", *self._notes()])
+        parts = [str(self.log)] if self.log else []
+        if self.entries:
+            parts.append("\n".join([self._title, "", *table(self._table()), "", *self._notes()]))
+        return "\n\n".join(parts)
 
 
 def _figure(value: Ball, most: int) -> str | None:
@@ -263,6 +291,7 @@ def compare(
     progress: Callable[[int, int | None, str], None] | None = None,
     steps: str | Iterable[object] | None = None,
     norm: object = None,
+    log: object = None,
 ) -> Comparison:
     """Run each optimiser, or update rule, to step ``at``, and measure where it points.
 
@@ -272,39 +301,58 @@ def compare(
     has a step of your choosing. ``out`` is an SVG file for the plot, or a folder for
     ``compare.svg`` and ``compare.json``.
 
+    A ``log`` is a run of your own: a file or an array whose rows are t and then w(t), or pairs of
+    t and an array or tensor. It is set beside the problem's path in the result's ``log``, and no
+    optimiser runs unless ``optimizers`` names it.
+
     >>> compare(Problem("1,3"), ["sign"], at=10)["sign"].standings[0].nearest
     ('linf',)
     """
-    problem.data.require_coordinates("a comparison with the L1 and L∞ directions")
-    files = _files(out)
-    settings = problem.optimizer if isinstance(problem.optimizer, Optimizer) else Optimizer()
-    settings = settings if norm is None else replace(settings, norm=rational(norm))
-    rules = [
-        replace(settings, name=one) if isinstance(one, str) else one
-        for one in _chosen(problem, optimizers, with_mirror=settings.norm != 2)
-    ]
-    runs = _runs(problem, rules, steps, own_steps)
+    what = "a comparison with the L1 and L∞ directions" if log is None else "a log"
+    problem.data.require_coordinates(what)
+    files, own = _files(out), None if log is None else read_log(log)
+    maximisers: dict[str, Target] = {}
+    entries: list[Entry] = []
+    if own is None or optimizers is not None:
+        settings = problem.optimizer if isinstance(problem.optimizer, Optimizer) else Optimizer()
+        settings = settings if norm is None else replace(settings, norm=rational(norm))
+        rules = [
+            replace(settings, name=one) if isinstance(one, str) else one
+            for one in _chosen(problem, optimizers, with_mirror=settings.norm != 2)
+        ]
+        runs = _runs(problem, rules, steps, own_steps)
+        times, beyond = _times(runs, at), Horizon.parse(far)
+        maximisers = targets(problem.data, settings.norm)
+        for run in runs:
+            if progress is not None:
+                progress(len(entries), len(runs), f"runs, now {run.rule.name}")
+            entries.append(_entry(run, times, beyond, maximisers))
+    elif at is not None or steps is not None:
+        raise InputError("a log has its own times and one step. To run others, give --optimizers.")
+    start_file = files[1].with_name("start.txt") if len(files) > 1 else None
+    logged = None if own is None else compare_log(problem, own, start_file)
+    result = Comparison(problem, maximisers, tuple(entries), files[0] if files else None, logged)
+    if files:
+        tell("drawing the plot")
+        write_atomically(files[0], result.svg())
+    if len(files) > 1:
+        write_atomically(files[1], msgspec.json.encode(result.to_json()) + b"\n")
+    if start_file and logged and logged.long_start:
+        write_atomically(start_file, f"{logged.long_start}\n")
+    return result
+
+
+def _times(runs: Sequence[Problem], at: Horizon | int | str | None) -> list[Horizon]:
+    """The points of the plot. Raises ``OutOfReach`` if a rule cannot take so many steps."""
     stepped = [run for run in runs if not run.law]
-    limits = list(map(step_limit, stepped))
-    end, beyond = map(Horizon.parse, (min([DEFAULT_STEPS, *limits]) if at is None else at, far))
+    limits = [step_limit(run) for run in runs if not run.law or takes_minutes(run)]
+    end = Horizon.parse(min([DEFAULT_STEPS, *limits]) if at is None else at)
     if not 0 <= end.log10 <= 300:
         raise InputError("compare plots from t = 1 to at most 1e300. Use --far for a later t.")
     for run in stepped:
         step_count(run, end)
-    maximisers = targets(problem.data, settings.norm)
     marks = {Horizon.near(end.log10 * k / _PLOT_POINTS) for k in range(_PLOT_POINTS)}
-    times = [*sorted(t for t in marks if t < end), end]
-    entries: list[Entry] = []
-    for run in runs:
-        if progress is not None:
-            progress(len(entries), len(runs), f"runs, now {run.rule.name}")
-        entries.append(_entry(run, times, beyond, maximisers))
-    result = Comparison(problem, maximisers, tuple(entries), files[0] if files else None)
-    if files:
-        write_atomically(files[0], result.svg())
-    if len(files) > 1:
-        write_atomically(files[1], msgspec.json.encode(result.to_json()) + b"\n")
-    return result
+    return [*sorted(t for t in marks if t < end), end]
 
 
 def _files(out: str | Path | None) -> tuple[Path, ...]:
@@ -370,11 +418,15 @@ def _entry(
     def in_floats() -> Entry:
         return Entry(problem, tuple(map(standing, float_run(problem, times))), in_floats=True)
 
-    entry = Entry(problem, in_floats=takes_steps(problem, times[-1]))
+    law, is_slow = problem.law, takes_minutes(problem)
+    if law and is_slow and (law.continuous or times[-1] > Horizon(step_limit(problem))):
+        near = "" if law.continuous else f" after t = {step_limit(problem):,}"
+        return Entry(problem, failure=f"on this data it is past the limit on work{near}.")
+    entry = Entry(problem, in_floats=is_slow or takes_steps(problem, times[-1]))
     try:
         if entry.in_floats:
             return in_floats()
-        trajectory = Trajectory(problem, _DIGITS)
+        trajectory = Trajectory(problem, _DIGITS, or_fewer=True)
         entry = replace(entry, path=tuple(standing(trajectory.at(t)) for t in times))
         far = min(far, trajectory.reach)
         return replace(entry, far=standing(trajectory.at(far))) if times[-1] < far else entry

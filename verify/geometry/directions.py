@@ -18,9 +18,11 @@ from verify.model import Dataset
 from verify.model.risk import least_margin
 from verify.numbers import Ball, abbreviated, balls, norm, rational, rational_text
 from verify.optimisers.mirror import MAX_NORM
+from verify.progress import tell
 
 NORMS = ("l2", "l1", "linf")
 """The norms whose maximisers are rational."""
+MOST_COLUMNS, MOST_ENTRIES = 400, 200_000
 
 
 @dataclass(frozen=True)
@@ -98,8 +100,21 @@ def _exponent(name: str) -> Fraction:
 
 
 def targets(data: Dataset, p: Fraction = Fraction(2)) -> dict[str, Target]:
-    """The maximisers for L2, L1, L∞ and this ``p``."""
-    return {name: target(data, name) for name in dict.fromkeys([*NORMS, f"l{rational_text(p)}"])}
+    """The maximisers for L2, for L1 and L∞ unless they are ``left_out``, and for this ``p``."""
+    if (why := left_out(data)) and p != 2:
+        raise InputError(f"the L{rational_text(p)} direction is out of reach: {why}.")
+    found = {}
+    for name in dict.fromkeys(["l2"] if why else [*NORMS, f"l{rational_text(p)}"]):
+        tell(f"finding the {name} max-margin direction")
+        found[name] = target(data, name)
+    return found
+
+
+def left_out(data: Dataset) -> str:
+    """Why the data is too large for the maximisers other than L2's, or nothing."""
+    if data.dimension <= MOST_COLUMNS and data.size * data.dimension <= MOST_ENTRIES:
+        return ""
+    return f"such programmes are limited to {MOST_COLUMNS} columns and {MOST_ENTRIES:,} entries"
 
 
 def direction_gap(left: Sequence[Any], right: Sequence[Any]) -> Ball:
