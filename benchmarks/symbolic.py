@@ -1,9 +1,11 @@
 """Time the symbolic check: the constants, the paper's path, its defect, and each rate's first term.
 
 Run ``python benchmarks/symbolic.py``. Times are CPU seconds from the data on, without imports.
+With ``large``, it times a conjecture and an expansion on last-layer data instead.
 """
 
 import os
+import sys
 import time
 from pathlib import Path
 
@@ -11,7 +13,10 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 import scipy.optimize  # noqa: F401  (so that no import is timed)
 from hypothesis import HealthCheck, Phase, given, settings
+from last_layers import dataset, gaussians, relu_features
 
+import verify
+from verify.claims import Case
 from verify.datasets import load, strategies
 from verify.geometry import solve
 from verify.model import Problem
@@ -20,6 +25,14 @@ from verify.quantities import parse_expression
 
 TARGET = 1.0
 """Seconds, at depth 6."""
+LARGE_TARGET = 3.0
+"""Times the trajectory to 10^(10^100) and the SVM together."""
+LARGE = (
+    (relu_features, 500, 128),
+    (relu_features, 2000, 512),
+    (gaussians, 100, 5000),
+    (gaussians, 10000, 128),
+)
 RATES = ("loss", "direction_gap", "angle_gap", "margin_gap", "residual")
 DATA = Path(__file__).parents[1] / "tests" / "data"
 
@@ -62,6 +75,45 @@ def irrational_staircase(depth):
     return load(rows, signed=True)
 
 
+def witnesses(problem):
+    case = Case(problem)
+    return case.geometry, case.w("10^10^100")
+
+
+def bounded_residual(problem):
+    if not (answer := verify.conjecture("residual = O(1)", problem)).verdict.holds:
+        raise SystemExit(str(answer))
+
+
+def angle_gap(problem):
+    if "The trajectory agrees" not in (text := str(verify.expand(problem, "angle_gap"))):
+        raise SystemExit(text)
+
+
+def seconds(work, *source):
+    """Each run gets data of its own, so that it finds nothing cached."""
+    problem = Problem(dataset(*source))
+    start = time.process_time()
+    work(problem)
+    return time.process_time() - start
+
+
+def large():
+    works = (witnesses, bounded_residual, angle_gap)
+    for work in works:
+        seconds(work, *LARGE[0])  # So that no import is timed.
+    print("| data | trajectory and SVM | `residual = O(1)` | `angle_gap` |\n|---|---|---|---|")
+    worst = 0
+    for source in LARGE:
+        base, *times = (seconds(work, *source) for work in works)
+        cells = " | ".join(f"{x:.2f} s, {x / base:.1f} times" for x in times)
+        print(f"| {source[1]:,} × {source[2]:,} | {base:.2f} s | {cells} |")
+        worst = max(worst, max(times) / base)
+    missed = worst > LARGE_TARGET
+    print(f"\nTarget: {LARGE_TARGET:.0f} times: {'missed' if missed else 'met'}.")
+    return int(missed)
+
+
 def main():
     parse_expression("t")
     deep = {
@@ -83,4 +135,4 @@ def main():
 
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    raise SystemExit(large() if sys.argv[1:] == ["large"] else main())
