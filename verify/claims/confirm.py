@@ -21,6 +21,7 @@ from verify.numbers import Ball, ball, precision, rounded_up, significant
 from verify.prediction.expansion import Expansion
 from verify.prediction.prediction import MAX_TERMS, Prediction
 from verify.prediction.stability import cycle_doubt
+from verify.progress import tell
 from verify.quantities.clock import late
 from verify.quantities.point import Path
 from verify.series.formula import Coefficient, Formula, evaluated, is_symbolic, symbols_in
@@ -255,6 +256,8 @@ class _Attempt:
         self.sharp = False
 
     def _on(self, path: Path, t: Horizon) -> Ball:
+        if self._prediction.in_balls:
+            tell(f"testing the expansion at t = {t}")
         return self._prediction.evaluate(self._expansion.expression, path(t), t, path)
 
     @property

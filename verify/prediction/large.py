@@ -18,6 +18,7 @@ from verify.prediction.observation import Reader
 from verify.prediction.prediction import Prediction
 from verify.prediction.products import Products
 from verify.prediction.solver import Solver
+from verify.progress import tell
 from verify.quantities.built_in import sigma_max
 from verify.quantities.clock import is_adaptive
 from verify.quantities.large import require_affordable
@@ -84,6 +85,7 @@ class LargePrediction(Prediction):
         return _Constants(self.limit)
 
     def _new_quantities(self, limit: int) -> Algebra:
+        tell("expanding along the predicted path")
         return _Quantities(self.limit, self._named, limit, self._cautious)
 
     def _parsed(self, expression: str | Expression) -> Expression:

@@ -1,7 +1,7 @@
 """The names that every statement knows, each straight from its definition.
 
 To add one, list it here with a formula in those above it. One that has a ``value`` instead, to
-avoid a cancellation, also needs a series in ``prediction/quantities.py``.
+avoid a cancellation, also needs a series in ``prediction/algebra.py`` or in its subclasses.
 """
 
 from functools import lru_cache, reduce
