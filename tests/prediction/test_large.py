@@ -147,6 +147,14 @@ def test_a_divisor_is_refused_at_size(layer, rule):
         verify.expand(layer.problem.replace(optimizer=rule), "loss")
 
 
+def test_a_run_that_would_take_minutes_is_not_started(layer):
+    case = layer.variant(optimizer="heavy-ball")
+    for statement in ("residual = O(1)", "always loss <= N"):
+        found = holds(case, statement)
+        assert found.verdict == "inconclusive"
+        assert "would take minutes" in found.summary
+
+
 def test_depth_2_is_refused_in_balls():
     problem = Problem("1,0;1,1")
     with pytest.raises(Inconclusive, match="its depth is 2"):

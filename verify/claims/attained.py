@@ -10,6 +10,7 @@ from verify.claims.approach import Approach
 from verify.claims.case import Case
 from verify.claims.evidence import Evidence, inconclusive, supported
 from verify.claims.slack import Slack
+from verify.dynamics.trajectory import takes_minutes
 from verify.language.expression import ZERO, Expression, Statement
 from verify.model import Horizon
 from verify.numbers import ball, precision
@@ -31,7 +32,7 @@ def attained(case: Case, statement: Statement, gap: Expansion) -> Evidence | Non
 
     ``gap`` is the expansion of their difference.
     """
-    if gap.terms or gap.cancelled or not gap.expression.uses_iterate:
+    if gap.terms or gap.cancelled or not gap.expression.uses_iterate or takes_minutes(case.problem):
         return None
     slack, last = Slack(case, statement), late(case.problem)[1]
     summands = [x for x in dict.fromkeys(_summands(gap.expression)) if x != ZERO]

@@ -14,6 +14,7 @@ from functools import cache
 from flint import arb
 
 from verify.dynamics import Run, Trajectory
+from verify.dynamics.trajectory import takes_minutes
 from verify.errors import Inconclusive
 from verify.language.expression import Expression
 from verify.model import Horizon
@@ -29,6 +30,7 @@ from verify.series.monomial import Monomial, approximation
 
 USUAL_REACH, FULL_REACH = 100.0, 300.0
 """Horizons are placed by log10 log10 t; or by log10 t, if w grows like a power."""
+TOO_SLOW = "floats cannot follow this run, and on this much data balls would take minutes"
 _NEAREST = 1.0
 _CALIBRATED, _TESTED = (0.0, 0.15), (0.5, 0.7, 0.85)
 """Places between the nearest horizon and the farthest."""
@@ -128,6 +130,8 @@ def confirm(
     agrees
     """
     goal = _Goal(prediction.expand(expression, terms, down_to), down_to, as_bound, show_error)
+    if takes_minutes(prediction.problem):
+        return Confirmation(Outcome.UNDECIDED, TOO_SLOW, goal.expansion)
     final = prediction.in_balls or is_rough(trajectory)
     last, found = late(prediction.problem)[1].log10, None
     reach = float(round(last if prediction.clock.power else math.log10(last)))

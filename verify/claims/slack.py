@@ -11,8 +11,10 @@ from flint import arb
 
 from verify.claims.approach import closeness
 from verify.claims.case import Case, is_costly
+from verify.claims.confirm import TOO_SLOW
 from verify.claims.sampling import horizons
 from verify.dynamics import Steps, Trajectory
+from verify.dynamics.trajectory import takes_minutes
 from verify.errors import Diverged, Inconclusive, InputError
 from verify.language.expression import Statement
 from verify.model import Horizon
@@ -139,6 +141,8 @@ class Slack:
 
     def search(self) -> None:
         """Read each early step and the dense path, then close in on each dip and each failure."""
+        if self._whole.uses_iterate and takes_minutes(self._case.problem):
+            raise Inconclusive(TOO_SLOW)
         self.at(self.start)
         try:
             for t in self._early():

@@ -61,7 +61,9 @@ def _for_large_t(case: Case, parsed: Statement, rigorous: bool = False) -> Evide
         return _with_tightness(witness.evidence(answer, str(parsed), sides, parsed), answer)
 
     evidence = _judged(case, formally)
-    if evidence.verdict is not Verdict.INAPPLICABLE and (
+    # The clock of a divisor needs the exact ŵ, which on large data is not worth a refusal.
+    idle = evidence.verdict is Verdict.INCONCLUSIVE and case.data.is_large
+    if not (idle or evidence.verdict is Verdict.INAPPLICABLE) and (
         meaning := reading_of(case.problem, case.geometry, whole)
     ):
         evidence = replace(evidence, summary=f"{evidence.summary}; {meaning}")
