@@ -10,9 +10,10 @@ from flint import arb
 
 from verify.claims import opinion
 from verify.claims.case import Case
-from verify.claims.confirm import Confirmation, Outcome, confirm, has_set_in
+from verify.claims.confirm import Confirmation, Outcome, confirm
 from verify.claims.deciding import Answer, Question, decide
 from verify.claims.evidence import Evidence, contradicted, inconclusive, supported
+from verify.claims.leading import has_set_in
 from verify.claims.opinion import Doubt, Size
 from verify.errors import Inapplicable, Inconclusive, InternalFault
 from verify.language.expression import UNIT, Expression, Statement
