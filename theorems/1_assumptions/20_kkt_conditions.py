@@ -66,8 +66,9 @@ def the_conditions_are_sufficient():
 
 @claim.check
 def the_svm_has_a_dual_solution(case):
-    if past_exact_limit(case.data):
-        return meets_the_kkt_conditions(case)
+    in_balls = meets_the_kkt_conditions(case)
+    if past_exact_limit(case.data) or in_balls.verdict.fails:
+        return in_balls
     return satisfies_them(case.data, case.geometry.levels[0])
 
 

@@ -11,6 +11,7 @@ from fractions import Fraction
 
 from verify.claims import Claim, agree, exactly, gradient_descent, holds, separable, small_step
 from verify.numbers import norm
+from verify.papers.soudry2018.geometric.enclosed import past_exact_limit
 from verify.papers.soudry2018.geometric.multiclass import EXAMPLES, PROBLEMS, softmax
 from verify.papers.soudry2018.plots import plot_remainder
 from verify.papers.soudry2018.rates import grows_along
@@ -44,11 +45,15 @@ def the_residual_is_bounded_at_depth_one(case):
 
 @claim.step
 def the_class_vectors_sum_to_zero(case):
-    if case.data.is_large:
-        totals = map(sum, zip(*case.data.by_class(case.geometry.w_hat_balls()), strict=True))
-        return agree(norm(totals) * case.geometry.margin(), 0, "Σ ŵ_k = 0")
-    totals = map(sum, zip(*case.data.by_class(case.geometry.w_hat), strict=True))
-    return exactly(not any(totals), "Σ ŵ_k = 0")
+    def totals(w):
+        return map(sum, zip(*case.data.by_class(w), strict=True))
+
+    in_balls = agree(
+        norm(totals(case.geometry.w_hat_balls())) * case.geometry.margin(), 0, "Σ ŵ_k = 0"
+    )
+    if past_exact_limit(case.data) or in_balls.verdict.fails:
+        return in_balls
+    return exactly(not any(totals(case.geometry.w_hat)), "Σ ŵ_k = 0")
 
 
 @claim.control

@@ -19,7 +19,8 @@ from verify.numbers import Ball, Real, Vector, ball, dot, norm, product, total
 def loss_constant(case: Case) -> Real:
     """‖ŵ‖²/(a²·η): a fraction, or on large data a ball."""
     w_hat = case.geometry.w_hat_balls() if case.data.is_large else case.geometry.w_hat
-    return product(dot(w_hat, w_hat), 1 / (case.path.rate**2 * case.problem.step))
+    per_unit = 1 / (case.path.rate**2 * case.problem.step)
+    return product(dot(w_hat, w_hat), per_unit)
 
 
 def direction_constant(case: Case) -> Ball:

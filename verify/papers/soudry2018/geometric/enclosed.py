@@ -27,11 +27,12 @@ def meets_the_kkt_conditions(case: Case, scale: int = 1) -> Evidence:
     w, alpha = level.w_hat_balls(), [scale * weight for weight in level.alpha_balls()]
     combined = ExactRows(case.data, level.positive).combination(alpha).entries()
     tight = ExactRows(case.data, level.positive + level.zero).margins(column(w))
-    least = min(u.lower() for u in margins_of_the_svm(case))
+    margins = margins_of_the_svm(case)
+    least = min((margins[n] for n in level.slack), key=Ball.lower, default=1)
     return all_of(
         agree(distance(combined, w) / norm(w), 0, "Σ α_n x_n = ŵ"),
         agree(norm(u - 1 for u in tight), 0, "the rows with weight have margin 1"),
         agree(total(alpha) / dot(w, w), 1, "Σ α_n = ‖ŵ‖²"),
         at_most(1, least, "every margin is at least 1"),
-        at_most(0, min(x.lower() for x in alpha), "no weight is negative"),
+        at_most(0, min(alpha, key=Ball.lower), "no weight is negative"),
     )
