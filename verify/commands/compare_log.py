@@ -164,7 +164,7 @@ class LogComparison:
             yield (
                 f"The log departs from the stated path at t = {self._when(gap)}: it is "
                 f"{significant(arb(gap.distance, gap.error), 3)} away, and rounding accounts for "
-                f"at most {rounded_up(gap.tolerance, 2)}."
+                + (f"at most {rounded_up(gap.tolerance, 2)}." if gap.tolerance else "none of that.")
             )
             if (before := stated.gaps[-2:-1]) and before[0].is_telling:
                 yield f"It is within rounding up to t = {self._when(before[0])}."

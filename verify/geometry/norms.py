@@ -7,8 +7,8 @@ from typing import Literal
 from verify.errors import Inapplicable, InputError, InternalFault
 from verify.geometry import linear, simplex
 from verify.geometry.nnls import hard_margin
+from verify.geometry.recursion import solve_exactly
 from verify.geometry.results import NotSeparable
-from verify.geometry.solving import solve
 from verify.model import Dataset
 from verify.numbers import Vector, abbreviated
 
@@ -54,7 +54,8 @@ def max_margin(data: Dataset, norm: Norm) -> NormMargin:
     w = [z[j] - z[width + j if norm == "l1" else width] for j in range(width)]
     length = sum(weights, zero)
     # The optimum is alone exactly when every move breaks a tight constraint or raises the cost.
-    cone = solve(Dataset((*vertex.tight, tuple(-entry for entry in cost))))
+    # The limits of ``solve`` are for a user's data, and most of these rows are unit vectors.
+    cone = solve_exactly(Dataset((*vertex.tight, tuple(-entry for entry in cost))))
     best = NormMargin(
         norm,
         direction=tuple(entry / length for entry in w),
