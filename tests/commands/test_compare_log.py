@@ -167,6 +167,7 @@ def test_late_rows_on_large_data_come_from_the_engine(monkeypatch):
         train(x, y, 0.0013, times=(900, 950, 1000)), Problem(dataset(gaussians, 30, 900))
     )
     assert found.options == ["--step", "0.0013"]
+    assert "Other settings may fit as well" in str(found)
 
 
 def test_data_that_is_not_separable_still_has_a_true_path():

@@ -216,6 +216,9 @@ class LogComparison:
                 f"After t = {self._when(best.telling[-1])} the tolerance exceeds how far the "
                 "path has moved, so later rows confirm nothing."
             )
+        is_fitted = {"mean", "step", "optimizer", "weight_decay"} & {*self.causes}
+        if is_fitted and next(filter(None, self.log.times)) > 1:
+            notes.append("Other settings may fit as well. Rows from the first steps would tell.")
         if self.agreement == "departs":
             if best.failure:
                 notes.append(f"The true path ends early: {best.failure}")
