@@ -2,8 +2,8 @@
 
 Usage: python benchmarks/float_errors.py COUNT SEED
 
-Problem k comes from the seed (SEED, k), and from the families in turn. Seed 0 served for tuning.
-The exit status is 1 if any error is understated.
+Problem k comes from the seed (SEED, k), and from the families in turn. Seeds 0 and 1 served for
+tuning. The exit status is 1 if any error is understated.
 """
 
 import os
@@ -22,7 +22,8 @@ from verify.dynamics.follower import BallFollower, FloatFollower
 from verify.geometry import Geometry, solve
 from verify.numbers import precision
 
-HORIZONS = "0 77 300 4321 1e5 3e7 1e12 1e30 1e100 1e777 1e12345 10^10^6 10^10^8 10^10^11 10^10^100"
+HORIZONS = "0 1 77 257 300 500 4321 1e5 3e7 1e12 1e30 1e100 1e777 1e12345 "
+HORIZONS += "10^10^6 10^10^8 10^10^11 10^10^100"
 
 
 def plain(source, rows=None, width=None):
@@ -36,13 +37,13 @@ def relu(source):
     return load(points, labels=labels, intercept=True)
 
 
-def near_tie(source):
-    """One more row, whose margin under the SVM is within 1e-2 to 1e-10 of 1, on either side."""
+def near_tie(source, count=1):
+    """More rows, whose margins under the SVM are within 1e-2 to 1e-12 of 1, on either side."""
     data = Dataset.from_rows(plain(source, source.integers(3, 12)))
     w_hat = np.array(solve(data).w_hat, dtype=float)
-    row = source.normal(size=data.dimension)
-    margin = 1 + source.choice([-1, 1]) * 10 ** -source.uniform(2, 10)
-    return [*data.rows, row + (margin - row @ w_hat) * w_hat / (w_hat @ w_hat)]
+    rows = source.normal(size=(count, data.dimension))
+    margins = 1 + source.choice([-1, 1], count) * 10 ** -source.uniform(2, 12, count)
+    return [*data.rows, *(rows + np.outer(margins - rows @ w_hat, w_hat) / (w_hat @ w_hat))]
 
 
 def duplicates(source):
@@ -71,6 +72,14 @@ def integers(source):
     return rows
 
 
+def corners(source):
+    """Margins that start far apart, so that rows wake one by one."""
+    data = Dataset.from_rows(plain(source, source.integers(3, 12), source.integers(2, 5)))
+    return data.weighted(
+        shifts=(source.normal(size=data.size) * 10 ** source.uniform(1, 2.5)).round()
+    )
+
+
 FAMILIES = {
     "Gaussian": plain,
     "ReLU features": relu,
@@ -81,14 +90,16 @@ FAMILIES = {
     "softmax": softmax,
     "not separable": not_separable,
     "small integers": integers,
-    "more near ties": near_tie,
+    "more near ties": lambda source: near_tie(source, 3),
+    "rows that wake": corners,
 }
 
 
 def problem_of(seed, k):
     """Its family, and the problem. A share has a schedule, a start, weights or a long step."""
     source, name = np.random.default_rng([seed, k]), list(FAMILIES)[k % len(FAMILIES)]
-    problem = Problem(FAMILIES[name](source), source.choice(["logistic", "logistic", "exp"]))
+    losses = ["logistic", "logistic", "logistic" if name == "rows that wake" else "exp"]
+    problem = Problem(FAMILIES[name](source), source.choice(losses))
     data, changes = problem.data, {"step": None}
     if source.random() < 0.3:
         changes["init"] = (source.normal(size=data.dimension) / float(data.largest_entry)).round(3)

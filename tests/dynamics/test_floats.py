@@ -1,5 +1,7 @@
 """The float path against balls and a plain loop, and when each engine is chosen."""
 
+from itertools import islice
+
 import float_errors
 import mpmath
 import numpy as np
@@ -105,3 +107,31 @@ def test_the_audit_catches_a_float_path_of_another_problem(last_layer, monkeypat
     monkeypatch.setattr(follower, "Field", lambda _, clock, f=follower.Field: f(other, clock))
     with pytest.raises(InternalFault, match="breaks the recurrence"):
         iterate(last_layer, FAR, digits=6)
+
+
+def test_a_path_that_creeps_in_w_but_not_in_its_margins_is_not_at_rest():
+    rows = np.tile([[1e13, 2e13, 0], [2e13, -1e13, 0], [3e13, 1e13, 0]], (300, 1))
+    (found,) = iterate(Problem(load(rows, signed=True)), FAR, digits=6)
+    # ŵ is (3, 1, 0)/5e13.
+    assert abs(found.w[0] / (6e-14 * np.log(10) * 1e100) - 1) < 1e-14
+
+
+def test_the_roundings_of_many_equal_rows_are_counted():
+    rows = np.repeat([[1.1, 0.3], [0.7, -1.3]], [60_000, 20_000], axis=0)
+    (found,) = iterate(Problem(load(rows, signed=True), step="1/50000"), 1, digits=9)
+    with precision(30):
+        assert (
+            abs(found.w[0] - mpmath.mpf("0.8")) + abs(found.w[1] + mpmath.mpf("0.08")) < found.error
+        )
+
+
+def test_a_row_of_zeros_changes_nothing(last_layer):
+    rows = np.vstack([last_layer.data.floats, np.zeros(128)])
+    found = iterate(Problem(load(rows, signed=True), step=last_layer.step), FAR, digits=6)
+    assert gap(found[0], iterate(last_layer, FAR, digits=6)[0]) < 1e-8
+
+
+@pytest.mark.parametrize("k", range(10, 220, 11))
+def test_corners_soon_after_the_real_steps_are_not_missed(k):
+    found = float_errors.compared(float_errors.problem_of(0, k)[1])
+    assert all(ratio < 1 for _, ratio, _ in islice(found, 7))

@@ -27,7 +27,6 @@ MAX_GUARD_DIGITS = 1000
 """The most extra digits that the engine spends on a path that magnifies its errors."""
 
 _WORST_IN_FLOATS = 1e-3
-"""Past this, an error no longer acts as its estimate assumes."""
 
 _MILESTONES = (Horizon(0), Horizon(1), Horizon(2), Horizon(1, 4), Horizon(1, 9))
 """Where every run that gets so far is audited. Far out, a path may have forgotten its errors."""
@@ -110,9 +109,11 @@ class FloatFollower(Follower):
 
     def __init__(self, problem: Problem, digits: int, or_fewer: bool) -> None:
         super().__init__(problem, digits, Clock(problem, 1))
-        self._worst = _WORST_IN_FLOATS if or_fewer else min(10.0**-digits / 2, _WORST_IN_FLOATS)
-        allowed = 10.0 ** -max(digits, 6) / 2
-        self.run = FloatPath(Field(problem, self.clock), allowed, self._worst)
+        field = Field(problem, self.clock)
+        # An error acts as its estimate assumes only while it moves every margin by little.
+        linear = min(_WORST_IN_FLOATS, 0.1 / float(field.lengths.max()))
+        self._worst = linear if or_fewer else min(10.0**-digits / 2, linear)
+        self.run = FloatPath(field, min(10.0 ** -max(digits, 6) / 2, linear / 1000), self._worst)
 
     def _at(self, moment: Moment, updates: int) -> tuple[Balls, Ball]:
         w, error = self.run.at(moment)

@@ -13,6 +13,7 @@ from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.model import Problem
 from verify.model.integers import IntegerRows
 from verify.model.risk import softmax_size
+from verify.numbers import ball
 from verify.optimisers.recurrence import Law
 
 UNIT = 2.0**-53
@@ -92,19 +93,23 @@ class Shares:
 
 
 class Field:
-    """A problem's rows and constants in floats, without the columns of zeros, which never move."""
+    """A problem's rows and constants in floats, without the examples and columns that are 0."""
 
     def __init__(self, problem: Problem, clock: Clock) -> None:
         self.problem, self.clock, data = problem, clock, problem.data
-        self.columns = np.flatnonzero(data.floats.any(axis=0))
-        whole = len(self.columns) == data.dimension
-        self.rows = data.floats if whole else data.floats[:, self.columns]
+        group, felt = softmax_size(problem), data.floats != 0
+        self.columns = np.flatnonzero(felt.any(axis=0))
+        self._kept = kept = np.flatnonzero(
+            felt.reshape(-1, group * data.dimension).any(1).repeat(group)
+        )
+        whole = (len(kept), len(self.columns)) == data.floats.shape
+        self.rows = data.floats if whole else data.floats[np.ix_(kept, self.columns)]
         self.lengths = np.sqrt(np.einsum("ij,ij->i", self.rows, self.rows))
-        self.log_mass = np.log(np.array(data.mass, dtype=float) if data.is_weighted else 1.0)
-        self.log_mass = np.broadcast_to(self.log_mass, data.size)
-        self.shifts = np.array(data.row_shifts, dtype=float) if data.shifts else np.zeros(data.size)
-        group = softmax_size(problem)
-        owners = np.arange(data.size) // group if group > 1 else None
+        self.log_mass, self.shifts = np.zeros((2, len(kept)))
+        if data.is_weighted:
+            self.log_mass = np.log(np.array(data.mass, dtype=float)[kept])
+            self.shifts = np.array(data.row_shifts, dtype=float)[kept]
+        owners = np.arange(len(kept)) // group if group > 1 else None
         self.shares = Shares(owners, problem.loss == LOGISTIC)
         self.contracts = not problem.gain.grows and problem.gain.is_power
         self.contracts = self.contracts and problem.step_inside_bound
@@ -122,8 +127,17 @@ class Field:
         """These rows and perhaps more, in balls."""
         known = self._exact
         if not (known and len(known.rows) < 2 * len(rows) and np.isin(rows, known.rows).all()):
-            known = self._exact = ExactRows(rows, self.problem.data.take(rows.tolist()))
+            known = self._exact = ExactRows(rows, self.take(rows))
         return known
+
+    def take(self, rows: Indices) -> IntegerRows:
+        """These rows exactly, with all the columns of the data."""
+        return self.problem.data.take(self._kept[rows].tolist())
+
+    def exact_shifts(self, rows: Indices) -> Balls | int:
+        """Their shifts, at the current precision."""
+        data = self.problem.data
+        return array(ball(data.row_shifts[n]) for n in self._kept[rows]) if data.shifts else 0
 
     def widened(self, w: Floats) -> Balls:
         """A vector over the columns that move, as balls over all of them."""

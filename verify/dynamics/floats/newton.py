@@ -76,11 +76,14 @@ class Inverter:
 
 def gmres(
     times: Callable[[Floats], Floats], right: Floats, goal: float
-) -> tuple[Floats, float, int]:
-    """An x with times(x) near ``right``, what is left of that, and the products that it took."""
+) -> tuple[Floats, float, int, float]:
+    """An x with times(x) near ``right``, what is left of that, and the products that it took.
+
+    Last comes the least factor by which ``times`` was seen to shrink a vector, or 1.
+    """
     size = float(np.linalg.norm(right))
     if not size > goal:
-        return right, size, 0
+        return right, size, 0, 1
     basis = np.empty((MOST_ITERATIONS + 1, right.size))
     basis[0] = right.ravel() / size
     matrix, null = np.zeros((MOST_ITERATIONS + 1, MOST_ITERATIONS)), np.ones(MOST_ITERATIONS + 1)
@@ -96,6 +99,6 @@ def gmres(
         if not left > goal:
             break
     if not math.isfinite(left):
-        return right, math.inf, k
-    weights = np.linalg.lstsq(matrix[: k + 1, :k], size * np.eye(k + 1)[0], rcond=0)[0]
-    return (weights @ basis[:k]).reshape(right.shape), left, k
+        return right, math.inf, k, 1
+    weights, *_, gains = np.linalg.lstsq(matrix[: k + 1, :k], size * np.eye(k + 1)[0], rcond=0)
+    return (weights @ basis[:k]).reshape(right.shape), left, k, min(float(gains[-1]), 1)

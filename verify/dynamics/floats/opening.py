@@ -15,6 +15,7 @@ from verify.progress import tell
 _WORK = 1e11
 """What the steps may cost, in multiplications: about a minute."""
 _KEPT_EVERY = 64
+_BLOCK = 512
 _CAUTION = 100
 """The factor on a growth of errors that was measured, since two random samples measure it."""
 _BLOW_UP = 1e100
@@ -74,11 +75,21 @@ class Opening:
         pulls = np.exp(opposites - excess + field.log_mass) * step
         size, forces = math.sqrt(w @ w), pulls * field.lengths
         blur = 4 + np.abs(field.shifts) + np.abs(field.log_mass) + field.lengths * size
+        terms = min(len(pulls), _BLOCK) + len(pulls) / _BLOCK
         added = 2 * UNIT * (size + float(forces @ blur))
+        error = added + UNIT * terms * float(forces.sum())
         if len(points) == 1:
-            return points + pulls @ field.rows, added
+            return points + _summed(pulls, field.rows), error
         margins[1:] = -field.shares.loss_of(pulls, shares, margins[1:])
         margins[0] = pulls
-        moved = points + margins @ field.rows
+        moved = points + _summed(margins, field.rows)
         moved[1:] += np.random.default_rng(t).normal(0, added / math.sqrt(len(w)), (2, len(w)))
-        return moved, added
+        return moved, error
+
+
+def _summed(weights: Floats, rows: Floats) -> Floats:
+    """weights·rows in blocks, since the roundings of one long sum may all lean one way."""
+    found: Floats = weights[..., :_BLOCK] @ rows[:_BLOCK]
+    for first in range(_BLOCK, len(rows), _BLOCK):
+        found += weights[..., first : first + _BLOCK] @ rows[first : first + _BLOCK]
+    return found

@@ -17,7 +17,7 @@ from verify.dynamics.floats.field import UNIT, Field
 from verify.dynamics.floats.newton import Inverter, Modes, gmres
 from verify.dynamics.panels.chebyshev import chebyshev_values, float_grid
 from verify.dynamics.panels.clock import Clock, Moment
-from verify.numbers import Ball, ball, balls, precision
+from verify.numbers import Ball, ball, precision
 
 DEGREE = 18
 _NEWTON_STEPS = 12
@@ -92,8 +92,8 @@ class Stand:
             """The size of the terms whose rounding ``lag`` has."""
             self.exact = None if exact is None else field.exact(exact)
             if self.exact:
-                rows, data = self.exact.rows, field.problem.data
-                shifts = array(balls(data.row_shifts[n] for n in rows)) if data.shifts else 0
+                rows = self.exact.rows
+                shifts = field.exact_shifts(rows)
                 self.lag[rows] = floats(-(self.exact.margins(w) + shifts) + log_time)
                 self.blur[rows] = np.abs(self.lag[rows])
         excess, self.shares = field.shares.split(self.lag - self.log_time)
@@ -167,7 +167,7 @@ class Attempt:
     def solve(self) -> None:
         """Newton's method. A heavy row's pull rises only along its tangent, and cannot explode."""
         stand, modes, field = self._stand, self._modes, self._stand.field
-        rows, points, last = modes.rows, modes.points, math.inf
+        rows, points, last, gain = modes.rows, modes.points, math.inf, 1.0
         curve = np.outer(self._spans, (stand.velocity - self._speed) @ modes.axes * stand.drifts)
         lags = self._lags(rows) - curve @ points.T
         held = self._scales[:, None] * self._held
@@ -190,8 +190,10 @@ class Attempt:
             linear = pulls - held + modes.shares.loss_of(pulls, shares, lags - around)
             right = self._invert(linear @ points - self._differences @ curve)
             size = float(np.linalg.norm(right))
-            goal = max(size * min(0.02, max(last * last / 100, 1e-5)), self._tolerance / 8)
-            move, left, products = gmres(self._jacobian(pulls, shares), right, goal)
+            goal = max(size * min(0.02, max(last * last / 100, 1e-5)), self._tolerance * gain / 8)
+            move, left, products, seen = gmres(self._jacobian(pulls, shares), right, goal)
+            # Modes that have gone stale make a residual look smaller than its error.
+            gain = max(min(gain, seen), 1e-6)
             self.products += products
             curve, lags = curve + move, lags - move @ points.T
             # What the tangents left out is the next residual.
@@ -207,7 +209,7 @@ class Attempt:
                 if tail > doubt and tail > 100 * self._rounding(curve, pulls):
                     raise Rejected(self._factor(tail, self._tolerance))
             if last < 0.1 and left < 1e3 * self._tolerance + 1e-10 * _longest(curve):
-                self._left = left + _longest(self._invert(missed @ points))
+                self._left = (left + _longest(self._invert(missed @ points))) / gain
                 if self._left < 1e4 * self._tolerance or count > 3:
                     self._curve, self.rounding = curve, self._rounding(curve, pulls)
                     if self._left < self._tolerance / 4 + self.rounding / 2:
@@ -239,8 +241,11 @@ class Attempt:
         rows, size, lengths = modes.rows, _longest(curve), field.lengths[modes.rows]
         blur = self._blur[rows] + lengths * size + np.abs(self._slopes[rows]) * self._spans[-1]
         blur += 4 + abs(self._factors[-1]) + np.abs(field.log_mass[rows])
-        noise = np.sqrt((forces * blur) ** 2 * field.copies[rows] @ modes.squares)
         summed = np.abs(forces - np.outer(self._scales, self._held)) if stand.exact else forces
+        # The roundings of a long sum add like a random walk, but those of equal rows lean one way.
+        copies = field.copies[rows]
+        walk = (len(rows) + copies.max() ** 2) * summed.sum(axis=1, keepdims=True) / _SAFETY**2
+        noise = np.sqrt(((forces * blur) ** 2 * copies + walk * summed) @ modes.squares)
         resisted = self.stiffness.min() if modes.axes.shape[0] == modes.axes.shape[1] else 0
         loose = 2 * (summed @ lengths).max() / (1 + resisted / _SAFETY)
         return float(_SAFETY * UNIT * (_longest(self._invert(noise)) + loose + DEGREE * size))
@@ -252,7 +257,7 @@ class Attempt:
             raise Rejected(0.3, rings=True)
         self.truncation, room = self._tail(self._curve), self._tolerance + self.rounding
         if self.truncation < room:
-            self.truncation += self._unseen()
+            self.truncation += self._unseen() + self._first_step()
         self.factor = self._factor(self.truncation, room)
         if not self.truncation < room:
             raise Rejected(min(self.factor, 0.8))
@@ -267,13 +272,33 @@ class Attempt:
         )
 
     def _tail(self, curve: Floats) -> float:
-        last = self._grid.to_coefficients[-2:] @ curve
-        return _SAFETY / 2 * float(np.linalg.norm(last, axis=1).sum())
+        """The polynomial's error, from its last coefficients and the rate at which they fall."""
+        sizes = np.linalg.norm(self._grid.to_coefficients[-6:] @ curve, axis=1)
+        last, earlier = float(sizes[-2:].sum()), float(sizes[:2].sum())
+        # What is too quick for the nodes spreads evenly over all degrees, so few of them show it.
+        flat = 1 + DEGREE * min(last / (earlier or 1), 1)
+        # The last node looks one step past the end, where the highest degrees are large.
+        beyond = max(1, math.cosh(DEGREE * math.sqrt(2 * self._ticks[-1])) / 2)
+        return _SAFETY / 2 * flat * beyond * last
 
     @staticmethod
     def _factor(tail: float, room: float) -> float:
         """The change of length that should bring the tail within its room."""
         return min(max(0.9 * math.pow(room / (tail or 1e-300), 1.3 / DEGREE), 0.25), 3)
+
+    def _first_step(self) -> float:
+        """What the panel misses before its first node, judged by the true step from its start."""
+        stand, modes, gap = self._stand, self._modes, 2 * self._grid.positions[0]
+        tick, ticks = stand.field.clock.advance(min(stand.s, 100), 1)
+        share = math.log1p(tick / stand.s) or 1e-300
+        shift, scale = 2 / self.length * share, self.length / 2 * tick / share
+        degrees = np.arange(DEGREE + 1)
+        slopes = 2 * np.sin(degrees * math.asin(math.sqrt(shift / 2))) ** 2 / shift
+        taken = -((-1.0) ** degrees) * slopes @ self._grid.to_coefficients @ self._curve
+        pulls = scale * stand.pulls[modes.rows] / ticks
+        missed = taken - (pulls - scale * self._held) @ modes.points
+        stiffness = modes.stiffness(pulls, stand.shares[modes.rows])
+        return float(_SAFETY / 2 * np.linalg.norm(missed / (1 / (gap + shift) + stiffness)))
 
     def _unseen(self) -> float:
         """The push of the rows that were left out, and of those that flash by between nodes."""

@@ -72,7 +72,7 @@ def ray(stand: Stand, error: float, allowed: float) -> Ray | None:
     heavy = np.flatnonzero(stand.pulls * field.lengths * stand.s > allowed / len(stand.pulls) / 100)
     if not (stand.drifts and len(heavy)) or np.abs(stand.slopes[heavy]).max() * stand.s > 1:
         return None
-    exact = field.problem.data.take(heavy.tolist())
+    exact = field.take(heavy)
     firsts: dict[tuple[int, ...], int] = {}
     keys = ((bottom, *exact.row(k)) for k, bottom in enumerate(exact.denominators))
     kinds = [firsts.setdefault(key, len(firsts)) for key in keys]

@@ -31,7 +31,7 @@ _LAST_S = 1e13
 
 
 class FloatPath:
-    """The pieces of a path so far. They do not depend on which horizons were asked for."""
+    """The pieces of a path so far."""
 
     def __init__(self, field: Field, allowed: float, worst: float) -> None:
         """The error stays within ``allowed`` if rounding permits. At ``worst`` the path ends."""
@@ -95,27 +95,29 @@ class FloatPath:
         self._rounding, self._velocity = attempt.rounding, attempt.velocity
         moved = np.linalg.norm(floats(stretch.at(self._end)[0] - w))
         still = self._tolerance + attempt.rounding
-        if self._modes and moved < still:
+        if self._modes and moved < min(still, 1e-3 / field.lengths.max()):
             found = rest.minimum(stand, self._modes, attempt.stiffness, stretch.error + 2 * still)
             self.pieces += [found] if found else []
 
     def _take_steps(self, where: str, rings: bool) -> None:
-        opening, self._modes = self._opening, None
-        if len(self.pieces) > 1 and not rings:
-            raise Inconclusive(f"near {where} the path turns too sharply for floats.")
-        if opening.count == opening.limit or len(self.pieces) > 1:
+        """Go back to real steps, and take them to twice as far as the panels came."""
+        opening, count = self._opening, self._end.count or math.inf
+        if count >= opening.limit:
             raise Inconclusive(
-                f"the iterates oscillate or turn sharply near {where}, and floats take real steps "
-                f"only at the start, at most {opening.limit:,} on this data. Use a smaller step."
+                f"the iterates {'oscillate' if rings else 'turn sharply'} near {where}, past the "
+                f"limit of {opening.limit:,} real steps in floats on this data."
+                + " Use a smaller step."
+                * rings
             )
-        opening.count = min(2 * opening.count, opening.limit)
-        self._end = Moment(opening.count)
+        opening.count = int(min(2 * count, opening.limit))
+        self.pieces, self._end = [opening], Moment(opening.count)
+        self._modes = self._velocity = None
 
     def _panel(self, stand: Stand, error: float) -> tuple[Attempt, Stretch]:
         """Try ever shorter panels, until they would be only a few steps long."""
         field, clock, woken = self._field, self._field.clock, np.zeros(0, dtype=np.intp)
         length = min(self._length, self._longest(stand))
-        shortest = max(DEGREE**2 / 12 * math.exp(-stand.s) / stand.s, 1e-12)
+        shortest = max(DEGREE**2 / 4 * math.exp(-stand.s) / stand.s, 1e-12)
         if len(self.pieces) == 1:
             shortest = max(shortest, 0.1 / stand.s)
         length, failed = max(length, shortest), False
