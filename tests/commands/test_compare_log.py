@@ -274,3 +274,23 @@ def test_a_plain_comparison_on_wide_data_names_what_it_leaves_out():
     assert "limit on work" in result["flow"].failure
     with pytest.raises(InputError, match="limited to 400 columns"):
         verify.compare(problem, ["gd"], at=10, norm=3)
+
+
+@pytest.mark.parametrize("places", [15, 16, 17])
+def test_float32_written_to_many_fixed_places_is_still_float32(tmp_path, places):
+    x = np.round(X * 64) / 64
+    np.savetxt(tmp_path / "log.csv", array(train(x)), delimiter=",", fmt=f"%.{places}f")
+    problem = Problem(verify.load(x.astype(float), labels=Y), step="0.05")
+    assert examined(tmp_path / "log.csv", problem).agreement == "follows"
+
+
+def test_a_row_that_could_not_have_departed_is_not_said_to_follow():
+    found = examined([*train(), (10**9, np.zeros(5, np.float32))])
+    assert found.agreement == "inconclusive"
+    assert "at 8 of its 9 rows" in str(found)
+
+
+def test_one_wrong_last_row_does_not_turn_the_table_round():
+    *rows, (t, w) = train()
+    found = examined([*rows, (t, -w)])
+    assert (found.agreement, found.departs_at, found.causes) == ("departs", t, ())

@@ -1,6 +1,7 @@
 """Expansions in balls, against those in formulas, and verdicts on data that only balls can do."""
 
 import json
+import re
 from fractions import Fraction
 
 import numpy as np
@@ -172,3 +173,10 @@ def test_a_sum_that_would_take_minutes_is_refused(layer, text):
 def test_formulas_are_kept_until_they_are_slow():
     assert not outgrows_formulas(solve(dataset(relu_features, 60, 24)))
     assert outgrows_formulas(solve(dataset(gaussians, 20, 200)))
+
+
+def test_decimals_that_cancel_beside_a_path_constant_are_not_printed():
+    # The weights of a softmax sum to 0 over the classes.
+    problem = Problem(dataset(relu_features, 150, 64, classes=3))
+    text = str(verify.expand(problem, "w[0] + w[64] + w[128]", terms=1, check=False))
+    assert not re.search(r"[0-9]\.[0-9]+e-[2-9][0-9]", text)

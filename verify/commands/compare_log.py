@@ -186,7 +186,7 @@ class LogComparison:
             reason = "at every row, the tolerance exceeds how far the path has moved."
             yield f"Inconclusive: {best.failure or reason}"
             return
-        count, whole = len(best.gaps), len(self.log.times)
+        count, whole = best.gaps.index(best.telling[-1]) + 1, len(self.log.times)
         rows = f"all {whole:,} rows" if count == whole else f"{count:,} of its {whole:,} rows"
         within = f"within rounding of the true path at {rows if whole > 1 else 'its one row'}"
         yield f"The log is {within}" + (", given:" if best.account.causes else ".")
@@ -197,8 +197,10 @@ class LogComparison:
                 saved = self.start_file and f'"$(cat {shlex.quote(str(self.start_file))})"'
                 words = words.replace(shlex.quote(start), saved or "FIRST_ROW")
             yield f"To reproduce it: {words}"
-        if best.failure:
-            yield f"Inconclusive after t = {self._when(best.gaps[-1])}: {best.failure}"
+        if best.is_open:
+            reason = "the tolerance exceeds how far the path has moved, so no row can depart."
+            reason = best.failure if best.gaps[-1].is_telling else reason
+            yield f"Inconclusive after t = {self._when(best.telling[-1])}: {reason}"
 
     def _when(self, gap: Gap) -> Horizon:
         return Horizon(self._t(gap))
@@ -211,7 +213,7 @@ class LogComparison:
                 f"float{32 if self.log.unit == SINGLE else 64}, most weights move by less than "
                 "half a unit in their last place, which is lost."
             )
-        if best.telling and not best.gaps[-1].is_telling:
+        if self.agreement == "departs" and best.telling and not best.gaps[-1].is_telling:
             notes.append(
                 f"After t = {self._when(best.telling[-1])} the tolerance exceeds how far the "
                 "path has moved, so later rows confirm nothing."
@@ -226,7 +228,7 @@ class LogComparison:
                 notes.append(f"Rounding may grow past the tolerance, since {problem.step_doubt}.")
             cut = " The limit on work cut the search short." * self.finding.is_cut_short
             notes.append(f"Sought: {_SOUGHT}.{cut}")
-            notes.append("Not sought: minibatches, a changing step, or other features or labels.")
+            notes.append("Not sought: minibatches, a changing step, or another loss or other data.")
         return [*notes, *self.remarks]
 
     def __str__(self) -> str:

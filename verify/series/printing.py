@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Sequence
+from decimal import Decimal
+from itertools import count
 from typing import Any, Protocol
 
 from verify.numbers import significant
@@ -34,16 +36,25 @@ def number_text(x: Coefficient, digits: int = SHOWN_DIGITS) -> str:
     return str(x) if x.height_bits() <= _LONGEST_RATIONAL else significant(x, digits)
 
 
-def _to_sympy(x: Coefficient, digits: int | None) -> Any:
-    """A coefficient in sympy. With ``digits``, irrational and long numbers become decimals."""
+def _to_sympy(x: Coefficient, digits: int | None, nudged: bool = False) -> Any:
+    """A coefficient in sympy. With ``digits``, irrational and long numbers become decimals.
+
+    If ``nudged``, each decimal is moved by a few units in its last place, and no two alike.
+    """
     import sympy
+
+    turns = count(2)
 
     def number(y: Coefficient) -> Any:
         if digits is not None and _is_short(y, only_symbolic=False):
             y = y if (exact := as_rational(y)) is None else exact
         if not isinstance(y, Formula) and (digits is None or y.height_bits() <= _LONGEST_RATIONAL):
             return sympy.Rational(int(y.p), int(y.q))
-        return sympy.Float(number_text(y, digits or SHOWN_DIGITS), "")
+        text = number_text(y, digits or SHOWN_DIGITS)
+        if nudged and text != "0":
+            unit = sympy.Rational(10) ** Decimal(text).as_tuple().exponent
+            return sympy.Float(sympy.Rational(text) + unit * sympy.sqrt(next(turns)).evalf(60), 60)
+        return sympy.Float(text, "")
 
     def part(y: Coefficient) -> Any:
         return known[y] if type(y) is Formula and y in known else number(y)
@@ -81,14 +92,18 @@ def _symbolic_form(x: Coefficient, position: int) -> Any:
     """A path-dependent coefficient for display: its formula if that is short, or else a name."""
     import sympy
 
-    if _is_short(x, only_symbolic=True):
-        form = _to_sympy(x, 40)
+    def shown(nudged: bool) -> Any:
+        form = _to_sympy(x, 40, nudged)
         if sympy.count_ops(form) <= _MOST_OPERATIONS:
             form = min(form, sympy.expand_mul(form), key=sympy.count_ops)
         # Round last, since sympy has multiplied the numbers together.
         long = [y for y in form.atoms(sympy.Number) if y.is_Float or len(str(y)) > 13]
-        form = form.xreplace({y: sympy.Float(y, 6) for y in long})
-        if len(str(form)) <= _LONGEST_FORMULA:
+        return form.xreplace({y: sympy.Float(y, 6) for y in long})
+
+    if _is_short(x, only_symbolic=True):
+        text = str(form := shown(nudged=False))
+        # Where decimals have cancelled, or had few digits, the nudge changes what is shown.
+        if len(text) <= _LONGEST_FORMULA and text == str(shown(nudged=True)):
             return form
     return _name(position)
 

@@ -50,6 +50,11 @@ class Trial:
         """The rows whose tolerance is small enough to say anything."""
         return [gap for gap in self.gaps if gap.is_telling]
 
+    @property
+    def is_open(self) -> bool:
+        """Whether the last rows were not reached, or could not have departed."""
+        return bool(self.failure) or not self.gaps[-1].is_telling
+
     def agrees_past(self, row: int) -> bool:
         """Whether no row departs, and one from ``row`` on was able to."""
         return self.departure is None and any(gap.row >= row for gap in self.telling)
@@ -74,7 +79,7 @@ def examine(problem: Problem, log: Log) -> Finding:
     tell("comparing the log with the true path")
     stated = Trial.of(readings[0])
     if stated.agrees_past(0):
-        if stated.failure:
+        if stated.is_open:
             return Finding("inconclusive", stated, stated)
         return Finding("explained" if stated.account.causes else "follows", stated, stated)
     # A path that is lost or diverges says nothing against the log, which may follow another.
@@ -88,11 +93,13 @@ def examine(problem: Problem, log: Log) -> Finding:
                 tried.add(key)
                 tell("trying an explanation on the whole log")
                 if (trial := Trial.of(account)).agrees_past(row):
-                    return Finding("inconclusive" if trial.failure else "explained", stated, trial)
+                    return Finding("inconclusive" if trial.is_open else "explained", stated, trial)
                 if trial.departure and trial.departure.row >= reached and len(trial.telling) > 2:
                     partial, reached = trial, trial.departure.row + 1
         is_cut_short |= search.is_cut_short
     tell("comparing the log with the true path")
     if stated.departure is None:
         return Finding("inconclusive", stated, stated)
-    return Finding("departs", stated, Trial.of(readings[-1], patient=True), is_cut_short, partial)
+    # Rows that agreed before the departure vouch for the plain reading of the columns.
+    reading = readings[0 if any(gap.is_telling for gap in stated.gaps[:-1]) else -1]
+    return Finding("departs", stated, Trial.of(reading, patient=True), is_cut_short, partial)

@@ -204,9 +204,11 @@ def _precision(w: Floats) -> tuple[Floats, Floats, float, str]:
         return w, np.zeros(len(w)), SINGLE, "float32"
     parts = [f"{x:.{_MOST_DIGITS - 1}e}" for x in np.abs(sample).tolist()]
     if (np.array(parts, dtype=float) != np.abs(sample)).any():
+        # A format may keep so many digits, or so many places.
         half = np.abs(sample) * 10.0 ** (1 - _MOST_DIGITS)
-        if (np.abs(_single(sample) - sample) <= half).all():
-            return _single(w), np.zeros(len(w)), SINGLE, "float32"
+        for place in (0, 10.0**-_MOST_DIGITS):
+            if (np.abs(_single(sample) - sample) <= half + place).all():
+                return _single(w), np.full(len(w), 2 * place * w.shape[1] ** 0.5), SINGLE, "float32"
         return w, lengths * 10.0**-_MOST_DIGITS, DOUBLE, "float64"
     # A format keeps so many digits or so many places, and the other count is then too generous.
     counts = np.array([len(x.partition("e")[0].rstrip("0")) - 1 for x in parts])

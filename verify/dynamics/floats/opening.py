@@ -12,8 +12,8 @@ from verify.errors import Inconclusive
 from verify.numbers import Ball
 from verify.progress import tell
 
-_WORK = 1e11
-"""What the steps may cost, in multiplications: about a minute."""
+_WORK = 6e10
+"""What the steps may cost, in multiplications: about a quarter of a minute."""
 _KEPT_EVERY = 64
 _BLOCK = 512
 _CAUTION = 100
@@ -26,7 +26,7 @@ class Opening:
 
     def __init__(self, field: Field) -> None:
         self._field, (size, width) = field, field.rows.shape
-        self.limit = int(float(f"{min(max(_WORK / (size * (width + 40)), 2000), 1e6):.0e}"))
+        self.limit = int(float(f"{max(_WORK / (size * (width + 40) + 3e5), 2000):.0e}"))
         start = np.array(field.problem.init, dtype=float)
         self._idle = field.widened(start[field.columns])
         self._idle = np.array(list(map(arb, start.tolist()))) - self._idle
