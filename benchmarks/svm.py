@@ -58,6 +58,12 @@ def clarabel(points):
     return w.value
 
 
+def clarabel_on_the_dual(points):
+    duals, gram = cvxpy.Variable(len(points), nonneg=True), cvxpy.psd_wrap(points @ points.T)
+    cvxpy.Problem(cvxpy.Minimize(cvxpy.quad_form(duals, gram) / 2 - duals.sum())).solve("CLARABEL")
+    return duals.value @ points
+
+
 def last_layers(with_peer):
     """The certified SVM, and whether it misses its target from 1,000 rows up."""
     print("| data | supports | certified SVM | Clarabel | ratio | Clarabel's error | analyze |")
@@ -72,6 +78,9 @@ def last_layers(with_peer):
         whole = timed(lambda fresh: str(analyze(fresh)), make())[1]
         cells = [name, str(geometry.support_rank), f"{ours:.3f} s", *peer, f"{whole:.2f} s"]
         print(f"| {' | '.join(cells)} |", flush=True)
+        if with_peer and data.size < data.dimension:
+            peer = against_clarabel(data.floats, geometry.w_hat_balls(), ours, clarabel_on_the_dual)
+            print(f"| The same, with Clarabel on the dual | | | {' | '.join(peer[0])} | |")
     return missed
 
 
@@ -90,10 +99,10 @@ def growth():
     return max(slower, larger) > GROWTH_TARGET
 
 
-def against_clarabel(points, w_hat, ours):
-    w, theirs = timed(clarabel, points)
+def against_clarabel(points, w_hat, ours, form=clarabel):
+    w, theirs = timed(form, points)
     error = np.linalg.norm(w - np.array(w_hat, float)) / np.linalg.norm(w)
-    return [f"{theirs:.2f} s", f"{ours / theirs:.2f}", f"{error:.0e}"], ours / theirs
+    return [f"{theirs:.3g} s", f"{ours / theirs:.2g}", f"{error:.0e}"], ours / theirs
 
 
 def main():
