@@ -24,6 +24,12 @@ class OutOfReach(InputError):
     """A rule that takes every step was asked for more steps than its limit."""
 
 
+class DiskFull(InputError):
+    """The disk or the quota has no room for an output. 74 is EX_IOERR of sysexits.h."""
+
+    exit_status = 74
+
+
 class Inconclusive(VerifyError):
     """The method cannot decide: precision, horizon or budget ran out. The message says which."""
 

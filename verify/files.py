@@ -1,10 +1,37 @@
 """Reading and writing files, so that a failure is explained and loses nothing."""
 
+import errno
+import itertools
 import os
 import uuid
 from pathlib import Path
 
-from verify.errors import InputError
+from verify.errors import DiskFull, InputError
+
+
+def unwritable(target: object, error: OSError) -> InputError:
+    """The error for a write that failed: ``DiskFull`` if there was no room."""
+    if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return DiskFull(f"cannot write {target}: {error.strerror}. Make room, or write elsewhere.")
+    return InputError(f"cannot write {target}: {error.strerror}. Choose another path.")
+
+
+def unused(path: Path, is_folder: bool) -> Path:
+    """``path``, or the first of NAME-2, NAME-3, … that is free. A folder is made, to reserve it."""
+    path = path if path.name not in ("", "..") else path.resolve()
+    stem, suffix = (path.name, "") if is_folder else (path.stem, path.suffix)
+    parent = path.parent
+    others = (parent / f"{stem}-{number}{suffix}" for number in itertools.count(2))
+    while True:
+        try:
+            if not os.path.lexists(path):
+                if is_folder:
+                    path.mkdir(parents=True)
+                return path
+        except OSError as error:
+            if not os.path.lexists(path):
+                raise unwritable(path, error) from None
+        path = next(others)
 
 
 def write_atomically(path: Path, content: str | bytes) -> None:
@@ -19,7 +46,7 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         finally:
             temporary.unlink(missing_ok=True)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}. Choose another path.") from None
+        raise unwritable(path, error) from None
 
 
 def require_new(path: Path, suffix: str) -> None:
@@ -37,7 +64,7 @@ def write_new(path: Path, content: bytes) -> None:
         with path.open("xb") as stream:
             stream.write(content)
     except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}. Choose another path.") from None
+        raise unwritable(path, error) from None
 
 
 def require_writable(folder: Path) -> None:
@@ -48,7 +75,7 @@ def require_writable(folder: Path) -> None:
         probe.touch()
         probe.unlink()
     except OSError as error:
-        raise InputError(f"cannot write to {folder}: {error.strerror}. Choose another.") from None
+        raise unwritable(f"to {folder}", error) from None
 
 
 def read_bytes(path: Path, limit: int) -> bytes:

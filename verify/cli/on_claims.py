@@ -9,6 +9,8 @@ import click
 import verify
 from verify.cli.options import define_option, problem_options, typed_problem
 from verify.cli.output import FOLDER, count, show, wants_json
+from verify.cli.writing import destination, fresh_option
+from verify.errors import InputError
 
 _OUT = "Where to write results.json, the pages and any counterexamples."
 out_option = click.option("--out", type=FOLDER, default="reports", help=_OUT)
@@ -34,11 +36,13 @@ where_option = click.option(
 @problem_options(positional=False, required=False)
 @collection_option
 @out_option
+@fresh_option
 @click.option("--examples", type=click.IntRange(0), help="How many problems to generate.")
 @seed_option
 @click.option("--jobs", type=click.IntRange(1), help="Processes to use; by default one per core.")
-def check_command(out: Path, jobs: int | None, **options: Any) -> int:
+def check_command(out: Path, fresh: bool, jobs: int | None, **options: Any) -> int:
     """Check claims, by default all of the paper's. With --data, check them on that data alone."""
+    out = destination(out, fresh)
     given = {name: value for name, value in options.items() if value is not None}
     jobs = jobs or min(8, os.cpu_count() or 1)
     results = verify.check(**given, jobs=jobs, progress=count, out=out, options=typed_problem())
@@ -70,14 +74,15 @@ def check_command(out: Path, jobs: int | None, **options: Any) -> int:
 )
 @seed_option
 @click.option("--out", type=FOLDER, help="Save a counterexample here.")
-def conjecture_command(**options: Any) -> int:
+@fresh_option
+def conjecture_command(out: Path | None, fresh: bool, **options: Any) -> int:
     """Decide a statement such as "angle_gap = O(1/log(t)^2)", or hunt for a counterexample.
 
     A statement is A = O(B), A = o(B), A = Omega(B), A = Theta(B), A ~ B, A -> B or converges(A);
     or eventually or always, and then A <= B, A < B, increasing(A) or decreasing(A).
     `verify expand --help` lists what an expression may use.
     """
-    answer = verify.conjecture(progress=count, **options)
+    answer = verify.conjecture(out=out and destination(out, fresh), progress=count, **options)
     return show(answer)
 
 
@@ -93,21 +98,26 @@ _POSITIVE = click.FloatRange(0, min_open=True)
 @click.option("--drop", multiple=True, metavar="ASSUMPTION", help="Is this hypothesis needed?")
 @collection_option
 @out_option
+@fresh_option
 @where_option
 @click.option("--max-rows", type=click.IntRange(1), help="Keep to datasets of so many rows.")
 @click.option("--timeout", type=_POSITIVE, default=120, help="Seconds before a case is cut off.")
 @click.option("--shrink-seconds", type=click.FloatRange(0), default=30, help="For each failure.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @click.option("--resume", is_flag=True, help="Go on with the campaign that is stored in --out.")
-def fuzz_command(claims: tuple[str, ...], out: Path, **options: Any) -> int:
+def fuzz_command(claims: tuple[str, ...], out: Path, fresh: bool, **options: Any) -> int:
     """Run claims, by default all of the paper's, on generated problems.
 
     Ctrl-C keeps what was found, and --resume goes on from there.
     """
+    if fresh and options["resume"]:
+        raise InputError("--resume goes on in the same folder, and --fresh in a new one. Give one.")
+    out = destination(out, fresh)
     results = verify.fuzz(claims, out=out, progress=count, **options)
     count(0, None, "writing the report")
     verify.write_report(results, out)
     show(results)
+    click.echo(f"report: {out / 'index.html'}", err=True)
     if results.coverage is not None and not results.coverage.complete:
         click.echo("verify: interrupted. Add --resume to the same command to go on.", err=True)
     return results.exit_status

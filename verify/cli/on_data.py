@@ -9,6 +9,7 @@ from click.core import ParameterSource
 import verify
 from verify.cli.options import define_option, problem_options, typed_problem
 from verify.cli.output import FILE, FOLDER, PATH, count, digits_option, show, wants_json
+from verify.cli.writing import destination, fresh_option
 from verify.errors import InputError
 
 if TYPE_CHECKING:
@@ -26,10 +27,16 @@ def _given(option: str) -> bool:
 @click.option("--onset", is_flag=True, help="Run the trajectory: when do the asymptotics set in?")
 @click.option("--out", type=FOLDER, metavar="DIR", help="Write its page to DIR/index.html.")
 @click.option("--save", type=FILE, metavar="FILE.npz", help="Write the vectors to a new file.")
-def analyze_command(onset: bool, out: Path | None, **options: Any) -> int:
+@fresh_option
+def analyze_command(
+    onset: bool, out: Path | None, save: Path | None, fresh: bool, **options: Any
+) -> int:
     """Say what the paper predicts for this data."""
-    result = verify.analyze(**options, onset=onset, out=out, options=typed_problem())
+    out, save = out and destination(out, fresh), save and destination(save, fresh, is_folder=False)
+    result = verify.analyze(**options, onset=onset, out=out, save=save, options=typed_problem())
     show(result)
+    if save is not None and fresh:
+        click.echo(f"verify: wrote {save}.", err=True)
     if out is not None:
         click.echo(f"report: {out / 'index.html'}", err=True)
     return 3 if onset and result.separable and result.onset is None else 0
@@ -90,9 +97,11 @@ def expand_command(latex: bool, **options: Any) -> int:
 @problem_options()
 @click.option("--from", "start", metavar="T", help="The first step. Default: chosen from the data.")
 @click.option("--out", metavar="FILE", type=FILE, help="Write the certificate here, for recheck.")
+@fresh_option
 @digits_option
-def certify_command(out: Path | None, **options: Any) -> int:
+def certify_command(out: Path | None, fresh: bool, **options: Any) -> int:
     """Prove that the iterates stay near the prediction for every t ≥ T."""
+    out = out and destination(out, fresh, is_folder=False)
     result = verify.certify(**options, out=out)
     show(result)
     if out is not None:
@@ -119,8 +128,14 @@ def certify_command(out: Path | None, **options: Any) -> int:
     default="reports",
     help="An SVG file for the plot, or a folder for compare.svg and compare.json.",
 )
+@fresh_option
 def compare_command(
-    problem: "verify.Problem", optimizers: str | None, steps: str | None, **options: Any
+    problem: "verify.Problem",
+    optimizers: str | None,
+    steps: str | None,
+    out: Path,
+    fresh: bool,
+    **options: Any,
 ) -> int:
     """Plot several optimisers against the L2, L1 and L∞ max-margin directions.
 
@@ -148,6 +163,7 @@ def compare_command(
         problem,
         chosen,
         **options,
+        out=destination(out, fresh, is_folder=out.is_dir() or not out.suffix),
         own_steps=not sizes,
         progress=count,
         steps=None if only_log and steps is None and len(sizes) < 2 else sizes or None,

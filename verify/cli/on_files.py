@@ -7,6 +7,7 @@ import click
 import verify
 from verify.cli.on_claims import collection_option
 from verify.cli.output import FOLDER, PATH, show, wants_json
+from verify.cli.writing import destination, fresh_option
 
 
 @click.command
@@ -30,13 +31,14 @@ def replay_command(file: Path, claim_file: Path | None) -> int:
 @click.command(short_help="Rebuild the pages from stored results.")
 @click.argument("results", type=PATH, metavar="RESULTS.json")
 @click.option("--out", type=FOLDER, help="By default beside a results.json, or else reports.")
-def report_command(results: Path, out: Path | None) -> None:
+@fresh_option
+def report_command(results: Path, out: Path | None, fresh: bool) -> None:
     """Rebuild the pages from stored results. Nothing is checked again."""
     from verify.commands.report import read_results
 
     found = read_results(results)
     beside = results.parent if results.name == "results.json" else Path("reports")
-    folder = out or (results if results.is_dir() else beside)
+    folder = destination(out or (results if results.is_dir() else beside), fresh)
     verify.write_report(found, folder)
     index = str(folder / "index.html")
     answer = {"schema": 1, "index": index, "counts": found.counts()}
