@@ -24,3 +24,5 @@ class Counterexample(ProblemRecord, frozen=True, kw_only=True):
     """The formula of each quantity that the conjecture defined."""
     assumed: tuple[str, ...] = ()
     """The conjecture's hypotheses, which the problem meets."""
+    rule_digest: str = ""
+    """The SHA-256 of the file of a user's rule, as it was then."""

@@ -169,6 +169,8 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
     """The Coq theorems that this run would have checked, had Coq been installed."""
     collection: CollectionRecord | None = None
     """The collection that its file names, if any."""
+    saved: str = ""
+    """The counterexample's file, from the report's folder. Its script ends in .py instead."""
 
     def __post_init__(self) -> None:
         _require_formal(self.basis, self.formal)
@@ -230,6 +232,8 @@ class Results(Struct, frozen=True, kw_only=True):
     """For a campaign, a digest of the code that made it."""
     paper: CollectionRecord | None = None
     """The built-in collection. Files that are older than this key get it with their pages."""
+    unfinished: list[str] | None = None
+    """If ``check`` was interrupted, the claims that had not finished; perhaps none."""
 
     def __bool__(self) -> bool:
         return self.exit_status == 0
