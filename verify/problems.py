@@ -80,8 +80,10 @@ def problem_of(record: ProblemRecord, folder: Path = Path()) -> Problem:
 def options_of(problem: Problem) -> list[str]:
     """Command-line words that state a problem, or none if its data has to come from a file."""
     data = problem.data
-    if data.name in datasets.NAMES and datasets.named(data.name).rows == data.rows:
-        return [data.name, *record_of(problem).run_options()]
+    name, intercept = data.name.removesuffix(" with intercept"), data.has_intercept
+    is_named = name == "iris" or (name in datasets.NAMES and not intercept)
+    if is_named and datasets.named(name, intercept).rows == data.rows:
+        return [name, *["--intercept"] * intercept, *record_of(problem).run_options()]
     return record_of(problem).options() if data.size * data.dimension <= _MOST_TYPED_ENTRIES else []
 
 

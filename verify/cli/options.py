@@ -241,7 +241,10 @@ def _naming(flag: str, read: Callable[[str], _T], text: str) -> _T:
 
 
 def typed_problem() -> list[str]:
-    """The words that stated the problem, for a report to repeat: the data, then each option."""
+    """The words that stated the problem, for a report to repeat: the data, then each option.
+
+    An absolute path becomes relative to the working folder.
+    """
     context = click.get_current_context()
     words: list[str] = []
     for option in _problem_parameters():
@@ -249,6 +252,8 @@ def typed_problem() -> list[str]:
         if context.get_parameter_source(name) is not click.core.ParameterSource.COMMANDLINE:
             continue
         value, flag = context.params[name], option.opts[0]
+        if name in ("data", "labels", "gram", "rule") and os.path.isabs(value):
+            value = _relative(Path(value))
         if name == "data":
             words.append(f"./{value}" if value.startswith("-") else value)
         elif getattr(option, "is_flag", False):
@@ -257,6 +262,13 @@ def typed_problem() -> list[str]:
             for text in map(str, value if option.multiple else [value]):
                 words += [f"{flag}={text}"] if text.startswith("-") else [flag, text]
     return words
+
+
+def _relative(path: Path) -> str:
+    try:
+        return os.path.relpath(path.parent.resolve() / path.name)
+    except ValueError:  # It is on another drive.
+        return path.name
 
 
 @functools.cache

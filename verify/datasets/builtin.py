@@ -80,6 +80,7 @@ def _iris(intercept: bool) -> Dataset:
         Dataset.from_rows(rows, "iris with intercept" if intercept else "iris"),
         classes=classes,
         labels=labels,
+        has_intercept=intercept,
         columns=tuple(header[:-1] + ["intercept"] * intercept),
         credit="R. A. Fisher (1936), from E. Anderson's measurements; the copy in scikit-learn",
     )

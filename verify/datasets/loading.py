@@ -144,10 +144,15 @@ def load(
         titles = tuple(f"{title} ({k})" for k in names for title in titles)
     else:
         data = Dataset(rows, names, name=name, labels=indices)
-    data = replace(data, columns=titles if table.has_header else (), notices=tuple(table.notices))
+    data = replace(
+        data,
+        columns=titles if table.has_header else (),
+        notices=tuple(_without_folders(table.notices, source, labels)),
+        has_intercept=intercept,
+    )
     if gram:
-        data = Dataset.from_gram(rows, name)
-        data = replace(data, notices=(*table.notices, *data.notices))
+        factored = Dataset.from_gram(rows, name)
+        data = replace(factored, notices=(*data.notices, *factored.notices))
     return data.weighted(**lists, mean=mean)
 
 
@@ -157,9 +162,20 @@ def _refuse(what: str, **options: object) -> None:
             raise InputError(f"--{name.replace('_', '-')} does not apply to {what}. Leave it out.")
 
 
+def _without_folders(notices: list[str], *sources: object) -> list[str]:
+    """Notices go on pages that others read, so they call a file at an absolute path by its name."""
+    for source in sources:
+        if isinstance(source, str | os.PathLike) and (path := _path(source)).is_absolute():
+            notices = [notice.replace(str(path), path.name) for notice in notices]
+    return notices
+
+
+def _path(source: str | os.PathLike[str]) -> Path:
+    return Path(os.path.expanduser(source))
+
+
 def _existing(source: str | os.PathLike[str]) -> Path:
-    path = Path(os.path.expanduser(source))
-    if os.path.exists(path):
+    if os.path.exists(path := _path(source)):
         return path
     text = os.fspath(source)
     close = difflib.get_close_matches(text, list(NAMES), n=1)

@@ -65,6 +65,8 @@ class Dataset:
     """What each example's rows were multiplied by. ``rows`` holds the products."""
     has_coordinates: bool = field(default=True, compare=False)
     """False if only the inner products were given, so that ``rows`` is one choice among many."""
+    has_intercept: bool = field(default=False, compare=False)
+    """Whether each example was given a last coordinate 1. Its weight counts in the margin."""
 
     def __post_init__(self) -> None:
         if not self.rows or not self.dimension:
@@ -212,6 +214,11 @@ class Dataset:
             else tuple(map(tuple, flat.tolist()))
         )
         return cls(rows, tuple(classes), count - 1, name, labels=tuple(labels), is_multiclass=True)
+
+    @property
+    def positive_class(self) -> str:
+        """The class on the side x·w > 0. Signed rows and multiclass data have none."""
+        return self.classes[-1] if self.classes and not self.is_multiclass else ""
 
     @property
     def size(self) -> int:
