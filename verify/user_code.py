@@ -29,8 +29,10 @@ def load_module(path: Path) -> ModuleType:
     try:
         with _own_neighbours(path.parent) as read:
             exec(compile(importlib.util.decode_source(source), path, "exec"), module.__dict__)
-    except (Exception, SystemExit) as error:
+    except BaseException as error:
         del sys.modules[name]
+        if not isinstance(error, Exception | SystemExit):
+            raise
         raise InputError(f"{path} does not load: {describe(error, path)}") from error
     vars(module)["__neighbours__"] = read
     return module

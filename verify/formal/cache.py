@@ -15,6 +15,7 @@ from pathlib import Path
 
 from verify.errors import InputError
 from verify.files import write_atomically
+from verify.interrupts import POLL_SECONDS, look_up
 
 if sys.platform != "win32":
     import fcntl
@@ -72,8 +73,12 @@ class Cache:
             with contextlib.suppress(OSError):
                 self.folder.mkdir(parents=True, exist_ok=True)
                 lock = stack.enter_context((self.folder / f"{key}.lock").open("w"))
-                if sys.platform != "win32":
-                    fcntl.flock(lock, fcntl.LOCK_EX)
+                while sys.platform != "win32":
+                    with contextlib.suppress(BlockingIOError):
+                        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                        break
+                    look_up()
+                    time.sleep(POLL_SECONDS)
             yield
 
     def _prune(self) -> None:

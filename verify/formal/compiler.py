@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+import time
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +15,7 @@ from pathlib import Path
 from verify.errors import InputError
 from verify.formal.cache import digest
 from verify.formal.sources import OURS, USERS
+from verify.interrupts import POLL_SECONDS, look_up
 
 SECONDS = 1800
 """The longest that one call may take. A proof search that never ends must not hang a run."""
@@ -68,22 +70,31 @@ class Compiler:
 
 def run(program: Path, *arguments: str | Path, folder: Path | None = None) -> str:
     """What one of Coq's programs prints. It raises ``Rejected`` unless the program succeeds."""
+    pipe = subprocess.PIPE
     try:
-        done = subprocess.run(
-            [program, *arguments],
-            cwd=folder,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            timeout=SECONDS,
+        process = subprocess.Popen(
+            [program, *arguments], cwd=folder, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe
         )
-    except subprocess.TimeoutExpired:
-        raise Rejected(f"it did not finish in {SECONDS // 60} minutes.") from None
     except OSError as error:
         raise Rejected(f"{program} cannot be run: {error.strerror}.") from None
-    if done.returncode:
-        complaint = done.stderr.decode(errors="replace").strip()
-        raise Rejected(complaint or f"{program.name} ended with status {done.returncode}.")
-    return (done.stdout + done.stderr).decode(errors="replace")
+    with process:
+        try:
+            printed, complaint = (text.decode(errors="replace") for text in _output(process))
+        finally:
+            process.kill()
+            process.wait()
+    if status := process.returncode:
+        raise Rejected(complaint.strip() or f"{program.name} ended with status {status}.")
+    return printed + complaint
+
+
+def _output(process: "subprocess.Popen[bytes]") -> tuple[bytes, bytes]:
+    deadline = time.monotonic() + SECONDS
+    while time.monotonic() < deadline:
+        look_up()
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            return process.communicate(timeout=POLL_SECONDS)
+    raise Rejected(f"it did not finish in {SECONDS // 60} minutes.")
 
 
 def place(module: str, suffix: str) -> Path:

@@ -2,7 +2,7 @@
 
 import graphlib
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
@@ -15,6 +15,7 @@ from verify.formal import audit, compared
 from verify.formal.cache import Cache, default_folder, digest
 from verify.formal.compiler import Compiler, Rejected, place, workspace
 from verify.formal.sources import USERS, Source, Sources, closure_of, fault
+from verify.interrupts import threads
 from verify.records.results import Formal, FormalTheorem
 
 WRITTEN_FOR = "Coq 8.16"
@@ -77,8 +78,7 @@ class Kernel:
         order = graphlib.TopologicalSorter(graph)
         order.prepare()
         running: dict[Future[bytes | VerifyError], _Job] = {}
-        executor = ThreadPoolExecutor(jobs)
-        try:
+        with threads(jobs) as executor:
             while order.is_active():
                 running |= {executor.submit(self._attempt, job): job for job in order.get_ready()}
                 for future in wait(running, timeout=1, return_when=FIRST_COMPLETED).done:
@@ -87,8 +87,6 @@ class Kernel:
                     order.done(job)
                 if progress is not None:
                     progress(len(graph.keys() & self._made), len(graph), "proof files, with Coq")
-        finally:
-            executor.shutdown(cancel_futures=True)
 
     def compiled(self, sources: Iterable[Source]) -> dict[Path, bytes]:
         """The compiled forms of files that were made, and of all that they require."""

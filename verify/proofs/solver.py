@@ -9,12 +9,14 @@ import itertools
 import math
 import operator
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from functools import reduce
 from typing import Any
 
 import sympy as sp
 import z3
 
+from verify.interrupts import POLL_SECONDS, heeded
 from verify.proofs import budget
 from verify.proofs.terms import Point, Statement, Term, exact
 
@@ -46,6 +48,7 @@ def implied(conclusion: Statement, given: Sequence[Statement]) -> bool:
 class Query:
     """Can ``given`` hold while the conclusion fails? z3 is asked at once, in a fresh context."""
 
+    @heeded()
     def __init__(
         self,
         given: Sequence[Statement],
@@ -68,11 +71,22 @@ class Query:
         for (u, a), (v, b) in itertools.combinations([(one, zero), *self.logs], 2):
             ordered = z3.And((u < v) == (a < b), (u > v) == (a > b))
             self.solver.add(z3.Implies(z3.And(u > 0, v > 0), ordered))
-        answer = self.solver.check()
+        answer = self._check()
         self.impossible, self.possible = bool(answer == z3.unsat), bool(answer == z3.sat)
         used = min(work, self.solver.statistics().get_key_value("rlimit count"))
         timed_out = answer == z3.unknown and used < work
         budget.spend(budget.BUDGET if timed_out else used)
+
+    def _check(self) -> Any:
+        """Ask z3 in another thread, so that this one can hear Ctrl-C and call it off."""
+        with ThreadPoolExecutor(1) as executor:
+            future = executor.submit(self.solver.check)
+            try:
+                return future.result()
+            finally:
+                while not future.done():  # z3 forgets an interrupt that comes before it starts.
+                    self.context.interrupt()
+                    wait([future], timeout=POLL_SECONDS)
 
     @property
     def is_polynomial(self) -> bool:

@@ -12,6 +12,7 @@ from verify.claims import Assumption, Case, Claim, Plot
 from verify.claims.claim import Check
 from verify.claims.evidence import Evidence, all_of, inapplicable, inconclusive
 from verify.errors import Diverged, Inapplicable, Inconclusive, OutOfReach, VerifyError
+from verify.interrupts import heeded
 from verify.model.limits import past_exact_limit, past_sampling_limit
 from verify.numbers import precision
 from verify.progress import tell
@@ -124,7 +125,7 @@ def _guarded(
     claim: Claim, work: Callable[[], Value], case: Case | None
 ) -> Value | Evidence | Crash:
     try:
-        with precision(20 + (case.digits if case else 30)):
+        with heeded(), precision(20 + (case.digits if case else 30)):
             return work()
     except Inapplicable as error:
         return inapplicable(str(error))

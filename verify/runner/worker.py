@@ -1,5 +1,6 @@
 """A worker process: it reads pickled calls from its parent, and writes back their outcomes."""
 
+import io
 import os
 import pickle
 import sys
@@ -17,6 +18,8 @@ def main() -> None:
     """Serve calls until the parent closes the pipe or dies."""
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a claim prints must not land among the replies.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="namereplace")
     threading.Thread(target=_exit_with, args=(os.getppid(),), daemon=True).start()
     while True:
         try:
@@ -25,7 +28,7 @@ def main() -> None:
             return
         try:
             reply = pickle.dumps((True, function(*arguments)))
-        except Exception as error:
+        except (Exception, KeyboardInterrupt) as error:
             reply = pickle.dumps((False, error))
         replies.write(reply)
         replies.flush()
