@@ -23,7 +23,7 @@ def from_a_wheel(folder):
 def from_a_git_url(folder):
     """A repository of the working files, so that the test also serves an unpacked archive."""
     repository = folder / "repository"
-    for name in ("verify", "theorems"):
+    for name in ("verify", "implicit_bias_pytest", "theorems"):
         shutil.copytree(ROOT / name, repository / name)
     for name in ("pyproject.toml", "README.md", ".gitignore"):
         shutil.copy(ROOT / name, repository)
