@@ -1,5 +1,7 @@
 """The options that commands share, and how they answer: on stdout, with progress on stderr."""
 
+import json
+import re
 import subprocess
 import sys
 import time
@@ -21,19 +23,20 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 PATH = click.Path(path_type=Path)
 
 
-def json_text(answer: object) -> bytes:
-    """A record, or a dictionary of plain values, as --json prints it."""
-    return msgspec.json.format(msgspec.json.encode(answer), indent=2)
+def json_text(answer: object) -> str:
+    """A record, or a dictionary of plain values, as --json prints it: in ASCII, for any reader."""
+    text = msgspec.json.format(msgspec.json.encode(answer), indent=2).decode()
+    return re.sub(r"[^\x00-\x7f]+", lambda found: json.dumps(found[0])[1:-1], text)
 
 
 def show(answer: object) -> int:
     """End the progress, print a command's answer as JSON or text, and return its exit status."""
     if wants_json():
-        text: str | bytes = json_text(answer.to_json() if isinstance(answer, Answer) else answer)
+        text = json_text(answer.to_json() if isinstance(answer, Answer) else answer)
     else:
         text = str(answer)
     _display().stop()
-    click.echo(text)
+    click.echo(text, sys.stdout)  # Left to itself, Click writes UTF-8 to an ASCII stream.
     return int(getattr(answer, "exit_status", 0))
 
 
@@ -100,8 +103,8 @@ def progress(title: str) -> Iterator[None]:
     latest ``count``, and the latest note of ``verify.progress.tell``.
     """
     display = click.get_current_context().meta["display"] = _Display(title)
-    display.start()
     try:
+        display.start()
         with listening(display.tell):
             yield
     finally:
@@ -121,7 +124,7 @@ def count(done: int, total: int | None, what: str) -> None:
 def notice(text: str) -> None:
     """Print a note on stderr, in the middle of the work."""
     was_running = _display().stop()
-    click.echo(f"verify: note: {text}", err=True)
+    click.echo(f"verify: note: {text}", sys.stderr, err=True)
     if was_running:
         _display().start()
 
