@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -14,7 +15,8 @@ from verify.commands.values import Values
 from verify.dynamics import Iterate, Trajectory
 from verify.dynamics.stepped.choice import USUAL_DIGITS, Stepped, SteppedRun, takes_steps
 from verify.dynamics.stepped.precise import TooCostly
-from verify.errors import Inconclusive, InputError
+from verify.errors import Inconclusive, InputError, VerifyError
+from verify.interrupts import heeded
 from verify.linalg import distance
 from verify.model import Horizon, Problem
 from verify.numbers import ball, fixed, precision, rational, rounded_up, significant, trusted_places
@@ -202,6 +204,62 @@ def _remarks(problem: Problem, in_floats: bool) -> list[str]:
     return notices
 
 
+class _Work:
+    """The iterates that were found so far, and how."""
+
+    def __init__(self, problem: Problem, digits: int, asked: bool, rigorous: bool) -> None:
+        self._problem, self._digits, self._asked, self._rigorous = problem, digits, asked, rigorous
+        self._places = _places(problem, digits)
+        self._steps = SteppedRun(problem, self._places, asked)
+        self._path: Trajectory | None = None
+        self._run: Stepped | None = None
+        self.found: dict[Horizon, Iterate] = {}
+
+    def reach(self, horizons: list[Horizon]) -> None:
+        """Find the iterates at these horizons, which are in order."""
+        problem = self._problem
+        if self._rigorous:
+            from verify.certificates import enclose
+
+            for t in horizons:
+                self.found[t] = enclose(problem, t, self._places)
+        elif takes_steps(problem, horizons[-1], self._asked):
+            self._adopt(self._steps.over(horizons))
+        else:
+            try:
+                self._path = Trajectory(problem, self._places, or_fewer=not self._asked)
+                for t in horizons:
+                    self.found[t] = self._path.at(t)
+            except Inconclusive as refusal:
+                self._adopt(self._steps.instead(horizons, refusal))
+
+    def salvage(self) -> None:
+        """After an error, keep the iterates of whichever run got further."""
+        stepped = self._steps.furthest
+        if len(stepped.iterates) > len(self.found) and not (self._path and stepped.lost):
+            self._adopt(stepped)
+
+    def _adopt(self, run: Stepped) -> None:
+        self._run, self._path, self.found = run, None, {one.t: one for one in run.iterates}
+
+    def answer(self, horizons: list[Horizon], values: Values | None) -> Iterates:
+        """The iterates at these horizons, with all that must be said of them."""
+        problem, digits, run, path = self._problem, self._digits, self._run, self._path
+        notices, in_floats = _scope(problem) if problem.law else [], bool(run and run.in_floats)
+        notices += _stepped_notices(problem, run, self._asked) if run else []
+        notices += _remarks(problem, in_floats)
+        if path and path.digits < self._places and self.found:
+            digits, shortfall = _within_reach(problem, self.found.values(), path.digits)
+            notices.append(shortfall)
+        if values is not None:
+            values.evaluate(self.found, digits)
+        engine = "floats" if in_floats or (path and path.used_floats) else "balls"
+        found = tuple(self.found[t] for t in horizons)
+        return Iterates(
+            problem, found, digits, self._rigorous, tuple(notices), in_floats, values, engine
+        )
+
+
 def iterate(
     problem: Problem,
     at: Horizon | int | str | Iterable[Horizon | int | str],
@@ -217,6 +275,7 @@ def iterate(
     The default is 30 digits. A long run of a rule that takes every step is then in floats, and
     has fewer, as has a run on large data. If you give ``digits``, the limit on work is far higher.
     Each ``quantity`` is evaluated at every iterate, and may name your own ``quantities``.
+    If the run diverges or is interrupted, the error's ``iterates`` has those that were reached.
 
     >>> print(iterate(Problem("1,0;1,1", step="1/4"), "1e100", digits=5))  # doctest: +ELLIPSIS
     1,0;1,1, logistic loss, step 1/4, from 0
@@ -234,33 +293,23 @@ def iterate(
         raise InputError("ask for at least one digit.")
     problem = problem if rule is None else problem.replace(optimizer=as_rule(rule))
     named = [quantity] if isinstance(quantity, str | Quantity) else quantity
-    values, count = Values(problem, horizons, named, quantities, rigorous), len(horizons)
-    horizons, places = horizons + values.later, _places(problem, digits)
-    found: tuple[Iterate, ...] = ()
-    steps, run = SteppedRun(problem, places, asked), None
-    engine, shortfall = "balls", ""
-    if rigorous:
-        if problem.law is None:
-            raise InputError(f"{problem.obstacle}, so it cannot be rigorous.")
-        from verify.certificates import enclose
-
-        found = tuple(enclose(problem, t, places) for t in horizons)
-    elif takes_steps(problem, max(horizons), asked):
-        run = steps.over(horizons)
-    else:
-        try:
-            path = Trajectory(problem, places, or_fewer=not asked)
-            found, engine = tuple(map(path.at, horizons)), "floats" if path.used_floats else engine
-            if path.digits < places:
-                digits, shortfall = _within_reach(problem, found, path.digits)
-        except Inconclusive as refusal:
-            run = steps.instead(horizons, refusal)
-    notices, in_floats = _scope(problem) if problem.law else [], bool(run and run.in_floats)
-    if run:
-        found, notices = run.iterates, notices + _stepped_notices(problem, run, asked)
-    notices += _remarks(problem, in_floats) + [shortfall] * bool(shortfall)
-    values.evaluate(dict(zip(horizons, found, strict=True)), digits)
-    engine = "floats" if in_floats else engine
-    return Iterates(
-        problem, found[:count], digits, rigorous, tuple(notices), in_floats, values, engine
-    )
+    named, own = list(named), list(quantities)
+    values = Values(problem, horizons, named, own, rigorous)
+    if rigorous and problem.law is None:
+        raise InputError(f"{problem.obstacle}, so it cannot be rigorous.")
+    work = _Work(problem, digits, asked, rigorous)
+    try:
+        with heeded():
+            work.reach(sorted({*horizons, *values.later}))
+            return work.answer(horizons, values)
+    except (InputError, Inconclusive, KeyboardInterrupt) as error:
+        work.salvage()
+        kept = [t for t in horizons if t in work.found]
+        vars(error)["iterates"] = work.answer(kept, None)
+        # On large data a quantity may take minutes.
+        if kept and not (isinstance(error, KeyboardInterrupt) and problem.data.is_large):
+            values = Values(problem, kept, named, own, rigorous)
+            if work.found.keys() >= set(values.later):
+                with suppress(VerifyError):
+                    vars(error)["iterates"] = work.answer(kept, values)
+        raise

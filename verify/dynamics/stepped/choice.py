@@ -49,6 +49,8 @@ class SteppedRun:
     def __init__(self, problem: Problem, digits: int, asked: bool = False) -> None:
         self.problem, self.digits, self.asked = problem, digits, asked
         self._known: dict[Horizon, Iterate] = {}
+        self.furthest = Stepped((), in_floats=False)
+        """The longest stretch of iterates that was read, in order of t. An error leaves it."""
 
     @cached_property
     def _floats(self) -> FloatRun:
@@ -71,20 +73,36 @@ class SteppedRun:
         last = max(horizons, key=lambda t: step_count(self.problem, t))
         if self.digits <= _FLOAT_DIGITS:
             try:
-                rough = _read(self._floats, horizons)
-                if all(one.error * 10**self.digits < 1 for one in rough):
-                    return Stepped(rough, in_floats=True)
+                rough = self._read(self._floats, horizons)
+                if all(one.error * 10**self.digits < 1 for one in rough.iterates):
+                    return rough
             except (Inconclusive, Diverged):
                 pass  # Balls have a wider range.
         try:
             self._balls.require(last)
-            return Stepped(_read(self._balls, horizons), in_floats=False)
+            return self._read(self._balls, horizons)
         except Inconclusive as error:
             shortfall = error
-        found = Stepped(_read(self._floats, horizons), True, shortfall)
+        found = self._read(self._floats, horizons, shortfall)
         if found.lost and self.asked and not isinstance(shortfall, TooLong | NeedsFloats):
             raise shortfall
         return found
+
+    def _read(
+        self,
+        run: FloatRun | PreciseRun,
+        horizons: Sequence[Horizon],
+        shortfall: Inconclusive | None = None,
+    ) -> Stepped:
+        found: dict[Horizon, Iterate] = {}
+        in_floats = isinstance(run, FloatRun)
+        try:
+            for t in sorted(set(horizons)):
+                found[t] = run.at(t)
+        finally:
+            if len(found) >= len(self.furthest.iterates) + in_floats:  # Balls win a tie.
+                self.furthest = Stepped(tuple(found.values()), in_floats, shortfall)
+        return Stepped(tuple(found[t] for t in horizons), in_floats, shortfall)
 
     def instead(self, horizons: Sequence[Horizon], refusal: Inconclusive) -> Stepped:
         """The iterates that the engine for huge t refused. Raises its refusal if this fails too."""
@@ -122,8 +140,3 @@ def may_step(problem: Problem) -> bool:
 def _answers_in_floats(problem: Problem) -> bool:
     """Whether callers may count on a float run of it, though it has a law."""
     return type(problem.rule) in (Adagrad, Normalized) and not problem.extras
-
-
-def _read(run: FloatRun | PreciseRun, horizons: Sequence[Horizon]) -> tuple[Iterate, ...]:
-    found = {t: run.at(t) for t in sorted(set(horizons))}
-    return tuple(found[t] for t in horizons)
