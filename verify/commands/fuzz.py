@@ -67,7 +67,8 @@ def fuzz(
                 "a claim or the workbench was edited while the campaign ran, so it has stopped. "
                 f"{stored} holds what it had found before."
             )
-        coverage = replace(search.coverage(), notice=notice)
+        coverage = search.coverage()
+        coverage = replace(coverage, notice=f"{notice} {coverage.notice}".strip())
         lemmas = search.lemmas()
         options = _options(settings, coverage.problems)
         found = [

@@ -2,12 +2,13 @@
 
 import contextlib
 import itertools
+import math
 import signal
 import threading
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Collection, Iterator, Sequence
-from concurrent.futures import Future, wait
+from concurrent.futures import Future
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
@@ -22,6 +23,7 @@ from verify.records.verdicts import weakest
 from verify.runner import batches, discovery, trials
 from verify.runner.batches import Drawn, Source
 from verify.runner.checking import Progress, Run
+from verify.runner.cluster import ClusterLost
 from verify.runner.ledger import Ledger
 from verify.runner.lemmas import Lemmas
 from verify.runner.pool import CutOff, Pool, WorkerDied
@@ -44,7 +46,7 @@ class Budget:
 
 
 class _Interrupted(BaseException):
-    """The user asked to stop. It is raised only between whole steps, where the books balance."""
+    """Ctrl-C, or a lost cluster. It is raised only between whole steps, where the books balance."""
 
 
 class Campaign:
@@ -61,7 +63,7 @@ class Campaign:
         self._saved: list[str] = []
         self._earlier_seconds = 0.0
         self._started = time.monotonic()
-        self._complete = False
+        self._complete, self._cause = False, ""
         self._stop = threading.Event()
         searched = [c for c in claims if c.search is not False and trials.checks_for(c, "search")]
         own = [claim for claim in searched if claim.search is not True]
@@ -91,10 +93,14 @@ class Campaign:
             rows=[CoverageRow(*key, count) for key, count in sorted(self._counts.items())],
             settings=self.settings,
             saved=list(self._saved),
+            notice=self._cause,
         )
 
     def run(self, pool: Pool, checkpoint: Callable[[], None], progress: Progress | None) -> None:
-        """Spend the budget, calling ``checkpoint`` every few seconds. Ctrl-C only stops it."""
+        """Spend the budget, calling ``checkpoint`` every few seconds.
+
+        Ctrl-C only stops it. So does a lost cluster, which the coverage then names.
+        """
         self._started = last_saved = time.monotonic()
         with _stopping_on_signals(self._stop), contextlib.suppress(_Interrupted):
             checkpoint()
@@ -125,10 +131,10 @@ class Campaign:
         """Every distinct problem of the campaign, in order, until the strategies run dry."""
         sources = list(dict.fromkeys(self._source.values()))
         seen: set[int] = set()
-        upcoming = pool.submit(batches.batch, sources, self.settings, 0)
+        upcoming = self._batch(pool, sources, 0)
         for number in itertools.count(1):
-            drawn, known = self._result(upcoming), len(seen)
-            upcoming = pool.submit(batches.batch, sources, self.settings, number)
+            drawn, known = self._result(pool, upcoming), len(seen)
+            upcoming = self._batch(pool, sources, number)
             for one in drawn:
                 # The text, because Python gives -1 and -2 the same hash.
                 if (key := hash(f"{one.source.claim_id} {record_of(one.problem)}")) not in seen:
@@ -141,33 +147,49 @@ class Campaign:
         """Keep the workers busy, and give their answers in the order of the problems."""
         if not self._open():
             return
-        deadline = self._started + (self.budget.seconds or float("inf"))
         problems = itertools.islice(
             self._problems(pool), self._counts.total(), self.budget.examples
         )
         pending: deque[tuple[Drawn, list[Claim], Future[list[trials.Trial]]]] = deque()
-        while time.monotonic() < deadline or not self._counts:
+        while not self._overdue or not self._counts:
             for drawn in itertools.islice(problems, 16 * pool.width - len(pending)):
                 claims = self._open(drawn.source)
                 pending.append((drawn, claims, self._submit(pool, claims, drawn.problem)))
             if not pending:
                 return
             drawn, claims, future = pending.popleft()
-            found = self._trials(claims, future)
+            found = self._trials(pool, claims, future)
             yield drawn, {claim.id: found[claim.id] for claim in self._open(drawn.source)}
+
+    @property
+    def _overdue(self) -> bool:
+        return time.monotonic() - self._started >= (self.budget.seconds or math.inf)
+
+    @contextlib.contextmanager
+    def _stopping_if_lost(self) -> Iterator[None]:
+        try:
+            yield
+        except ClusterLost as lost:
+            self._cause = f"{lost} The problems that it had not answered are not counted."
+            raise _Interrupted from None
+
+    def _batch(self, pool: Pool, sources: list[Source], number: int) -> "Future[list[Drawn]]":
+        with self._stopping_if_lost():
+            return pool.submit(batches.batch, sources, self.settings, number)
 
     def _submit(
         self, pool: Pool, claims: Sequence[Claim], problem: Problem, origin: Origin = "search"
     ) -> "Future[list[trials.Trial]]":
         names = [(claim.path, claim.id) for claim in claims]
-        limit = self.budget.case_seconds
-        return pool.submit(_run_case, names, problem, origin, self.settings.dropped, seconds=limit)
+        limit, dropped = self.budget.case_seconds, self.settings.dropped
+        with self._stopping_if_lost():
+            return pool.submit(_run_case, names, problem, origin, dropped, seconds=limit)
 
     def _trials(
-        self, claims: Sequence[Claim], future: "Future[list[trials.Trial]]"
+        self, pool: Pool, claims: Sequence[Claim], future: "Future[list[trials.Trial]]"
     ) -> dict[str, trials.Trial]:
         try:
-            return {c.id: trial for c, trial in zip(claims, self._result(future), strict=True)}
+            return dict(zip((c.id for c in claims), self._result(pool, future), strict=True))
         except (CutOff, WorkerDied) as error:
             why = str(error)
             lost = inconclusive(why) if isinstance(error, CutOff) else trials.Crash(why, 4)
@@ -177,10 +199,11 @@ class Campaign:
                 for name, own in checks.items()
             }
 
-    def _result(self, future: "Future[Value]") -> Value:
-        while not self._stop.is_set():
-            if wait([future], timeout=0.2).done:
-                return future.result()
+    def _result(self, pool: Pool, future: "Future[Value]") -> Value:
+        with self._stopping_if_lost():
+            while not self._stop.is_set():
+                if pool.has_answered(future, self._overdue):
+                    return future.result()
         raise _Interrupted
 
     def _record(self, drawn: Drawn, found: dict[str, trials.Trial]) -> list[str]:
@@ -209,18 +232,22 @@ class Campaign:
     def _shrink(self, pool: Pool, ledger: Ledger, drawn: Drawn) -> None:
         claim, seen = ledger.claim, {}
 
+        def trial(problem: Problem, origin: Origin) -> trials.Trial:
+            future = self._submit(pool, [claim], problem, origin)
+            return self._trials(pool, [claim], future)[claim.id]
+
         def fails(problem: Problem) -> bool:
-            seen[problem] = self._trials([claim], self._submit(pool, [claim], problem))[claim.id]
+            seen[problem] = trial(problem, "search")
             return seen[problem].evidence.verdict.fails
 
-        shrinker = Shrinker(drawn.problem, fails, self.budget.shrink_seconds)
+        shrinker = Shrinker(drawn.problem, fails, self.budget.shrink_seconds, stop=self._stop)
         # A claim's own strategy, like --where, is part of the question: edits must not leave it.
         free = drawn.source.path is None and self.settings.where == "all"
         try:
             batches.shrink(drawn, self.settings, shrinker, edit=free)
             # A named case also gets the claim's certificates, which can make the failure rigorous.
             best = shrinker.best
-            strict = self._trials([claim], self._submit(pool, [claim], best, "example"))[claim.id]
+            strict = trial(best, "example")
             if strict.evidence.verdict.fails:
                 seen[best] = strict
         finally:

@@ -16,10 +16,12 @@ import subprocess
 import sys
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import Any, Self, TypeVar, cast
 
 from verify.errors import Inconclusive, InputError, InternalFault
+from verify.interrupts import POLL_SECONDS
+from verify.runner.cluster import Cluster
 
 Value = TypeVar("Value")
 
@@ -80,6 +82,8 @@ class _Process:
         timer.start()
         answered = False
         try:
+            if self._closed:  # It was interrupted while the child was starting.
+                child.kill()
             child.stdin.write(pickle.dumps((function, arguments)))
             child.stdin.flush()
             reply = pickle.load(child.stdout)
@@ -130,13 +134,9 @@ class Pool:
         if jobs < 1:
             raise InputError("the number of jobs must be at least 1.")
         self._processes: list[_Process] = []
-        self._client = None if scheduler is None else _connect(scheduler)
-        if self._client is None:
-            self._executor = ThreadPoolExecutor(jobs, initializer=self._adopt)
-            self.width = jobs
-        else:
-            self._executor = self._client.get_executor(pure=False)
-            self.width = sum(self._client.nthreads().values())
+        self._cluster = None if scheduler is None else Cluster(scheduler)
+        self._executor = ThreadPoolExecutor(jobs, initializer=self._adopt)
+        self.width = self._cluster.width if self._cluster else jobs
 
     def _adopt(self) -> None:
         _this_thread.process = _Process()
@@ -146,37 +146,24 @@ class Pool:
         self, function: Callable[..., Value], *arguments: Any, seconds: float | None = None
     ) -> "Future[Value]":
         """Start a call. Its future raises ``CutOff`` past ``seconds``, or ``WorkerDied``."""
-        return self._executor.submit(_isolated, pickle.dumps((function, arguments)), seconds)
+        call = pickle.dumps((function, arguments))
+        return (self._cluster or self._executor).submit(_isolated, call, seconds)
+
+    def has_answered(self, future: "Future[Any]", overdue: bool = False) -> bool:
+        """Wait a moment for a call. Like ``submit``, this may raise ``ClusterLost``."""
+        if self._cluster is not None:
+            return self._cluster.has_answered(future, overdue)
+        return bool(wait([future], timeout=POLL_SECONDS).done)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
-        if self._client is not None:
-            self._client.close()
-            return
+        if self._cluster is not None:
+            self._cluster.close()
         self._executor.shutdown(wait=False, cancel_futures=True)
         for process in self._processes:
             process.interrupt()
         self._executor.shutdown()
         for process in self._processes:
             process.release()
-
-
-def _connect(address: str) -> Any:
-    try:
-        from distributed import Client
-    except ImportError:
-        raise InputError(
-            "--scheduler needs Dask. Install it with: pip install 'implicit-bias-workbench[dask]'"
-        ) from None
-    try:
-        client = Client(address, timeout=10, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f'no Dask scheduler answers at "{address}": {error}') from None
-    try:
-        client.wait_for_workers(1, timeout=30)
-    except TimeoutError:
-        client.close()
-        raise InputError(f'the Dask scheduler at "{address}" has no workers.') from None
-    return client

@@ -2,6 +2,7 @@
 
 import contextlib
 import itertools
+import threading
 import time
 from collections.abc import Callable, Iterator
 from fractions import Fraction
@@ -26,7 +27,9 @@ class Shrinker:
         fails: Callable[[Problem], bool],
         seconds: float,
         pose: Callable[[Problem], Problem | None] | None = None,
+        stop: threading.Event | None = None,
     ) -> None:
+        self._stop = stop or threading.Event()
         self._pose = pose or (lambda problem: problem)
         self.best = found
         self._fails = fails
@@ -35,8 +38,8 @@ class Shrinker:
 
     @property
     def out_of_time(self) -> bool:
-        """Whether the deadline has passed."""
-        return time.monotonic() > self._deadline
+        """Whether the deadline has passed, or ``stop`` was set."""
+        return self._stop.is_set() or time.monotonic() > self._deadline
 
     @property
     def readable(self) -> bool:
