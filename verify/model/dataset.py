@@ -16,6 +16,7 @@ from verify.losses.loss import Floats
 from verify.model.floats import FloatRows
 from verify.model.gram import rows_with
 from verify.model.integers import IntegerRows
+from verify.model.rounding import rounded_rows
 from verify.numbers import Vector, abbreviated, rational_text, short, vector
 
 T = TypeVar("T")
@@ -119,6 +120,14 @@ class Dataset:
             pairs = zip(self._per_row(factors), self.rows, strict=True)
             changes["rows"] = tuple(tuple(k * x for x in row) for k, row in pairs)
         return replace(self, **changes, mean=mean or self.mean) if changes or mean else self
+
+    def rounded(self, digits: int | None) -> "Dataset":
+        """The rows to so many significant digits, or as they are for None.
+
+        >>> print(Dataset.from_rows("0.5999999,1/3").rounded(2))
+        3/5,33/100
+        """
+        return self if digits is None else replace(self, rows=rounded_rows(self.rows, digits))
 
     def with_rows(self, rows: Iterable[Vector], kept: Iterable[int] | None = None) -> "Dataset":
         """Other rows under the same kind of loss. They stand for the examples ``kept``, or all."""

@@ -106,6 +106,20 @@ def as_doubles(values: NDArray[Any], binary: bool) -> Floats:
     return doubles
 
 
+def rounded_doubles(values: Floats, digits: int) -> tuple[Floats, NDArray[np.bool_]]:
+    """The doubles of the nearest decimals of up to 15 digits, and where floats cannot tell."""
+    sizes = np.abs(values)
+    wanted = digits - 1 - (np.searchsorted(_DECADES, sizes, side="right") - 31)
+    tried = wanted.clip(1 - len(_TENS), len(_TENS) - 1)
+    up, down = _TENS[tried.clip(0)], _TENS[(-tried).clip(0)]
+    scaled = values * up / down
+    top = np.rint(scaled)
+    # One rounding made ``scaled``, and one more lies between a double and what it stands for.
+    near_half = 0.5 - np.abs(scaled - top) <= 2.0**-52 * np.abs(scaled)
+    outside = (tried != wanted) | (sizes < _DECADES[0]) | (sizes >= _DECADES[-1])
+    return top * down / up, (near_half | outside) & (sizes > 0)
+
+
 def _short(values: NDArray[Any]) -> tuple[Floats, _Whole, _Whole]:
     """Each shortest decimal as top/10^places, and the indices where only text can tell."""
     doubles = values.astype(np.float64)
