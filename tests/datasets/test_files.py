@@ -24,16 +24,6 @@ BODY = CLEAN.partition("\n")[2]
 GERMAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, **options):
-        path = tmp_path / "points.csv"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return load(path, **options)
-
-    return read
-
-
 SAME = {
     "clean": CLEAN,
     "windows line ends": CLEAN.replace("\n", "\r\n"),
@@ -153,7 +143,7 @@ REFUSED = [
     ("1 1:1\n-1 999999999999:3\n", "limit"),
     ("a,y\n" + "1,0\n" * 5_000_001, "past the limit of 5,000,000"),
     (pickle.dumps([[1, 2]]), "pickle"),
-    (b"PK\x03\x04 cut short", "not a readable xlsx"),
+    (b"PK\x03\x04 cut short", "damaged archive"),
     (b"\x93NUMPY\x01", "not a readable .npy"),
     (gzip.compress(CLEAN.encode())[:20], "damaged"),
     (bytes(range(32)) * 20, "not a text file"),

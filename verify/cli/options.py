@@ -24,7 +24,7 @@ _T = TypeVar("_T")
 _READING: dict[str, dict[str, Any]] = {
     "signed": {"is_flag": True, "help": "The file has no labels: its rows are already y·x."},
     "label": {"metavar": "NAME", "help": "The label column: its name, its number from 1, or last."},
-    "labels": {"metavar": "FILE", "help": "A .npy or text file that holds the labels."},
+    "labels": {"metavar": "FILE", "help": "A file that holds the labels."},
     "classes": {"metavar": "NEG,POS", "help": "Keep these classes, in this order."},
     "intercept": {"is_flag": True, "help": "Append a 1 to each row before the labels fold in."},
     "multiclass": {"is_flag": True, "help": "Keep every class, and use the softmax loss."},
@@ -34,12 +34,15 @@ _READING: dict[str, dict[str, Any]] = {
         "help": "With --rows: each K rows in turn share one softmax.",
     },
     "ignore": {"metavar": "NAME", "multiple": True, "help": "Leave out a column. May be repeated."},
+    "keep": {"metavar": "NAME", "multiple": True, "help": "Keep a column that numbers the rows."},
+    "drop_incomplete": {"is_flag": True, "help": "Leave out the rows that have a missing cell."},
+    "round": {"type": int, "metavar": "DIGITS", "help": "Keep so many significant digits."},
     "header": {"type": bool, "metavar": "yes|no", "help": "Whether a row names the columns."},
     "delimiter": {"metavar": "CHAR", "help": "What separates cells: a character, tab or space."},
     "decimal": {"metavar": "point|comma", "help": "The decimal mark, where a file leaves doubt."},
     "encoding": {"metavar": "NAME", "help": "The encoding of a text file, such as cp1251."},
-    "sheet": {"metavar": "NAME", "help": "The sheet of an xlsx workbook."},
-    "file_format": {"metavar": "csv|xlsx|npy|libsvm", "help": "The format, if it is not detected."},
+    "sheet": {"metavar": "NAME", "help": "The sheet, array or zipped file that has the data."},
+    "file_format": {"metavar": "NAME", "help": "csv, xlsx, npy, npz, mat, arff or libsvm."},
     "binary_floats": {"is_flag": True, "help": "Take stored floats at their exact binary value."},
 }
 # These too, and they are also arguments of ``Dataset.weighted``.
@@ -181,15 +184,17 @@ def _data(
         if "group_size" in reading:
             raise InputError("--group-size goes with --rows. For labelled data use --multiclass.")
         return verify.load(sources[flag], **reading, gram=gram is not None)
-    for name in sorted(reading.keys() - {"signed", "group_size", *_WEIGHING}):
+    for name in sorted(reading.keys() - {"signed", "group_size", "round", *_WEIGHING}):
         raise InputError(
             f"{_flag(name)} does not apply to {flag}, whose rows are already y·x. "
             "Leave it out, or put labelled data in a file."
         )
-    read = verify.Dataset.from_gram if is_matrix else verify.Dataset.from_rows
-    grouped = replace(
-        _naming(flag, read, rows or gram or ""), group_size=reading.get("group_size", 1)
+    typed = _naming(flag, verify.Dataset.from_rows, rows or gram or "").rounded(
+        reading.get("round")
     )
+    if is_matrix:
+        typed = _naming(flag, verify.Dataset.from_gram, typed.rows)
+    grouped = replace(typed, group_size=reading.get("group_size", 1))
     lists: Given = {
         name: value if name == "mean" else _naming(_flag(name), vector, value)
         for name, value in reading.items()
@@ -232,7 +237,7 @@ def _arguments(running: Given, every_optimizer: bool) -> Given:
     return given | ({"optimizer": optimizer} if flags or "optimizer" in running else {})
 
 
-def _naming(flag: str, read: Callable[[str], _T], text: str) -> _T:
+def _naming(flag: str, read: Callable[[Any], _T], text: object) -> _T:
     """Read an option's text, and name the option in any complaint."""
     try:
         return read(text)

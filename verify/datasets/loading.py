@@ -16,12 +16,14 @@ from verify.datasets.builtin import NAMES, named
 from verify.datasets.readers.arrays import StoredCells, column_cells, read_object
 from verify.datasets.readers.cells import NumberReader
 from verify.datasets.readers.classes import classify
-from verify.datasets.readers.columns import find_column, split_columns
-from verify.datasets.readers.files import FileOptions, read_file, read_labels
+from verify.datasets.readers.columns import drop_incomplete_rows, find_column, split_columns
+from verify.datasets.readers.files import File, FileOptions
+from verify.datasets.readers.labels import read_labels
 from verify.datasets.readers.table import Column, Table, check_size, quoted
 from verify.errors import InputError
 from verify.model.dataset import LARGE, Dataset, Numbers
 from verify.model.floats import FloatRows, as_doubles
+from verify.model.rounding import require_digits, rounded_rows
 from verify.numbers import Vector
 from verify.progress import tell
 
@@ -61,6 +63,9 @@ def load(
     temperatures: Numbers | int = None,
     mean: bool = False,
     gram: bool = False,
+    round: int | None = None,
+    drop_incomplete: bool = False,
+    keep: str | int | Iterable[str | int] = (),
 ) -> Dataset:
     """Read data exactly, from a path, a built-in name, a list of rows, an array or a data frame.
 
@@ -71,6 +76,8 @@ def load(
     ``weights``, ``shifts`` and ``temperatures`` each name a column, or list one number for each
     example that is kept. With ``mean`` they are those of ``Dataset.weighted``.
     With ``gram``, the table holds the inner products of the signed rows.
+    ``round`` keeps so many significant digits of each number. ``drop_incomplete`` leaves out the
+    rows with a missing cell. ``keep`` names columns that are features though they number the rows.
 
     What was decided on the way is in the result's ``notices``. What cannot be decided safely
     raises ``InputError``, with the place and the remedy.
@@ -78,7 +85,8 @@ def load(
     >>> print(load([[0.5, 2], [1, -3]], labels=["yes", "no"], intercept=True))
     1/2,2,1;-1,3,-1
     """
-    ignore = [ignore] if isinstance(ignore, str | int) else list(ignore)
+    ignore, keep = ([x] if isinstance(x, str | int) else list(x) for x in (ignore, keep))
+    require_digits(round)
     options = FileOptions(file_format, header, delimiter, encoding, sheet)
     labelling = {"label": label, "labels": labels, "classes": classes, "multiclass": multiclass}
     lists: dict[str, Any] = {"weights": weights, "shifts": shifts, "temperatures": temperatures}
@@ -86,7 +94,7 @@ def load(
     if label is not None and labels is not None:
         raise InputError("give either a label column or separate labels, not both.")
     if gram:
-        _refuse("a Gram matrix", intercept=intercept, **labelling)
+        _refuse("a Gram matrix", intercept=intercept, drop_incomplete=drop_incomplete, **labelling)
     elif signed:
         _refuse("signed rows, which are already y·x", intercept=intercept, **labelling)
 
@@ -95,11 +103,11 @@ def load(
         table, name = read_object(source, binary_floats), ""
     elif source in NAMES and not (gram or os.path.isfile(source)):
         options.allow("a built-in dataset")
-        unused = {"ignore": ignore or None, "decimal": decimal, "binary_floats": binary_floats}
-        _refuse("a built-in dataset", **labelling, **unused)
+        idle = {"ignore": ignore or None, "decimal": decimal, "binary_floats": binary_floats}
+        _refuse("a built-in dataset", **labelling, **idle, keep=keep or None)
         for key in picked:
             raise InputError(f"a built-in dataset has no column of {key}. List them, as in 1,2.")
-        return named(str(source), intercept).weighted(**lists, mean=mean)
+        return named(str(source), intercept).rounded(round).weighted(**lists, mean=mean)
     else:
         if gram and not os.path.exists(os.path.expanduser(source)):
             raise InputError(
@@ -108,7 +116,7 @@ def load(
         path = _existing(source)
         heading = label if isinstance(label, str) else None
         tell(f"reading {path.name}")
-        table, name = read_file(path, options, heading, binary_floats), path.name
+        table, name = File.open(path, options).table(heading, binary_floats), path.name
         if source in NAMES:
             table.note("this file is read, not the built-in dataset of the same name.")
 
@@ -116,7 +124,10 @@ def load(
     if labels is not None:
         column = _separate_labels(table, source, labels)
     extras = {key: find_column(table, wanted) for key, wanted in picked.items()}
-    features, column = split_columns(table, column, signed or gram, [*ignore, *picked.values()])
+    unused = [*ignore, *picked.values()]
+    features, column = split_columns(table, column, signed or gram, unused, keep, gram)
+    if drop_incomplete:
+        drop_incomplete_rows(table, [*features, *extras.values(), *filter(None, [column])])
     names, indices = ((), ()) if column is None else classify(table, column, classes, multiclass)
     if multiclass:
         size, count = len(indices), len(names)
@@ -129,7 +140,9 @@ def load(
     stored = [x.cells for x in features if isinstance(x.cells, StoredCells)]
     in_text = features if len(stored) < len(features) else []
     reader = NumberReader(table, [*in_text, *extras.values()], decimal, binary)
-    lists |= {key: list(map(reader.read(x).get, x.cells)) for key, x in extras.items()}
+    for key, extra in extras.items():
+        values = tuple(map(reader.read(extra).__getitem__, extra.cells))
+        (lists[key],) = rounded_rows([values], round)
     if intercept:
         features.append(Column(0, "intercept", ["1"] * len(table.places)))
     titles = tuple(feature.name or f"x{i + 1}" for i, feature in enumerate(features))
@@ -139,6 +152,7 @@ def load(
         if in_text
         else _float_rows(stored, intercept, signs)
     )
+    rows = rounded_rows(rows, round)
     if multiclass:
         data = Dataset.multiclass(rows, indices, names, name)
         titles = tuple(f"{title} ({k})" for k in names for title in titles)
@@ -188,7 +202,7 @@ def _separate_labels(table: Table, source: Any, labels: Any) -> Column:
     """Labels that came apart from the rows, as one more column."""
     count = len(table.places)
     if isinstance(labels, str | os.PathLike):
-        labels = read_labels(_existing(labels), count)
+        labels = read_labels(_existing(labels), table)
     if (
         hasattr(source, "iloc")
         and hasattr(labels, "iloc")
@@ -208,7 +222,8 @@ def _separate_labels(table: Table, source: Any, labels: Any) -> Column:
             f"{table.source} has {count} rows, but there are {len(cells)} labels. "
             "Give one label for each row."
         )
-    return Column(0, "the labels", cells)
+    table.apart.append(Column(0, "the labels", cells))
+    return table.apart[-1]
 
 
 def _float_rows(

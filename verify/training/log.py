@@ -11,7 +11,7 @@ import numpy as np
 
 from verify.datasets.readers.arrays import StoredCells, read_object
 from verify.datasets.readers.cells import spelling
-from verify.datasets.readers.files import FileOptions, read_file
+from verify.datasets.readers.files import File, FileOptions
 from verify.datasets.readers.table import Column, Table, check_size, quoted
 from verify.errors import InputError
 from verify.losses.loss import Floats
@@ -28,6 +28,7 @@ _MOST_DIGITS = 15
 _SAMPLE = 50_000
 _HALVES = {8: "bfloat16", 11: "float16"}
 """By the bits of the mantissa."""
+_TIMES = ("t", "step", "steps", "iteration", "epoch")
 _NOT_WEIGHTS = ("loss", "train_loss", "val_loss", "lr", "acc", "accuracy", "error", "grad_norm")
 
 
@@ -104,9 +105,15 @@ def _table(source: Any) -> Table:
         return read_object(source, binary=True, source="the log")
     if not (path := Path(os.path.expanduser(source))).is_file():
         raise InputError(f"there is no log file {quoted(os.fspath(source))}.")
-    if path.suffix.lower() in (".pt", ".pth", ".npz"):
-        raise InputError(f"{path} is not read. Save the rows of t and w(t) as .npy or CSV.")
-    return read_file(path, FileOptions(), None, binary=True)
+    table = File.open(path, FileOptions()).table(None, binary=True)
+    times = [x for x in table.apart if x.name.lower() in _TIMES] or table.apart
+    if len(times) > 1:
+        raise InputError(f"{path} has several arrays that could be the step counts. Call one t.")
+    for column in table.apart:
+        if column not in times:
+            table.note(f"the array {quoted(column.name)} is not used.")
+    table.columns[:0] = times
+    return table
 
 
 def _without_extras(table: Table) -> list[Column]:
@@ -114,7 +121,7 @@ def _without_extras(table: Table) -> list[Column]:
     kept = list(table.columns)
     for column in table.columns if table.has_header else ():
         is_index = column.number == 1 and not column.name and len(kept) > 2
-        if is_index and kept[1].name.lower() not in ("t", "step", "iteration", "epoch"):
+        if is_index and kept[1].name.lower() not in _TIMES:
             continue
         if is_index or column.name.lower() in _NOT_WEIGHTS:
             kept.remove(column)

@@ -1,6 +1,7 @@
 """Numbers as people type them: decimal commas, grouped thousands, units and unusual signs."""
 
 import re
+import unicodedata
 from fractions import Fraction
 
 from verify.datasets.readers.table import Column, Table, quoted
@@ -21,7 +22,12 @@ _LOOKALIKES = (
 )
 _NEGATIVE = re.compile(r"\(([0-9.,][^()]*)\)|([0-9.,].*)-")
 _WITH_UNIT = re.compile(r"(.*[0-9]) ?([^\W\d_]+(?:/[^\W\d_]+)?[²³]?|°[CF]?|[$€£])")
-_STARTS_AS_NUMBER = re.compile(r"[-+(<>~=$€£ ]*[.,]?[0-9]")
+# A number as a program prints it, such as np.float64(0.6) or [0.6], or a spreadsheet's formula.
+_CODE = re.compile(
+    r"(?:(?:np|numpy)\.\w+|tensor|[aA]rray|Decimal|Fraction|mpf)\([\[']*-?[0-9]"
+    r"""|(?:\[+|b')-?[0-9][0-9.e+-]*[\]']+$|=[-+($"]*[A-Z0-9]"""
+)
+_STARTS_AS_NUMBER = re.compile(rf"[-+(<>~=$€£ ]*[.,]?[0-9]|{_CODE.pattern}")
 # One number, perhaps damaged, complex or with a unit: never a reason to drop a column as text.
 _QUANTITY = re.compile(r"[-+(~$€£ ]*[.,]?[0-9](?:[0-9., /]|[eE][+-]?[0-9]|[+-](?=.*j))*+[^0-9]*")
 _TRUTH = {"false": "0", "true": "1"}
@@ -39,6 +45,11 @@ _PLAIN = {
     mark: re.compile(rf"(-?[0-9]{{1,40}})(?:[{mark}]([0-9]{{1,40}}))?(?:[eE]([+-]?[0-9]{{1,3}}))?")
     for mark in _PATTERNS
 }
+
+
+def name_key(name: str) -> str:
+    """What is left of a name or label when case, spacing and Unicode form are ignored."""
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def _tidy(cell: str) -> str:
@@ -67,6 +78,17 @@ def is_missing(cell: str) -> bool:
     return _MISSING.fullmatch(_tidy(cell)) is not None
 
 
+def is_gap(cell: str) -> bool:
+    """Whether the cell has no value at all. An infinite one is a value."""
+    return is_missing(cell) and not re.search("(?i)inf|∞", cell)
+
+
+def or_drop(table: Table, cell: str) -> str:
+    """The last remedy for a cell that is missing."""
+    drop = f"leave out all such rows with {table.option('drop-incomplete')}"
+    return f"or {drop if is_gap(cell) else 'remove the row'}."
+
+
 def resembles_number(cell: str) -> bool:
     """Whether the cell starts as a number does, like ``5.1``, ``5 cm`` and ``$5``."""
     return _STARTS_AS_NUMBER.match(_tidy(cell)) is not None
@@ -74,7 +96,7 @@ def resembles_number(cell: str) -> bool:
 
 def is_text(column: Column) -> bool:
     """Whether the column holds words, and nothing that could have been meant as a number."""
-    if any(_QUANTITY.fullmatch(_tidy(cell)) for cell in column.cells):
+    if any(_QUANTITY.fullmatch(_tidy(cell)) or _CODE.match(cell) for cell in column.cells):
         return False
     return not all(map(is_missing, column.cells))
 
@@ -154,11 +176,15 @@ class NumberReader:
                 return rational(number)
             except InputError as error:
                 raise self._table.error_at(column, cell, f"{error} Correct the cell.") from None
-        leave_out = self._table.option("ignore", column.name or str(column.number))
+        leave_out = self._table.option("ignore", column.handle)
         if not cell:
-            problem = "the cell is blank. Fill it in, or remove the row."
+            problem = f"the cell is blank. Fill it in, {or_drop(self._table, cell)}"
         elif is_missing(cell):
-            problem = f"{quoted(cell)} is not a finite number. Correct it, or remove the row."
+            problem = (
+                f"{quoted(cell)} is not a finite number. Correct it, {or_drop(self._table, cell)}"
+            )
+        elif cell.startswith("="):
+            problem = f"{quoted(cell)} is a formula. Save its value in its place."
         elif is_number(text):
             name = "point" if self._mark == "." else "comma"
             problem = (

@@ -4,13 +4,10 @@ import csv
 from collections import Counter
 from collections.abc import Iterable
 from fractions import Fraction
-from itertools import compress
 
-import numpy as np
-
-from verify.datasets.readers.arrays import StoredCells, cell_text
-from verify.datasets.readers.cells import is_missing, spelling
-from verify.datasets.readers.columns import name_key
+from verify.datasets.readers.arrays import cell_text
+from verify.datasets.readers.cells import is_missing, name_key, or_drop, spelling
+from verify.datasets.readers.columns import keep_rows
 from verify.datasets.readers.table import Column, Table, listing, quoted
 from verify.errors import InputError
 from verify.numbers import rational, rational_text
@@ -71,7 +68,7 @@ def classify(
     if len(labels) < len(column.cells):
         others = census(key for key in spellings if key not in index)
         table.note(f"left out {others}. Row indices count the rows that remain.")
-        _keep(table, [cell in class_of for cell in column.cells])
+        keep_rows(table, [cell in class_of for cell in column.cells])
     return tuple(names[key] for key in order), labels
 
 
@@ -89,7 +86,7 @@ def _key(label: str) -> Key:
 def _checked_key(table: Table, column: Column, cell: str) -> Key:
     if is_missing(cell):
         what = f"{quoted(cell)} marks a missing label" if cell else "the label is blank"
-        raise table.error_at(column, cell, f"{what}. Give the row a class, or remove it.")
+        raise table.error_at(column, cell, f"{what}. Give the row a class, {or_drop(table, cell)}")
     try:
         return _key(cell)
     except InputError as error:
@@ -126,11 +123,3 @@ def _picked(
                 )
             names[key] = _name(key, text)
     return order
-
-
-def _keep(table: Table, kept: list[bool]) -> None:
-    table.places = list(compress(table.places, kept))
-    mask = np.array(kept)
-    for column in table.columns:
-        cells = column.cells
-        column.cells = cells[mask] if isinstance(cells, StoredCells) else [*compress(cells, kept)]

@@ -1,29 +1,26 @@
 """The part that each column plays: the label, a feature, or nothing."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
+from itertools import compress
 
-from verify.datasets.readers.cells import is_text, is_truth
+import numpy as np
+
+from verify.datasets.readers.arrays import StoredCells
+from verify.datasets.readers.cells import is_gap, is_text, is_truth, name_key
+from verify.datasets.readers.numbering import without_named_indexes, without_row_numbers
 from verify.datasets.readers.table import Column, Table, listing, quoted
 from verify.errors import InputError
 
 LABEL_NAMES = ("label", "class", "target", "y")
 
-_UNNAMED = re.compile(r"|unnamed: ?0(\.[0-9]+)?|\.\.\.1")
-_INDEX_NAMES = ("id", "index", "row", "#")
-
-
-def name_key(name: str) -> str:
-    """What is left of a name or label when case, spacing and Unicode form are ignored."""
-    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
-
 
 def find_column(table: Table, wanted: str | int) -> Column:
     """The column with this name; else text counts from 1, and an integer is a Python index."""
     text, count = str(wanted), len(table.columns)
-    matches = [column for column in table.columns if column.name == text]
-    matches = matches or [c for c in table.columns if name_key(c.name) == name_key(text)]
+    every = [*table.columns, *table.apart]
+    matches = [column for column in every if column.name == text]
+    matches = matches or [c for c in every if name_key(c.name) == name_key(text)]
     if len(matches) > 1:
         raise InputError(
             f"{table.source}: {quoted(text)} names {listing(list(map(str, matches)))}. "
@@ -38,7 +35,7 @@ def find_column(table: Table, wanted: str | int) -> Column:
         index = int(text) - (isinstance(wanted, str) and int(text) > 0)
         if -count <= index < count and wanted != "0":
             return table.columns[index]
-    names = [quoted(column.name) for column in table.columns if column.name]
+    names = [quoted(column.name) for column in every if column.name]
     known = f"Its columns are {listing(names, 20)}." if names else "Its columns have no names."
     raise InputError(
         f"{table.source} has no column {quoted(text)}. {known} "
@@ -47,42 +44,68 @@ def find_column(table: Table, wanted: str | int) -> Column:
 
 
 def split_columns(
-    table: Table, label: Column | None, signed: bool, ignore: Iterable[str | int]
+    table: Table,
+    label: Column | None,
+    signed: bool,
+    ignore: Iterable[str | int],
+    keep: Iterable[str | int],
+    is_matrix: bool,
 ) -> tuple[list[Column], Column | None]:
     """The feature columns, and the label column unless the rows are ``signed``."""
-    ignored = [find_column(table, name) for name in ignore]
-    columns = [c for c in table.columns if c is not label and not any(c is i for i in ignored)]
+    ignored, kept = ([find_column(table, name) for name in names] for names in (ignore, keep))
+    columns = [c for c in table.columns if c is not label and c not in ignored]
     columns = [column for column in columns if column.name or any(column.cells)]
-    while table.has_header and columns and _is_index(table, columns[0]):
-        table.note(f"dropped {columns.pop(0)}, an index of the rows.")
+    columns = without_named_indexes(table, columns, kept)
     if label is None and not signed:
-        label = _label_column(table, columns)
+        label = _label_column(table, columns, ignored)
     features = [c for c in columns if c is not label and _is_feature(table, c, signed)]
     if not features:
         raise InputError(f"{table.source} has no column of numbers to use as a feature.")
-    return features, label
+    for column in kept:
+        if column not in features:
+            raise InputError(
+                f"{table.source}: {column} cannot be kept, since it is no column of numbers or "
+                f"has another use. Leave out {table.option('keep', column.handle)}."
+            )
+    for column in table.apart:
+        if column is not label and column not in ignored:
+            table.note(f"the array {quoted(column.name)} is not used.")
+    is_square = is_matrix and len(features) == len(table.places)
+    return features if is_square else without_row_numbers(table, features, kept, signed), label
 
 
-def _is_index(table: Table, column: Column) -> bool:
-    """Whether a leading column only numbers or names the rows."""
-    key = name_key(column.name)
-    if key not in _INDEX_NAMES and not _UNNAMED.fullmatch(key):
-        return False
-    whole = all(cell.isdigit() for cell in column.cells)
-    distinct = len(set(column.cells)) == len(column.cells)
-    if key in _INDEX_NAMES:
-        return distinct and (whole or is_text(column))
-    if is_text(column):
-        return distinct and len(column.cells) > 2
-    if not whole:
+def keep_rows(table: Table, kept: list[bool]) -> None:
+    """Take the other rows out of the table."""
+    table.places = list(compress(table.places, kept))
+    mask = np.array(kept)
+    for column in (*table.columns, *table.apart):
+        cells = column.cells
+        column.cells = cells[mask] if isinstance(cells, StoredCells) else [*compress(cells, kept)]
+
+
+def drop_incomplete_rows(table: Table, used: list[Column]) -> None:
+    """Take out the rows that lack a cell in a column that is used."""
+    lacking: set[int] = set()
+    for column in used:
+        if not isinstance(column.cells, StoredCells):
+            gaps = {x for x in set(column.cells) if not x[-1:].isdigit() and is_gap(x)}
+            lacking.update(n for n, cell in enumerate(column.cells if gaps else ()) if cell in gaps)
+    size = len(table.places)
+    if len(lacking) == size:
         raise InputError(
-            f"{table.source}: {column} has no name, and does not look like an index. "
-            f"Name it, or leave it out with {table.option('ignore', str(column.number))}."
+            f"{table.source}: every row has a missing cell. Leave out the columns with most gaps, "
+            f"with {table.option('ignore', 'NAME')}."
         )
-    return True
+    if lacking:
+        places = listing([str(table.places[n]) for n in sorted(lacking)], 5)
+        table.note(
+            f"left out {len(lacking):,} of {size:,} rows for a missing cell: {table.unit}"
+            f"{'s' * (len(lacking) > 1)} {places}. Row indices count the rows that remain."
+        )
+        keep_rows(table, [n not in lacking for n in range(size)])
 
 
-def _label_column(table: Table, columns: list[Column]) -> Column:
+def _label_column(table: Table, columns: list[Column], ignored: list[Column]) -> Column:
     named = [column for column in columns if name_key(column.name) in LABEL_NAMES]
     # Next to a column called label, one called y is a coordinate.
     named = [column for column in named if name_key(column.name) != "y"] or named
@@ -90,7 +113,12 @@ def _label_column(table: Table, columns: list[Column]) -> Column:
     if len(named) == len(texts) == 1 and _is_coordinate(named[0], texts[0], columns):
         table.note(f"the labels are in {texts[0]}, and {named[0]} is a coordinate.")
         return texts[0]
-    candidates = named or texts
+    usual = table.label
+    if usual and usual not in ignored and [name_key(x.name) for x in named] in ([], ["y"]):
+        if name_key(usual.name) not in LABEL_NAMES and [usual] != texts:
+            table.note(f"the labels are in {usual}.")
+        return usual
+    candidates = named or texts or [x for x in table.apart if x not in ignored]
     if len(candidates) == 1:
         return candidates[0]
     found = (
@@ -122,7 +150,7 @@ def _is_feature(table: Table, column: Column, signed: bool) -> bool:
                 column,
                 next(filter(None, column.cells)),
                 f"the column holds text. If these are labels, leave out {table.option('signed')}; "
-                f"otherwise give {table.option('ignore', column.name or str(column.number))}.",
+                f"otherwise give {table.option('ignore', column.handle)}.",
             )
         table.note(f"dropped {column}, which holds text. To use it, code it as numbers.")
         return False

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple, cast
 
-from verify.datasets.readers.cells import is_missing, is_number, resembles_number
-from verify.datasets.readers.columns import LABEL_NAMES, name_key
+from verify.datasets.readers.cells import is_missing, is_number, name_key, resembles_number
+from verify.datasets.readers.columns import LABEL_NAMES
 from verify.datasets.readers.table import Column, Table, check_size, listing, quoted
 from verify.errors import InputError
 
@@ -86,12 +86,17 @@ class _Shape:
 
 
 def tabulate(
-    table: Table, rows: Iterator[Row], header: bool | None, label: str | None, lines: int = 0
+    table: Table,
+    read: Callable[[], Iterator[Row]],
+    header: bool | None,
+    label: str | None,
+    lines: int = 0,
 ) -> Table:
-    """Fill an empty table from its rows. A row that might be data is never skipped.
+    """Fill an empty table from the rows that ``read`` gives. None that might be data is skipped.
 
     ``lines``, if known, lets an oversized table be refused before it is read.
     """
+    rows = read()
     sample = list(islice(rows, 1))
     if sample:
         check_size(table.source, 1, len(sample[0].cells))
@@ -105,13 +110,29 @@ def tabulate(
     table.has_header = names is not None
     cells = _names(table, names, shape, sample[start:]) if names else [""] * shape.width
     table.columns = [Column(i + 1, name, []) for i, name in enumerate(cells)]
-    _fill(table, _body(table, chain(sample[start:], rows), names, shape, skipped))
+    fill(table, _body(table, chain(sample[start:], rows), names, shape, skipped))
     if not table.places:
         raise InputError(f"{table.source} has a header and no data. Give at least one data row.")
+    if names and header is None and shape.is_complete(names) and shape.numeric:
+        if any(map(_is_a_class, table.columns)):
+            return tabulate(table, read, False, label, lines)
+        if "0" not in names.cells:
+            table.note(
+                f"{table.unit} {names.place} is read as the header. If it is data, say --header no."
+            )
     if skipped:
         places = [f"{table.unit} {row.place} ({quoted(row.filled[0])})" for row in skipped]
         table.note(f"skipped as not data: {listing(places, 3)}.")
     return table
+
+
+def _is_a_class(column: Column) -> bool:
+    """Whether what was taken for the heading of the labels is one of them, like a first Y."""
+    key = name_key(column.name)
+    if key not in LABEL_NAMES:
+        return False
+    words = set(map(name_key, set(column.cells)))
+    return key in words or words in ({"n"}, {f"non{key}"}, {f"non-{key}"})
 
 
 def _head(
@@ -200,9 +221,16 @@ def _names(table: Table, header: Row, shape: _Shape, body: list[Row]) -> list[st
     """The column names, with a blank one for the row names that R writes without a heading."""
     if header.is_comment and (header.width != shape.width or " " in header.cells[0]):
         header = _uncommented(header)
-    numbered = len(body) > 1 and all(row.cells[0] == str(i + 1) for i, row in enumerate(body))
-    if numbered and len(header.cells) == shape.width - 1:
-        return ["", *header.cells]
+    firsts = [row.cells[0] for row in body]
+    if len(header.cells) == shape.width - 1 and len(set(firsts)) == len(firsts) > 1:
+        numbers = [int(cell) for cell in firsts if cell.isdecimal() and len(cell) < 20]
+        rising = len(numbers) == len(firsts) and numbers == sorted(numbers)
+        # Between commas, a rising number may be the whole part of one with a decimal comma.
+        numbered = rising and (
+            table.delimiter != "," or (numbers[-1] - numbers[0] < len(numbers) and numbers[0] == 1)
+        )
+        if numbered or table.quotes_first_cells:
+            return ["", *header.cells]
     if table.unit == "row":
         return (header.cells + [""] * shape.width)[: max(header.width, shape.width)]
     return header.cells[: max(header.width, shape.width)]
@@ -253,7 +281,8 @@ def _ragged(table: Table, place: int, count: int) -> InputError:
     )
 
 
-def _fill(table: Table, rows: Iterable[Row]) -> None:
+def fill(table: Table, rows: Iterable[Row]) -> None:
+    """Put rows of the table's width in its empty columns."""
     rows, places = iter(rows), array("q")
     while chunk := list(islice(rows, 1 + _CELLS_AT_ONCE // len(table.columns))):
         places.extend(row.place for row in chunk)

@@ -1,6 +1,9 @@
 """A table of text cells that remembers where each came from, and the limits on its size."""
 
-from collections.abc import Sequence
+import shlex
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from verify.errors import InputError
@@ -25,6 +28,25 @@ def check_size(source: str, rows: int, columns: int) -> None:
             )
 
 
+def check_unpacked(source: str, size: int) -> None:
+    """Refuse an archive whose content has more bytes than a file may have."""
+    if size > MAX_BYTES:
+        raise InputError(f"{source} unpacks to more than the limit of {MAX_BYTES // 10**6} MB.")
+
+
+@contextmanager
+def unreadable(message: str) -> Iterator[None]:
+    """Give this message for whatever a library raises. Each fails its own way on a damaged file."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # Such as openpyxl's, of styles and extensions.
+            yield
+    except InputError:
+        raise
+    except Exception:
+        raise InputError(message) from None
+
+
 def quoted(text: str) -> str:
     """A user's text for a message: short, on one line, and with no control characters."""
     shown = "".join(c if c.isprintable() else repr(c)[1:-1] for c in abbreviated(text))
@@ -36,13 +58,20 @@ def listing(items: Sequence[str], most: int = 8) -> str:
     return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")
 
 
-@dataclass
+@dataclass(eq=False)
 class Column:
     """One column. Its ``number`` counts from 1, and its ``name`` is empty if it has none."""
 
     number: int
     name: str
     cells: Sequence[str]
+
+    @property
+    def handle(self) -> str:
+        """What picks this column in an option."""
+        return (
+            self.name if self.name.isprintable() and 0 < len(self.name) < 60 else str(self.number)
+        )
 
     def __str__(self) -> str:
         if not self.number:
@@ -62,6 +91,12 @@ class Table:
     delimiter: str = ""
     in_memory: bool = False
     notices: list[str] = field(default_factory=list)
+    apart: list[Column] = field(default_factory=list)
+    """Columns that came beside the table. They may hold labels or weights, and are no features."""
+    label: Column | None = None
+    """The column that the format takes for the labels, if no name says otherwise."""
+    quotes_first_cells: bool = False
+    """Whether every line opens with a quotation mark, as where R wrote the rows' names."""
 
     def note(self, notice: str) -> None:
         """Record something that was decided on the user's behalf."""
@@ -78,5 +113,5 @@ class Table:
     def option(self, name: str, value: str = "") -> str:
         """An option as its user would type it: on the command line, or in a call of ``load``."""
         if self.in_memory:
-            return f"{name}={value!r}" if value else f"{name}=True"
-        return f"--{name} {value}".strip()
+            return f"{name.replace('-', '_')}={value or True!r}"
+        return f"--{name} {shlex.quote(value)}" if value else f"--{name}"

@@ -26,7 +26,7 @@ _RANKS = (("utf_8", "utf_16", "utf_32"), ("cp1252",), ("latin_1",), ("utf_16_le"
 _ENCODINGS = {name: rank for rank, names in enumerate(_RANKS) for name in names}
 _MOST_MESS = 3
 """Tables look messy to the library. Only UTF-16 that is read byte by byte is messier than this."""
-_NOT_TEXT = "is not a text file. Give CSV, xlsx, .npy or LIBSVM data."
+_NOT_TEXT = "is not a text file. Give CSV, xlsx, .npy, .npz, .mat, ARFF or LIBSVM data."
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
 
 
@@ -66,6 +66,10 @@ class TextFile:
     def lines(self) -> Iterator[str]:
         """The lines from the first, each ending in a plain newline."""
         return iter(io.TextIOWrapper(io.BytesIO(self._content), encoding="utf-8"))
+
+    def quotes_first_cells(self) -> bool:
+        """Whether each of the first lines opens with a quotation mark."""
+        return all(line.startswith('"') for line in islice(filter(str.strip, self.lines()), 20))
 
     def delimiter(self, given: str | None) -> str:
         """The separator that was given, that the file names, or that leaves the least as text."""

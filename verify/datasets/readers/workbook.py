@@ -1,42 +1,36 @@
 """Excel workbooks, read for the values that their cells last showed."""
 
 import io
-import warnings
+import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import closing
 from itertools import islice
 from typing import Any
+from xml.etree.ElementTree import iterparse
 
 from verify.datasets.readers.arrays import cell_text
 from verify.datasets.readers.cells import is_number
 from verify.datasets.readers.layout import Row
-from verify.datasets.readers.table import MAX_BYTES, Table, check_size, listing, quoted
+from verify.datasets.readers.table import Table, check_size, listing, quoted, unreadable
 from verify.errors import InputError
+
+_STALE = re.compile(rb"""fullCalcOnLoad=["'](1|true)|calcCompleted=["'](0|false)""")
+"""How a workbook says that the values saved with its formulas are not their results."""
 
 
 def read_workbook(
     source: str, content: bytes, sheet: str | None, binary: bool
 ) -> tuple[Table, list[Row]]:
     """An empty table for the sheet with the data, and that sheet's rows."""
-    try:
-        with warnings.catch_warnings():
-            # openpyxl warns of styles and extensions that have no bearing on the values.
-            warnings.simplefilter("ignore")
-            return _read(source, content, sheet, binary)
-    except InputError:
-        raise
-    except Exception:  # a damaged archive fails in the zip, XML or workbook layer, each its own way
-        raise InputError(
-            f"{source} is not a readable xlsx workbook. Save it again as xlsx or CSV."
-        ) from None
+    with unreadable(f"{source} is not a readable xlsx workbook. Save it again as xlsx or CSV."):
+        return _read(source, content, sheet, binary)
 
 
 def _read(source: str, content: bytes, name: str | None, binary: bool) -> tuple[Table, list[Row]]:
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-            raise InputError(f"{source} unpacks to more than the limit of {MAX_BYTES // 10**6} MB.")
-    with closing(_open(content, values=True)) as book:
+    from openpyxl import load_workbook
+
+    with closing(load_workbook(io.BytesIO(content), read_only=True, data_only=True)) as book:
         sheet = _chosen(source, book.worksheets, name)
         several = len(book.worksheets) > 1
         table = Table(
@@ -44,19 +38,12 @@ def _read(source: str, content: bytes, name: str | None, binary: bool) -> tuple[
         )
         if several and name is None:
             table.note("this sheet is read, as the only one with a table of numbers.")
+        _refuse_uncalculated(table.source, content, sheet._worksheet_path)
         rows = []
         for row in _rows(sheet, binary):
             rows.append(row)
             check_size(table.source, len(rows), len(row.cells))
-    if len({len(row.filled) for row in rows}) != 1:
-        _refuse_unsaved_formulas(table, content, sheet.title, rows)
     return table, rows
-
-
-def _open(content: bytes, values: bool) -> Any:
-    import openpyxl
-
-    return openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=values)
 
 
 def _rows(sheet: Any, binary: bool) -> Iterator[Row]:
@@ -86,14 +73,30 @@ def _holds_numbers(sheet: Any) -> bool:
     return 2 * sum(any(map(is_number, row.cells)) for row in rows) >= max(1, len(rows))
 
 
-def _refuse_unsaved_formulas(table: Table, content: bytes, title: str, rows: list[Row]) -> None:
-    """A formula that was never calculated reads as blank, and could hide a whole column."""
-    values = dict(rows)
-    with closing(_open(content, values=False)) as book:
-        for place, cells in _rows(book[title], binary=False):
-            for i, cell in enumerate(cells):
-                if cell.startswith("=") and not any(values.get(place, [])[i : i + 1]):
-                    raise InputError(
-                        f"{table.source}, row {place}, column {i + 1}: the formula {quoted(cell)} "
-                        "has no saved value. Open the workbook in a spreadsheet and save it."
-                    )
+def _refuse_uncalculated(source: str, content: bytes, part: str) -> None:
+    """A formula that no spreadsheet has calculated reads as blank, or as its writer's stand-in 0.
+
+    openpyxl gives a cell's formula or its value, never both, so this looks at the sheet's XML.
+    """
+    from openpyxl.utils import coordinate_to_tuple
+
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    cells = archive.read(part)
+    if not re.search(rb"<(\w+:)?f[\s>/]", cells):
+        return
+    books = (name for name in archive.namelist() if name.endswith("workbook.xml"))
+    stale = any(_STALE.search(archive.read(name)) for name in books)
+    for _, cell in iterparse(io.BytesIO(cells)):
+        if cell.tag.endswith("}row"):
+            cell.clear()
+        elif (formula := cell.findtext("{*}f")) is not None:
+            value = cell.findtext("{*}v")
+            if stale or value is None or not (value or cell.get("t") == "str"):
+                place = cell.get("r", "")
+                row, column = coordinate_to_tuple(place)
+                why = "was never calculated" if value else "has no saved value"
+                raise InputError(
+                    f"{source}, row {row}, column {column} (cell {place}): the formula "
+                    f"{quoted('=' + formula)} {why}. Open the workbook in a spreadsheet, "
+                    "recalculate it (Ctrl+Shift+F9 in LibreOffice) and save it."
+                )
