@@ -92,18 +92,6 @@ def test_markup_in_users_text_stays_text(browser, awkward, awkward_pages):
     assert "<img" in browser.find_element("css selector", ".chart").get_attribute("textContent")
 
 
-def test_the_graph_gives_both_verdicts_in_words_and_links_to_the_claim(browser, awkward_pages):
-    browser.execute_cdp_cmd("Emulation.clearDeviceMetricsOverride", {})
-    browser.get((awkward_pages / "index.html").as_uri())
-    node = browser.find_element("css selector", '.graph a[href="claims/crash.html"] .node')
-    assert [strip.text for strip in node.find_elements("class name", "strip")] == [
-        "refuted",
-        "error",
-    ]
-    node.click()
-    assert browser.title.startswith("crash")
-
-
 def test_print_shows_the_folded_scopes(browser, claim, awkward, tmp_path):
     write_report(Results(claims=[claim("a", controls=[awkward.claims[0].checks[0]])]), tmp_path)
     page = tmp_path / "claims" / "a.html"

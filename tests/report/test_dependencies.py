@@ -1,11 +1,11 @@
 """The weakest verdict beneath a claim, and the drawing of the graph."""
 
 import itertools
-import re
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from verify.papers import PAPER
 from verify.records.results import DefinitionRecord, Results
 from verify.report import layout, render
 from verify.report.dependencies import Dependencies
@@ -41,32 +41,24 @@ def test_a_stored_file_with_a_cycle_still_gives_pages(claim):
     assert "claims/c.html" in render(Results(claims=claims))
 
 
-@settings(max_examples=40)
+@settings(max_examples=60)
 @given(st.sets(st.sampled_from(list(itertools.combinations("abcdefghij", 2))), min_size=1))
-def test_arrows_point_right_and_boxes_keep_apart(arrows):
-    parts = layout.layouts(sorted(arrows))
-    boxes = {node.name: node for part in parts for node in part.nodes}
-    assert boxes.keys() == set(itertools.chain(*arrows))
-    assert all(boxes[used].x < boxes[user].x for used, user in arrows)
-    for part in parts:
-        assert all(0 <= node.y <= part.height - layout.NODE_HEIGHT for node in part.nodes)
-        for one, other in itertools.combinations(part.nodes, 2):
-            assert one.x != other.x or abs(one.y - other.y) >= layout.NODE_HEIGHT
+def test_every_line_runs_down_to_its_own_dot_and_through_no_other(arrows):
+    drawn = layout.layout(sorted(arrows))
+    assert sorted(node.name for node in drawn.nodes) == sorted(set(itertools.chain(*arrows)))
+    assert {(line.used.name, line.user.name) for line in drawn.lines} == arrows
+    for line in drawn.lines:
+        assert line.user.row < line.used.row
+        passed = drawn.nodes[line.user.row + 1 : line.used.row]
+        assert line.used.lane not in [node.lane for node in passed]
+    for one, other in itertools.combinations(drawn.lines, 2):
+        if one.used != other.used and one.used.lane == other.used.lane:
+            assert one.used.row <= other.user.row or other.used.row <= one.user.row
 
 
-@settings(max_examples=40)
-@given(st.sets(st.sampled_from(list(itertools.combinations("abcdefghij", 2))), min_size=1))
-def test_every_arrow_runs_from_one_box_to_the_other_and_through_none(arrows):
-    wide, high, drawn = layout.NODE_WIDTH, layout.NODE_HEIGHT, set()
-    for part in layout.layouts(sorted(arrows)):
+def test_a_users_claim_is_never_marked_as_the_main_theorem(claim):
+    def main(mark):
+        claims = [claim("main-theorem", mark=mark)]
+        return Dependencies(Results(claims=claims, paper=PAPER.record())).main
 
-        def boxes_at(x, y, reach, part=part):
-            inside = (n for n in part.nodes if n.y < y < n.y + high)
-            return [n.name for n in inside if n.x - reach < x < n.x + wide + reach]
-
-        for path in part.arrows:
-            numbers = list(map(float, re.findall(r"-?[\d.]+", path.partition("m")[0])))
-            joints = list(zip(numbers[::6], numbers[1::6], strict=True))
-            drawn.add((*boxes_at(*joints[0], 2), *boxes_at(*joints[-1], 2)))
-            assert not any(boxes_at(*joint, -2) for joint in joints)
-    assert drawn == arrows
+    assert (main("visible"), main("user")) == ("main-theorem", None)

@@ -14,6 +14,10 @@ def formulas(html):
     return re.findall(r'aria-label="([^"]*)"', html)
 
 
+def shown(html):
+    return re.sub(r'<code class="copied">.*?</code>|aria-label="[^"]*"', "", html)
+
+
 def test_a_line_of_a_formula_is_not_read_as_a_list():
     html = Typesetter().markdown("So\n\n$$a_1 * b_1\n+ c_1 * d$$\n\nand *then* $x$.")
     assert formulas(html) == ["a_1 * b_1 + c_1 * d", "x"]
@@ -34,7 +38,7 @@ def test_a_formula_that_cannot_be_drawn_shows_its_source(latex):
 
 def test_a_formula_brings_no_attributes_of_its_own():
     html = Typesetter().formula(r"\color{url(x.svg)}{a} \frac{1}{2}")
-    assert "x.svg" not in re.sub(r'aria-label="[^"]*"', "", html) or "untypeset" in html
+    assert "x.svg" not in shown(html) or "untypeset" in html
 
 
 def test_all_the_maths_of_the_built_in_claims_is_typeset():
@@ -43,5 +47,5 @@ def test_all_the_maths_of_the_built_in_claims_is_typeset():
         texts = [entry.title, entry.statement]
         for check in entry.checks if isinstance(entry, Claim) else ():
             texts += [check.function.__doc__ or "", check.note.text if check.note else ""]
-        html = "".join(map(page.markdown, texts))
+        html = shown("".join(map(page.markdown, texts)))
         assert re.findall(r'class="untypeset".*?</code>|\$', html) == [], entry.id

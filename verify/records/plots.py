@@ -4,7 +4,7 @@ import math
 from typing import Literal
 
 from msgspec import Struct
-from msgspec.structs import force_setattr
+from msgspec.structs import force_setattr, replace
 
 
 class Curve(Struct, frozen=True):
@@ -33,3 +33,9 @@ class Plot(Struct, frozen=True):
     caption: str = ""
     x_scale: Literal["linear", "log"] = "linear"
     y_scale: Literal["linear", "log"] = "linear"
+    problem: str = ""
+    """What was run. A claim's plot that leaves this out gets the problem of its case."""
+
+    def on(self, problem: str) -> "Plot":
+        """The same plot, which names what was run."""
+        return replace(self, problem=problem)

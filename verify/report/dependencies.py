@@ -37,6 +37,10 @@ class Dependencies:
         self._standing = {entry.id: DEFINITION for entry in results.glossary}
         self._standing |= {claim.id: str(claim.verdict or ERROR) for claim in results.claims}
         self._beneath: dict[str, list[str]] = {}
+        self.claims = {claim.id: claim for claim in results.claims}
+        headline = results.paper.headline if results.paper else None
+        self.main = headline if headline in self.claims.keys() - borrowed.keys() else None
+        """The paper's main theorem, if this run checked it."""
 
     def standing(self, name: str) -> str:
         """A claim's own verdict, or else "error", "definition" or "not run"."""
@@ -64,6 +68,11 @@ class Dependencies:
         """
         return max(map(self.standing, self.beneath(name)), key=_ORDER.index, default=None)
 
+    def rests_on_weaker(self, name: str) -> bool:
+        """Whether some claim beneath has a weaker standing than this one's own."""
+        own = self.standing(name)
+        return _ORDER.index(self.weakest_beneath(name) or own) > _ORDER.index(own)
+
     def idle_beneath(self, name: str) -> int:
         """How many of the claims beneath did not apply, and so say nothing."""
         return sum(self.standing(entry) == Verdict.INAPPLICABLE for entry in self.beneath(name))
@@ -74,16 +83,19 @@ class Dependencies:
         return [entry for entry in self.beneath(name) if self.standing(entry) == weakest]
 
     def skeleton(self, claims: Iterable[str]) -> list[tuple[str, str]]:
-        """Arrows (used, user) between claims, without those that a longer path implies."""
+        """Arrows (used, user) between claims, without cycles or what a longer path implies."""
         arrows = []
         for name in claims:
             implied = {deep for near in self.beneath(name) for deep in self.beneath(near)}
-            arrows += [(used, name) for used in self.beneath(name) if used not in implied]
+            near = (used for used in self.beneath(name) if used not in implied)
+            arrows += [(used, name) for used in near if name not in self.beneath(used)]
         return arrows
 
-    def neighbourhood(self, name: str) -> list[tuple[str, str]]:
-        """Arrows (used, user) into and out of one claim."""
-        used = dict.fromkeys(self.uses[name])
-        return [(u, name) for u in used if u != name] + [
-            (name, user) for user in self.users(name) if user != name and user not in used
-        ]
+    def proof_of(self, name: str) -> list[tuple[str, str]]:
+        """The skeleton of a claim and of all beneath it."""
+        return self.skeleton([name, *self.beneath(name)])
+
+    def in_two(self) -> tuple[list[tuple[str, str]], list[tuple[str, str]]]:
+        """The whole skeleton: the main theorem's proof, and the rest."""
+        first = self.proof_of(self.main) if self.main else []
+        return first, [arrow for arrow in self.skeleton(self.claims) if arrow not in first]

@@ -1,75 +1,89 @@
-"""Placing a dependency graph on the page: lemmas on the left, what they prove on the right.
+"""Placing a proof on the page: one claim to a row, each above what it uses.
 
-Graphviz places the boxes and routes the arrows. It sees only numbers, never a user's text.
+Lines run down lanes beside the rows, so the drawing is as legible on a phone as on a desk.
 """
 
 import itertools
-import textwrap
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
-
-from pygraphviz import AGraph
-
-NODE_WIDTH, NODE_HEIGHT = 132, 46
-_PAD, _INCH = 4, 72
 
 
 @dataclass(frozen=True)
 class Node:
-    """A box, by its top left corner."""
+    """A claim's dot."""
 
     name: str
-    x: float
-    y: float
-    arrows: str
-    """The SVG path of the arrows into and out of it."""
+    row: int
+    lane: int
 
-    @property
-    def lines(self) -> list[str]:
-        """The name, broken to fit the box."""
-        return textwrap.wrap(self.name, 20, max_lines=2, placeholder="…")
+
+@dataclass(frozen=True)
+class Line:
+    """It leaves the user's dot sideways, and runs down the lane of what is used."""
+
+    user: Node
+    used: Node
+    traced_by: list[int]
+    """The rows of the claims that have this line beneath them or above them."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """Boxes, and the SVG paths of the arrows between them."""
+    """Dots from the top down, and the lines between them."""
 
     nodes: list[Node]
-    arrows: list[str]
-    width: float
-    height: float
+    lines: list[Line]
+    related: list[list[int]]
+    """For each row: itself, and the rows that it rests on or that rest on it."""
+
+    @property
+    def lanes(self) -> int:
+        """How many lanes there are."""
+        return 1 + max(node.lane for node in self.nodes)
 
 
-def layouts(arrows: list[tuple[str, str]]) -> list[Layout]:
-    """Lay out each connected part of a graph, the largest first."""
-    parts: list[set[str]] = []
-    for arrow in arrows:
-        joined = set(arrow).union(*(part for part in parts if not part.isdisjoint(arrow)))
-        parts = [part for part in parts if part.isdisjoint(arrow)] + [joined]
-    parts.sort(key=len, reverse=True)
-    return [_place([a for a in dict.fromkeys(arrows) if a[0] in part]) for part in parts]
+def layout(arrows: Sequence[tuple[str, str]]) -> Layout:
+    """Lay out arrows (used, user) that form no cycle.
+
+    >>> drawn = layout([("lemma", "theorem"), ("fact", "lemma"), ("aside", "theorem")])
+    >>> [(node.name, node.lane) for node in drawn.nodes]
+    [('theorem', 0), ('aside', 1), ('lemma', 0), ('fact', 0)]
+    """
+    uses: dict[str, list[str]] = defaultdict(list)
+    for used, user in arrows:
+        uses[user].append(used)
+    below = {name: _reached(name, uses) for name in dict.fromkeys(itertools.chain(*arrows))}
+    waiting = {name: sum(used == name for used, _ in arrows) for name in below}
+    ready = sorted((name for name in below if not waiting[name]), key=lambda n: len(below[n]))
+    nodes: dict[str, Node] = {}
+    held: dict[str, int] = {}
+
+    def free_lane() -> int:
+        return next(lane for lane in itertools.count() if lane not in held.values())
+
+    while ready:
+        name = ready.pop()
+        nodes[name] = Node(name, len(nodes), held.pop(name) if name in held else free_lane())
+        # The largest branch takes the first lane and comes last, so the others soon free theirs.
+        for used in sorted(uses[name], key=lambda n: -len(below[n])):
+            if used not in held:
+                held[used] = free_lane()
+            waiting[used] -= 1
+            ready += [] if waiting[used] else [used]
+
+    def through(user: str, used: str) -> list[int]:
+        return [n.row for n in nodes.values() if user in below[n.name] or n.name in below[used]]
+
+    lines = [Line(nodes[user], nodes[used], through(user, used)) for used, user in arrows]
+    return Layout([*nodes.values()], lines, [through(name, name) for name in nodes])
 
 
-def _place(arrows: list[tuple[str, str]]) -> Layout:
-    number = {name: k for k, name in enumerate(dict.fromkeys(itertools.chain(*arrows)))}
-    graph = AGraph(directed=True, rankdir="LR", ranksep=30 / _INCH, nodesep=8 / _INCH)
-    size = {"width": NODE_WIDTH / _INCH, "height": NODE_HEIGHT / _INCH}
-    graph.node_attr.update(size, shape="box", label="", fixedsize=True)
-    graph.edge_attr.update(tailport="e", headport="w", dir="none")
-    graph.add_edges_from((number[used], number[user]) for used, user in arrows)
-    graph.layout("dot")
-    left, top, right, bottom = map(float, graph.graph_attr["bb"].split(","))
-
-    def point(text: str, back: float = 0, up: float = 0) -> tuple[float, float]:
-        x, y = map(float, text.split(","))
-        return round(x - left + _PAD - back, 1), round(y - top + _PAD - up, 1)
-
-    paths, nodes = {}, []
-    for arrow in arrows:
-        spline = graph.get_edge(*map(number.get, arrow)).attr["pos"].split()
-        start, *curve = (f"{x} {y}" for x, y in map(point, spline))
-        paths[arrow] = f"M{start}C{' '.join(curve)}m-5 -3l5 3l-5 3"
-    for name, k in number.items():
-        corner = point(graph.get_node(k).attr["pos"], NODE_WIDTH / 2, NODE_HEIGHT / 2)
-        nodes.append(Node(name, *corner, "".join(paths[a] for a in arrows if name in a)))
-    nodes.sort(key=lambda node: (node.x, node.y))
-    return Layout(nodes, [*paths.values()], right - left + 2 * _PAD, bottom - top + 2 * _PAD)
+def _reached(name: str, uses: dict[str, list[str]]) -> set[str]:
+    """A claim and all that it rests on."""
+    reached, pending = {name}, [name]
+    while pending:
+        new = set(uses[pending.pop()]) - reached
+        reached |= new
+        pending += new
+    return reached

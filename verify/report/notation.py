@@ -2,37 +2,64 @@
 
 import re
 
-from markupsafe import Markup, escape
+from markupsafe import Markup
 
-from verify.quantities import BUILT_IN
 from verify.records.datasets import DatasetRecord
 
-QUANTITIES = {name: f"${quantity.latex}$" for name, quantity in BUILT_IN.items()}
-_TOWER = re.compile(r"10\^(?:\(([0-9.e^]+)\)|(-?[0-9]+(?:\.[0-9]+)?(?:\^[0-9]+)?))")
-_SCIENTIFIC = re.compile(r"(?<![\w.])([0-9]+(?:\.[0-9]+)?)e\+?(-?[0-9]+)(?!\w)")
+_NUMBER = r"[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?"
+_GROUP = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+_SCRIPTS = re.compile(
+    rf"\^(?P<sup>{_GROUP}|[-−]?{_NUMBER}(?:\^{_NUMBER})*|[^\W\d_][₀-₉₊₋]?(?![\w(]))"
+    r"|(?<![a-z0-9_][A-Za-z0-9_])_(?P<sub>\([^()]*\)|\{[^{}]*\}|(?:max|val|[0-9]+|[A-Za-z])"
+    r"(?![a-z0-9_]))"
+    r"|(?<![\w.])(?P<mantissa>[0-9]+(?:\.[0-9]+)?)e\+?(?P<decade>[-−]?[0-9]+)(?!\w)"
+)
+_SIGNS = {
+    r"\*\*": "^",
+    r"(?<=[\w)\]])\*(?=[\w(])": "·",
+    " -> ": " → ",
+    " <= ": " ≤ ",
+    " >= ": " ≥ ",
+    r"(?<![^\s(\[,;^/·])-(?=[\w( ])": "−",
+    r"\bTheta\(": "Θ(",
+    r"\bsqrt\(": "√(",
+}
+
+
+def copied(text: str) -> Markup:
+    """Text that takes no room on the page, and is there when the page is copied."""
+    return Markup('<code class="copied">{}</code>' if text else "").format(text)
 
 
 def powers(text: str) -> Markup:
-    """Raise the exponents in a sentence of ours.
+    """Typeset the signs, exponents and subscripts of a sentence of ours.
 
-    >>> print(powers("from 2.5e8 to 10^(10^100)"))
-    from 2.5×10<sup>8</sup> to 10<sup>10<sup>100</sup></sup>
+    A copy of the result still has its ``^`` and ``_``, and so means the same.
+
+    >>> print(re.sub("<code.*?</code>", "", powers("-3*a_n^2 from 2.5e8 to 10^(10^100)")))
+    −3·a<sub>n</sub><sup>2</sup> from 2.5×10<sup>8</sup> to 10<sup>10<sup>100</sup></sup>
     """
-    html = _TOWER.sub(lambda m: f"10<sup>{powers(m[1] or m[2])}</sup>", str(escape(text)))
-    html = _SCIENTIFIC.sub(
-        lambda m: f"{m[1] + '×' if m[1] != '1' else ''}10<sup>{m[2]}</sup>", html
-    )
-    html = re.sub("(?<=ŵ)_([0-9])", r"<sub>\1</sub>", html)
-    return Markup(html.replace("<sup>-", "<sup>\N{MINUS SIGN}"))
+    for pattern, sign in _SIGNS.items():
+        text = re.sub(pattern, sign, text)
+    html, done = Markup(), 0
+    for match in _SCRIPTS.finditer(text):
+        html, done = html + text[done : match.start()] + _script(match), match.end()
+    return html + text[done:]
 
 
-def signed(number: str) -> Markup:
-    """A number with a true minus sign and a raised exponent.
-
-    >>> print(signed("-1.5e-7"), signed("0e-30"))
-    −1.5×10<sup>−7</sup> 0 ± 10<sup>−30</sup>
-    """
-    return powers(re.sub("^0e", "0 ± 1e", re.sub("^-", "\N{MINUS SIGN}", number)))
+def _script(match: re.Match[str]) -> Markup:
+    if mantissa := match["mantissa"]:
+        factor = {"0": "0 ± ", "1": ""}.get(mantissa, f"{mantissa}×")
+        number = factor + powers(f"10^{match['decade']}")
+        before, after = match.string[: match.start()], match.string[match.end() :]
+        bound = (factor and before.endswith("/")) or after.startswith("^")
+        return Markup("({})" if bound else "{}").format(number)
+    tag, script = ("sup", match["sup"]) if match["sup"] else ("sub", match["sub"])
+    left, inner, right = ("(", script[1:-1], ")") if script[0] in "({" else ("", script, "")
+    if "e" in inner and not left and inner[-1].isdigit():
+        left, right = "()"
+    body = Markup("<{0}>{1}</{0}>").format(tag, powers(inner))
+    return copied(match[0][0] + left) + body + copied(right)
 
 
 def predicted_path(depth: int, tail_rate: str = "1") -> str:

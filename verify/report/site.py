@@ -11,11 +11,12 @@ import jinja2
 from markupsafe import Markup
 
 from verify.answers import LONGEST_LIST
+from verify.papers.soudry2018.symbols import SYMBOLS
 from verify.records.coverage import Coverage
 from verify.records.plots import Plot
 from verify.records.results import ClaimResult, Results
 from verify.records.text import LONGEST_TEXT, printable
-from verify.report import exports, layout, notation, words
+from verify.report import exports, layout, names, notation, words
 from verify.report.charts import chart
 from verify.report.dependencies import Dependencies
 from verify.report.overview import overview, slips
@@ -46,14 +47,16 @@ class _Site:
         self.dataset_pages = _page_names("datasets", (data.name for data in results.datasets))
         anchors = _slugs(entry.id for entry in results.glossary)
         self.anchors = {e.id: f"term-{a}" for e, a in zip(results.glossary, anchors, strict=True)}
-        self.links = {name: f"glossary.html#{anchor}" for name, anchor in self.anchors.items()}
+        self.verbatim = names.verbatim(results)
+        self.links = names.glossary_links(results)
+        self.links |= {name: f"glossary.html#{anchor}" for name, anchor in self.anchors.items()}
         self.links |= {c.id: p for c, p in zip(results.claims, self.claim_pages, strict=True)}
         self.errata, self.notes = slips(results, "erratum"), slips(results, "note")
 
     def build(self) -> dict[str, str]:
         results = self.results
         if not results.claims and len(results.datasets) == 1:
-            self.dataset_pages = ["index.html"]
+            self.dataset_pages, self.links = ["index.html"], {}
         for data, page in zip(results.datasets, self.dataset_pages, strict=True):
             stem, plots = page.removesuffix(".html"), data.plots.items()
             groups = {k: self.figures(group, f"{stem}-{k}", k == "picture") for k, group in plots}
@@ -62,8 +65,7 @@ class _Site:
             return self.files
         for claim, page in zip(results.claims, self.claim_pages, strict=True):
             figures = self.figures(claim.plots, page.removesuffix(".html"))
-            parts = layout.layouts(self.graph.neighbourhood(claim.id))
-            self.page(page, "claim.html", claim=claim, figures=figures, parts=parts)
+            self.page(page, "claim.html", claim=claim, figures=figures)
         self.page("errata.html", "errata.html")
         self.page("glossary.html", "glossary.html", anchors=self.anchors)
         if results.coverage is not None:
@@ -73,13 +75,13 @@ class _Site:
         sections: dict[str, list[ClaimResult]] = defaultdict(list)
         for claim in results.claims:
             sections[claim.section].append(claim)
-        parts = layout.layouts(self.graph.skeleton(claim.id for claim in results.claims))
         first = overview(results)
-        self.page("index.html", "index.html", overview=first, sections=sections, parts=parts)
+        self.page("index.html", "index.html", overview=first, sections=sections)
         return self.files
 
     def page(self, name: str, template: str, **context: Any) -> None:
-        html = _templates().get_template(template)
+        html, root = _templates().get_template(template), "../" * name.count("/")
+        links = {word: root + page for word, page in self.links.items()}
         self.files[name] = printable(
             html.render(
                 context,
@@ -90,8 +92,8 @@ class _Site:
                 notes=self.notes,
                 datasets=list(zip(self.results.datasets, self.dataset_pages, strict=True)),
                 provenance=exports.provenance(self.results),
-                root="../" * name.count("/"),
-                tex=Typesetter(),
+                root=root,
+                tex=Typesetter(links, self.verbatim),
             )
         )
 
@@ -106,14 +108,14 @@ class _Site:
         return figures
 
 
-def _slugs(names: Iterable[str]) -> list[str]:
+def _slugs(titles: Iterable[str]) -> list[str]:
     """Distinct names that are safe in a URL and on any file system.
 
     >>> _slugs(["../a b", "A-B", "鳶"])
     ['a-b', 'a-b-2', 'item']
     """
     slugs: dict[str, None] = {}
-    for name in names:
+    for name in titles:
         slug = stem = re.sub(r"[^a-z0-9_]+", "-", name.lower())[-100:].strip("-_") or "item"
         number = 1
         while slug in slugs:
@@ -123,8 +125,8 @@ def _slugs(names: Iterable[str]) -> list[str]:
     return list(slugs)
 
 
-def _page_names(folder: str, names: Iterable[str]) -> list[str]:
-    return [f"{folder}/{slug}.html" for slug in _slugs(names)]
+def _page_names(folder: str, titles: Iterable[str]) -> list[str]:
+    return [f"{folder}/{slug}.html" for slug in _slugs(titles)]
 
 
 def _coverage_tables(coverage: Coverage) -> dict[str, Any]:
@@ -153,7 +155,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = words.counted, words.listed, words.readable, notation.powers, notation.signed
+    filters = words.counted, words.listed, words.readable, notation.powers
     environment.filters |= {function.__name__: function for function in filters}
     environment.globals |= {
         "predicted_path": notation.predicted_path,
@@ -161,11 +163,14 @@ def _templates() -> jinja2.Environment:
         "correction_columns": notation.correction_columns,
         "LONGEST_LIST": LONGEST_LIST,
         "LONGEST_TEXT": LONGEST_TEXT,
-        "QUANTITIES": notation.QUANTITIES,
+        "QUANTITIES": names.QUANTITIES,
+        "SYMBOLS": SYMBOLS,
+        "symbols_of": names.symbols_of,
+        "assumptions": names.assumptions,
         "MEANINGS": words.MEANINGS,
         "meaning": words.meaning,
         "MARKS": words.MARKS,
         "ORIGINS": words.ORIGINS,
-        "NODE": (layout.NODE_WIDTH, layout.NODE_HEIGHT),
+        "layout": layout.layout,
     }
     return environment

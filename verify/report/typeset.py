@@ -6,12 +6,14 @@ Raw HTML, links and images are not honoured: whatever a claim's author writes st
 import functools
 import re
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from xml.etree import ElementTree
 
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
+
+from verify.report.notation import copied, powers
 
 _SIZE = 16
 _LONGEST = 2000
@@ -31,6 +33,8 @@ _SHAPES = {"use", "path", "rect", "line", "ellipse", "g"}
 _GEOMETRY = {"href", "x", "y", "width", "height", "d", "stroke-width", "transform"}
 _ACCENTS = {"\u0302": "ˆ", "^": "ˆ", "~": "˜", "\u0303": "˜", "\u030c": "ˇ"}
 _MARK = "\ue000"
+_NAMES = re.compile(r"`([^`]+)`|(?<![\w/-])([a-z][a-z0-9]*(?:[-_:.][a-z0-9]+)+)(?![\w-])")
+_CODE = re.compile("<code>([^<]*)</code>")
 
 
 @dataclass(frozen=True)
@@ -42,18 +46,56 @@ class _Outline:
 
 
 class Typesetter:
-    """Typesets the text of one page, and remembers the glyphs that the page must define."""
+    """Typesets the text of one page, and remembers the glyphs that the page must define.
 
-    def __init__(self) -> None:
+    ``links`` says where each name is defined. Text that holds one of ``verbatim`` keeps that part
+    exactly as it was written.
+    """
+
+    def __init__(
+        self, links: Mapping[str, str] | None = None, verbatim: re.Pattern[str] | None = None
+    ) -> None:
         self._glyphs: dict[str, str] = {}
+        self._links, self._verbatim = links or {}, verbatim
 
     def markdown(self, text: str) -> Markup:
-        """Paragraphs, lists, emphasis, code and maths."""
-        return self._around_maths(text, _parser().render, dollar=r"\$")
+        """Paragraphs, lists, emphasis, code and maths. A known name in code is a link."""
+
+        def convert(source: str) -> str:
+            html = _parser().render(source)
+            return _CODE.sub(lambda code: self._link(code[1], Markup(code[0])), html)
+
+        return self._around_maths(text, convert, dollar=r"\$")
 
     def line(self, text: str) -> Markup:
         """Plain text in which only ``$maths$`` is special, such as a title."""
         return self._around_maths(text, escape, dollar="$")
+
+    def sentence(self, text: str) -> Markup:
+        """A finding that may also hold ``$maths$``, such as a caption."""
+        own = self._verbatim and self._verbatim.fullmatch(text)
+        return self._around_maths(text, escape if own else self.finding, dollar="$")
+
+    def finding(self, text: str) -> Markup:
+        """Plain text, with its formulas typeset and its names linked."""
+        parts = self._verbatim.split(text) if self._verbatim else [text]
+        return Markup().join(
+            self._link(part, escape(part)) if k % 2 else self._with_names(part)
+            for k, part in enumerate(parts)
+        )
+
+    def _with_names(self, text: str) -> Markup:
+        html, done = Markup(), 0
+        for match in _NAMES.finditer(text):
+            if match[1] or match[2] in self._links:
+                shown = Markup("<code>{}</code>" if match[1] else "{}").format(match[1] or match[2])
+                html += powers(text[done : match.start()]) + self._link(match[1] or match[2], shown)
+                done = match.end()
+        return html + powers(text[done:])
+
+    def _link(self, name: str, shown: Markup) -> Markup:
+        target = self._links.get(name)
+        return Markup('<a href="{}">{}</a>').format(target, shown) if target else shown
 
     def formula(self, latex: str, display: bool = False) -> Markup:
         """One formula. If it cannot be typeset faithfully, its source is shown and marked."""
@@ -64,8 +106,10 @@ class Typesetter:
             return Markup('<code class="untypeset" title="not typeset">{}</code>').format(latex)
         for outline in drawn:
             self._glyphs |= outline.glyphs
-        return Markup('<span class="math{}" role="img" aria-label="{}">{}</span>').format(
-            " display" if display else "", latex, Markup("<wbr>".join(o.svg for o in drawn))
+        shapes = Markup("<wbr>".join(outline.svg for outline in drawn))
+        source = copied(f"$${latex}$$" if display else f"${latex}$")
+        return Markup('<span class="math{}" role="img" aria-label="{}">{}{}</span>').format(
+            " display" if display else "", latex, source, shapes
         )
 
     def glyphs(self) -> Markup:
@@ -98,6 +142,11 @@ def _with_stop(formula: str, punctuation: str) -> str:
     return (
         f'{head}<span class="whole"><svg{last.removesuffix("</span>")}{punctuation}</span></span>'
     )
+
+
+def formulas_in(text: str) -> list[str]:
+    """The LaTeX of each formula in Markdown."""
+    return [latex for m in _SPANS.finditer(text) if (latex := m["display"] or m["inline"])]
 
 
 @functools.cache

@@ -103,6 +103,8 @@ def draw(claim: Claim, function: Callable[..., Plot], case: Case | None) -> Plot
     """Compute one of the claim's plots. One that is out of reach on this case is left out."""
     arguments = (case,) if inspect.signature(function).parameters else ()
     drawn = _guarded(claim, lambda: function(*arguments), case)
+    if isinstance(drawn, Plot) and arguments and case and not drawn.problem:
+        return drawn.on(str(case.problem))
     return None if isinstance(drawn, Evidence) else drawn
 
 

@@ -10,7 +10,6 @@ from verify.linalg import column
 from verify.model import Horizon
 from verify.numbers import Ball, Real, ball, norm, precision
 from verify.papers.soudry2018.increments.findings import Point
-from verify.records.text import markdown_text
 
 
 def _spread(case: Case, start: int | str, end: str) -> list[Horizon]:
@@ -29,7 +28,7 @@ def plot_beside(
 ) -> Plot:
     """A measured function of t and its prediction, against log log log t."""
     times, rule = times or _spread(case, 20, "10^10^100"), str(case.problem.rule)
-    caption += f" On {markdown_text(str(case.problem))}, from t = {times[0]} to {times[-1]}."
+    caption += f" From t = {times[0]} to {times[-1]}."
     curves = {rule: measured, "prediction": predicted}
     clock = "log log log t"
     return plot_along(
