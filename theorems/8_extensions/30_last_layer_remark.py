@@ -56,4 +56,5 @@ def the_last_layer_turns_to_the_svm(case):
     caption = (
         "The angle to the exact SVM of the hidden outputs; $t$ counts from the float run's end."
     )
-    return plot_angles("The last layer", run.solution.w_hat, {"last layer": run.weights}, caption)
+    plot = plot_angles("The last layer", run.solution.w_hat, {"last layer": run.weights}, caption)
+    return plot.on(f"{case.data}, {case.problem.loss_name} loss, with a random network")

@@ -72,4 +72,5 @@ def the_layer_turns_to_the_frozen_svm(case):
     caption = (
         "The angle to the exact SVM of the frozen features; $t$ counts from the float run's end."
     )
-    return plot_angles("One trained layer", run.solution.w_hat, {"layer 1": run.weights}, caption)
+    plot = plot_angles("One trained layer", run.solution.w_hat, {"layer 1": run.weights}, caption)
+    return plot.on(f"{case.data}, {case.problem.loss_name} loss, with a random network")

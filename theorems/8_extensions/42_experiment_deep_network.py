@@ -82,7 +82,8 @@ def plot(title, quantities, caption, y_scale="linear"):
             Curve(f"{name}, least", epochs, list(map(min, *values)), "dashed"),
             Curve(f"{name}, most", epochs, list(map(max, *values)), "dashed"),
         ]
-    return Plot(title, "epoch", title.lower(), curves, f"{caption} Five seeds.", "log", y_scale)
+    drawn = Plot(title, "epoch", title.lower(), curves, caption, "log", y_scale)
+    return drawn.on("200 handwritten digits, a convolutional network, five seeds")
 
 
 @claim.plot()

@@ -71,17 +71,26 @@ def descent_at(case, margin):
     return w
 
 
-def keeps_away(case, iterates, name, steps=STEPS):
-    """Compare late headings, since an early offset keeps descent's own angle large for long."""
-    reach, w_hat = finite_run(case.problem, steps, name), case.geometry.w_hat
-    ends = iterates[-4], iterates[-1]
+def headings(case, ends):
+    """The angle to ŵ of the move between two iterates, and of descent's over the same margins.
+
+    It is None until the margins are positive and well apart.
+    """
     margins = [least_margin(case.data, w) for w in ends]
     if not 0 < margins[0] < margins[1] - 1:
+        return None
+    moves = ends, [descent_at(case, margin) for margin in margins]
+    return [angle(heading(*move), case.geometry.w_hat) for move in moves]
+
+
+def keeps_away(case, iterates, name, steps=STEPS):
+    """Compare late headings, since an early offset keeps descent's own angle large for long."""
+    reach = finite_run(case.problem, steps, name)
+    if (found := headings(case, (iterates[-4], iterates[-1]))) is None:
         return inconclusive(f"{name} has not yet separated the data and moved on", **reach)
-    away = angle(heading(*ends), w_hat)
+    away, near = found
     if 10**6 * away < 1:
         return contradicted(f"{name} moves along ŵ", **reach)
-    near = angle(heading(*(descent_at(case, m) for m in margins)), w_hat)
     figures = (
         f"{name} has training error 0, and its late steps head {significant(away, 3)}° from ŵ; "
         f"over the same margins, descent's head at most {rounded_up(near)}° from it"
@@ -111,14 +120,17 @@ def normalising_the_whole_gradient_has_the_same_effect(case):
 
 
 @claim.plot(on="iris")
-def the_angle_to_the_svm(case):
-    paths = {
-        "gradient descent": map(run_with(case, "gd").w, times(STEPS)),
-        "adam, ε = 0": case.shared(adam_path),
-    }
+def the_heading_of_the_late_steps(case):
+    iterates = case.shared(adam_path)
+    moves = ((ends[1], headings(case, ends)) for ends in zip(iterates, iterates[3:], strict=False))
+    points = [(least_margin(case.data, w), found) for w, found in moves if found]
     curves = [
-        Curve(name, times(STEPS), [angle(w, case.geometry.w_hat) for w in ws])
-        for name, ws in paths.items()
+        Curve(name, [margin for margin, _ in points], [found[k] for _, found in points])
+        for k, name in enumerate(("adam, ε = 0", "gradient descent"))
     ]
-    caption = r"The angle to $\hat w$. Adam's curve is a finite run in floats."
-    return Plot("Adam against descent", "t", "angle in degrees", curves, caption, "log")
+    caption = (
+        r"The angle between $\hat w$ and Adam's move since about $0.44 t$, in a finite float run, "
+        "and that of descent's move over the same margins. The check compares the last two points."
+    )
+    plot = Plot("Where the steps head", "least margin", "angle in degrees", curves, caption, "log")
+    return plot.on(f"{case.data}, {case.problem.loss_name} loss, from {case.problem.start_text}")

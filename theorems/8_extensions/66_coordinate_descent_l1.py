@@ -97,4 +97,5 @@ def the_share_of_each_margin(case):
         shares = map(target(case.data, name).share, case.shared(boosted))
         curves.append(Curve(label, TIMES, [max(0.0, float(share)) for share in shares]))
     caption = "The margin under each norm over its maximum, where positive, in a finite float run."
-    return Plot("Boosting", "t", "share of the maximum margin", curves, caption, "log")
+    plot = Plot("Boosting", "t", "share of the maximum margin", curves, caption, "log")
+    return plot.on(f"{case.data}, exp loss, from 0")

@@ -90,4 +90,5 @@ def the_angle_under_each_tail(case):
     losses = ("poly-1", "poly-3", "stretched-1/2", "stretched-2")
     caption = r"The angle to $\hat w$ under gradient flow. It levels off for the polynomial tails."
     paths = {loss: flow(case, loss) for loss in losses}
-    return plot_angles("Other tails", case.geometry.w_hat, paths, caption)
+    plot = plot_angles("Other tails", case.geometry.w_hat, paths, caption)
+    return plot.on(f"{case.data}, step 1, from {case.problem.start_text}")

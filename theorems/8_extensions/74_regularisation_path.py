@@ -90,4 +90,5 @@ def the_share_of_each_margin(case):
             shares = [max(0.0, float(s)) for s in map(target(case.data, name).share, path)]
             curves.append(Curve(f"p = {p}, {name.upper()} margin", DECADES, shares, style))
     caption = "Each path ends at the maximum of its own margin, and short of the other."
-    return Plot("Two paths", "log₁₀(1/λ)", "share of the maximum margin", curves, caption, "log")
+    plot = Plot("Two paths", "log₁₀(1/λ)", "share of the maximum margin", curves, caption, "log")
+    return plot.on(f"{case.data}, exp loss")

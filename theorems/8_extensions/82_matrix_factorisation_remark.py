@@ -43,10 +43,9 @@ def shares(case):
 
 def closes_the_gap(found):
     early, late = 1 - found[8], 1 - found[-1]
-    text = (
-        f"the share of the maximum nuclear margin goes from {found[8]:.3f} at log t = 100 "
-        f"to {found[-1]:.3f} at 10000"
-    )
+    first, last = f"{found[8]:.3f}", f"{found[-1]:.3f}"
+    way = f"stays at {last}" if first == last else f"goes from {first} to {last}"
+    text = f"between log t = 100 and 10000, the share of the maximum nuclear margin {way}"
     # The solver's maximum is good to about six digits, so a gap below 1e-4 counts as closed.
     if late < 1e-4 or late < min(0.05, early / 2):
         return supported(text, **REACH)
@@ -81,4 +80,4 @@ def the_share_of_the_nuclear_margin(case):
     caption = "Only the factorised flow nears the maximum. It is a finite run in floats."
     return Plot(
         "Two parametrisations", "log t", "share of the nuclear margin", curves, caption, "log"
-    )
+    ).on(f"{case.data}, exp loss")
