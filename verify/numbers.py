@@ -26,6 +26,7 @@ Real: TypeAlias = Fraction | int | arb
 MAX_DIGITS = 10_000
 """The most digits in a number that a user types, and the largest power of ten in it."""
 
+_MOST_COMPARED = 16
 _NUMBER = re.compile(r"([+-]?)([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
 
 
@@ -232,6 +233,43 @@ def significant(value: Any, digits: int) -> str:
             return f"0e{size + 1}"
         text = mpmath.nstr(to_mpf(enclosure), digits, strip_zeros=False, min_fixed=-6)
     return str(text).replace(".e", "e").removesuffix(".")
+
+
+def against(left: Real, right: Real, digits: int = 6) -> str:
+    """Two numbers with enough right digits to show how they differ, or else with their difference.
+
+    >>> against(4, Fraction(4000000001, 10**9))
+    '4 against 4.000000001'
+    >>> against(1 + Fraction(1, 10**40), 1)
+    'both are near 1, and the first is larger by 1.00e-40'
+    """
+    with precision(max(ctx.dps, 40)):
+        if isinstance(left, Fraction | int) and isinstance(right, Fraction | int):
+            gap = ball(left - right)
+        else:
+            gap = ball(left) - ball(right)
+        size = ball(left).abs_upper().max(ball(right).abs_upper())
+        known = ball(left).rad().max(ball(right).rad()) * 10 < gap.abs_lower()
+    if not gap.is_finite() or gap.contains(0):
+        one, other = _figure(left, digits), _figure(right, digits)
+        return f"both are {one}" if one == other else f"{one} against {other}"
+    needed = max(digits, _decade(size) - _decade(gap.abs_lower()) + 2)
+    one, other = (_figure(side, min(needed, _MOST_COMPARED)) for side in (left, right))
+    if needed <= _MOST_COMPARED and (known or 2 * gap.abs_lower() > size):
+        return f"{one} against {other}"
+    way, by = "larger" if gap > 0 else "smaller", significant(abs(gap), 3)
+    by = f"less than {rounded_up(gap)}" if by.startswith("0e") else by
+    return f"both are near {_figure(right, digits)}, and the first is {way} by {by}"
+
+
+def _figure(value: Real, digits: int) -> str:
+    """As ``significant``, but a number that is exactly a short decimal ends with no zeros."""
+    text = significant(value, digits)
+    if "e" in text or text == "nan":
+        return text
+    if not isinstance(value, Fraction | int) and ball(value).is_exact():
+        value = to_fraction(ball(value))
+    return trimmed(text) if isinstance(value, Fraction | int) and value == Fraction(text) else text
 
 
 def rounded_up(value: Any, digits: int = 3) -> str:

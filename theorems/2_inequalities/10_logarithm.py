@@ -19,21 +19,22 @@ log = Claim(
 )
 
 
-def log_is_below(bound):
+def log_is_below(slope):
+    statement = f"log(1 + x) ≤ {'' if slope == 1 else f'{slope}·'}x for x > 0"
     return all_of(
         positive(sp.log(1 + x), POSITIVE, "0 < log(1 + x) for x > 0"),
-        nonnegative(bound - sp.log(1 + x), POSITIVE, f"log(1 + x) ≤ {bound} for x > 0"),
+        nonnegative(sp.Rational(slope) * x - sp.log(1 + x), POSITIVE, statement),
     )
 
 
 @log.check
 def the_bounds_hold_for_every_positive_x():
-    return log_is_below(x)
+    return log_is_below(1)
 
 
 @log.control
 def a_slope_just_below_one_is_rejected():
-    return log_is_below(x * sp.Rational("0.999999"))
+    return log_is_below("0.999999")
 
 
 increment = Claim(

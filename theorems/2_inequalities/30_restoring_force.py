@@ -20,7 +20,8 @@ restoring = Claim(
 
 
 def pull_is_restoring(gamma):
-    statement = f"z·({gamma * sp.exp(-z)} − 1) ≤ 0 for all z"
+    factor = "" if gamma == 1 else f"({gamma})·"
+    statement = f"z·({factor}exp(−z) − 1) ≤ 0 for all z"
     return nonnegative(z * (1 - gamma * sp.exp(-z)), sp.Reals, statement, cuts=[0])
 
 

@@ -10,7 +10,7 @@ from verify.proofs import identity, inner, vectors
 
 claim = Claim("squared-norm-identity", source="Appendix A.2; Appendix C.2", mark="re-derived")
 
-r, r_next = vectors("r r_next")
+r, r_next = vectors("r(t) r(t+1)")
 delta = r_next - r
 
 

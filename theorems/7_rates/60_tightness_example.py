@@ -18,9 +18,9 @@ from verify.claims import Claim
 from verify.papers.soudry2018.flows import L1, ClosedForm, Rate, t
 from verify.proofs import disproof, identity
 
-a = sp.Symbol("w1(0)", real=True)
-b = sp.Symbol("w2(0)", real=True)
-height = sp.Symbol("w2(0)", positive=True)
+a = sp.Symbol("w₁(0)", real=True)
+b = sp.Symbol("w₂(0)", real=True)
+height = sp.Symbol("w₂(0)", positive=True)
 
 
 def path(w2, shift=0):

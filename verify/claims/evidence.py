@@ -8,8 +8,11 @@ from typing import TypedDict, Unpack
 from verify.claims.approach import Approach
 from verify.errors import InputError
 from verify.model import Horizon
-from verify.numbers import Order, Real, compare, significant
+from verify.numbers import Order, Real, against, compare
 from verify.records.verdicts import Basis, Verdict, weakest, weakest_basis
+
+_ROOM = 200
+"""Decided findings are joined into one sentence only while it stays this short."""
 
 
 class Reach(TypedDict, total=False):
@@ -132,7 +135,7 @@ def at_most(
     >>> print(at_most(1, 2, "one is at most two", rigorous=True).verdict)
     certified
     """
-    figures = f"{significant(left, 6)} against {significant(right, 6)}"
+    figures = against(left, right)
     basis = Basis.EXACT if rigorous else Basis.COMPUTED
     if compare(left, right) is Order.ABOVE:
         failed = refuted if rigorous else contradicted
@@ -156,13 +159,17 @@ def all_of(*parts: Evidence) -> Evidence:
     verdict = weakest(part.verdict for part in parts)
     told = [p for p in parts if p.verdict is verdict or (verdict.holds and p.verdict.holds)]
     summaries = list(dict.fromkeys(part.summary for part in told))
-    more = f" (and {len(summaries) - 3} more)" if len(summaries) > 3 else ""
+    shown = 3
+    while (verdict.holds or verdict.fails) and len("; ".join(summaries[:shown])) > _ROOM:
+        shown -= 1
+    shown = max(shown, 1)
+    more = f" (and {len(summaries) - shown} more)" if len(summaries) > shown else ""
     tally: Counter[str] = Counter()
     for part in parts:
         tally.update(part.tally)
     return Evidence(
         verdict,
-        "; ".join(summaries[:3]) + more,
+        "; ".join(summaries[:shown]) + more,
         span="; ".join(dict.fromkeys(part.span for part in told if part.span)),
         digits=min((part.digits for part in told if part.digits), default=None),
         dynamics=", ".join(dict.fromkeys(part.dynamics for part in told if part.dynamics)),

@@ -10,7 +10,7 @@ from verify.claims.case import Case
 from verify.claims.evidence import Evidence, Reach, contradicted, inconclusive, supported
 from verify.errors import InputError
 from verify.model import Horizon
-from verify.numbers import Ball, Real, ball, precision, rounded_up, significant
+from verify.numbers import Ball, Real, against, ball, precision, rounded_up, significant
 from verify.quantities.clock import late
 
 OfTime: TypeAlias = Callable[[Horizon], Ball]
@@ -83,8 +83,7 @@ def agree(left: Real, right: Real, statement: str, **reach: Unpack[Reach]) -> Ev
     left, right = ball(left), ball(right)
     gap = left - right
     if gap.is_finite() and not gap.contains(0):
-        figures = f"{significant(left, 9)} against {significant(right, 9)}"
-        return contradicted(f"it is false that {statement}: {figures}", **reach)
+        return contradicted(f"it is false that {statement}: {against(left, right)}", **reach)
     if gap.abs_upper() <= max(left.abs_lower(), arb(1)) / 10**6:
         return supported(f"{statement}, to within {rounded_up(gap, 2)}", **reach)
     return inconclusive(f"the estimates are too rough to tell whether {statement}", **reach)

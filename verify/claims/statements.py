@@ -13,7 +13,7 @@ from verify.claims.evidence import Evidence, certified, earned, inapplicable, in
 from verify.claims.witness import Witness, witnessed
 from verify.errors import Inapplicable, Inconclusive, InternalFault
 from verify.language.expression import UNIT, Expression, Relation, Statement
-from verify.numbers import Real, ball, precision, rational, rounded_up, significant
+from verify.numbers import Real, against, ball, precision, rational, rounded_up, significant
 from verify.quantities import Quantity, parse_expression, parse_statement
 from verify.quantities.built_in import reading_of
 from verify.quantities.clock import is_adaptive
@@ -143,6 +143,7 @@ def leading_term_is(
         expansion = witness.expand(question)
         with precision(case.prediction.working_digits):
             claimed = ball(coefficient)
+            actual: Real | None = None
             if exceeds(expansion, monomial, strictly=True):
                 true = False
             elif not expansion.terms:
@@ -151,15 +152,21 @@ def leading_term_is(
             else:
                 exact = expansion.terms[0].coefficient
                 if isinstance(exact, Fraction) and isinstance(coefficient, Fraction | int):
-                    true = exact == coefficient
+                    true, actual = exact == coefficient, exact
                 else:
                     question = Question(parsed, monomial, exact is None and claimed.contains(0))
-                    true = claimed.overlaps(witness.leading_coefficient(question))
+                    actual = witness.leading_coefficient(question)
+                    true = claimed.overlaps(actual)
         # The second opinion is on the order, and on the size of whatever term leads.
         path_decides = bool(expansion.cancelled) or question.as_bound
         relation = Relation.BIG_O if path_decides else Relation.LITTLE_O
         order = Statement(parsed, relation, _product(monomial), claim)
-        return witness.evidence(Answer(true, (question,)), claim, () if true else (parsed,), order)
+        found = witness.evidence(Answer(true, (question,)), claim, () if true else (parsed,), order)
+        fine = abs(claimed) / 10**9  # The ten digits that are printed cannot show less.
+        if found.verdict.fails and actual is not None and abs(claimed - ball(actual)) < fine:
+            told = f"{found.summary}; its coefficient is off: {against(coefficient, actual)}"
+            return replace(found, summary=told)
+        return found
 
     return _judged(case, formally)
 

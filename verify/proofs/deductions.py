@@ -13,7 +13,7 @@ from verify.claims import Evidence
 from verify.proofs.arguments import argument
 from verify.proofs.signs import nonnegative, within
 from verify.proofs.smt import follows
-from verify.proofs.terms import Point, Statement, Term, compared, substituted
+from verify.proofs.terms import Point, Statement, Term, compared, substituted, written
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,9 @@ class Bound:
         """The sign, and that the point is in the interval."""
         yield nonnegative(self.slack, self.domain, self.text, cuts=self.cuts)
         for side in within(self.at, self.domain):
-            yield follows(side, f"{self.text} applies at {self.at}", given=known, hints=hints)
+            yield follows(
+                side, f"{self.text} applies at {written(self.at)}", given=known, hints=hints
+            )
 
 
 Step = Induction | Bound

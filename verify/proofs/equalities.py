@@ -6,7 +6,7 @@ import sympy as sp
 
 from verify.claims import Evidence, all_of, inconclusive
 from verify.errors import InputError
-from verify.numbers import significant
+from verify.numbers import against
 from verify.proofs.inner_products import in_the_plane
 from verify.proofs.questions import Question, attempt, several, tool
 from verify.proofs.terms import Point, Term, normal_form, value_at, where
@@ -29,8 +29,8 @@ def identity(left: Term, right: Term, statement: str, *, hints: Iterable[Point] 
     if point is None:
         form = "normal form within the budget" if remainder is None else "normal form"
         return inconclusive(f"no {form} shows that {statement}, and no point refutes it")
-    one, other = (significant(value_at(in_the_plane(side), point), 10) for side in (left, right))
-    return question.refuted(f": {one} against {other}{where(point)}")
+    one, other = (value_at(in_the_plane(side), point) for side in (left, right))
+    return question.refuted(f": {against(one, other)}{where(point)}")
 
 
 def identities(left: Iterable[Term], right: Iterable[Term], statement: str) -> Evidence:

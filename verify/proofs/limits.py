@@ -12,7 +12,7 @@ from verify.claims import Evidence, inconclusive
 from verify.errors import Inconclusive, InputError
 from verify.proofs import budget
 from verify.proofs.questions import Question, require_free, several, tool
-from verify.proofs.terms import Term, defined_where, sign_at, truth_at
+from verify.proofs.terms import Term, defined_where, sign_at, truth_at, written
 
 TAYLOR = "Taylor's theorem"
 GROWTH = "exp(y) outgrows every power of y"
@@ -26,7 +26,7 @@ def vanishes_to_order(
 
     >>> x = sp.Symbol("x", real=True)
     >>> print(vanishes_to_order(sp.log(1 + x) - x, [x], 3, "log(1 + x) = x + O(x³)"))
-    refuted: it is false that log(1 + x) = x + O(x³): the remainder has the term -x**2/2
+    refuted: it is false that log(1 + x) = x + O(x³): the remainder has the term −x²/2
     """
     variables = several(variables, "variables")
     for name in variables:
@@ -52,7 +52,7 @@ def vanishes_to_order(
             if sign:
                 repeats = sp.prod(sp.factorial(chosen.count(v)) for v in variables)
                 term = found[chosen].subs(origin) / repeats * sp.prod(chosen)
-                return question.refuted(f": the remainder has the term {term}")
+                return question.refuted(f": the remainder has the term {written(term)}")
     return question.proved(trusts=[TAYLOR])
 
 
@@ -67,7 +67,7 @@ def exact_limit(f: Term, y: sp.Symbol) -> Term:
     """
     require_free(y, sp.Interval.open(0, sp.oo), "the way to ∞")
     with budget.allowance():
-        question = Question(f"{f} has a limit", [f], hints=[{y: sp.Integer(1000)}])
+        question = Question(f"{written(f)} has a limit", [f], hints=[{y: sp.Integer(1000)}])
         found = leading_limit(question.terms[0], y)
     if not (meant := question.proved()).verdict.holds:
         raise Inconclusive(meant.summary)
@@ -88,7 +88,9 @@ def leading_limit(f: Term, y: sp.Symbol) -> Term:
         (i, j), (k, m) = top.monoms()[0], bottom.monoms()[0]
         divisor = bottom.LC().subs(settling)
         if _sign(divisor) is None:
-            raise Inconclusive(f"the leading coefficient of a denominator of {f} may vanish")
+            raise Inconclusive(
+                f"the leading coefficient of a denominator of {written(f)} may vanish"
+            )
         return (i - k, j - m), top.LC().subs(settling) / divisor
 
     def rational(term: Term) -> Term:
@@ -101,7 +103,7 @@ def leading_limit(f: Term, y: sp.Symbol) -> Term:
             base = rational(term.base)
             # Each divisor is cleared by itself, before it can cancel.
             if term.exp < 0 and _sign(leading(base)[1]) is None:
-                raise Inconclusive(f"the divisor {term.base} may vanish")
+                raise Inconclusive(f"the divisor {written(term.base)} may vanish")
             return base**term.exp
         if isinstance(term, sp.exp) and (term.args[0] / y).is_Integer:
             return growth ** (term.args[0] / y)
@@ -111,11 +113,11 @@ def leading_limit(f: Term, y: sp.Symbol) -> Term:
                 rest = sp.Dummy(real=True)
                 settling[rest] = sp.log(coefficient)
                 return i * y + rest
-        raise Inconclusive(f"the growth of {term} is beyond this method")
+        raise Inconclusive(f"the growth of {written(term)} is beyond this method")
 
     order, coefficient = leading(rational(f))
     if order > (0, 0):
-        raise Inconclusive(f"{f} is not known to stay bounded")
+        raise Inconclusive(f"{written(f)} is not known to stay bounded")
     return coefficient if order == (0, 0) else sp.S.Zero
 
 

@@ -164,7 +164,9 @@ def admitted(value: object) -> Term:
         ):
             pending += part.args
         elif not (part.is_Rational or part in terms.CONSTANTS or isinstance(part, Product)):
-            raise Inconclusive(f"the tools cannot evaluate {part}; let a symbol stand for it")
+            raise Inconclusive(
+                f"the tools cannot evaluate {terms.written(part)}; let a symbol stand for it"
+            )
     budget.require_modest_degree(term)
     return term
 

@@ -19,7 +19,7 @@ from verify.proofs.inner_products import Product
 from verify.proofs.limits import GROWTH, leading_limit
 from verify.proofs.questions import Question, admitted, attempt, require_free, several, tool
 from verify.proofs.solver import MONOTONE, implied
-from verify.proofs.terms import DIGITS, Statement, Term
+from verify.proofs.terms import DIGITS, Statement, Term, written
 
 DERIVATIVES = 5
 BOXES = 2000
@@ -75,14 +75,14 @@ def _decide(
 
     shown = attempt(piece_by_piece)
     if shown:
-        zeros = " and ".join(f"{x} = {end}" for end, sign in signs.items() if sign == 0)
+        zeros = " and ".join(f"{written(x)} = {end}" for end, sign in signs.items() if sign == 0)
         return question.proved(f", with equality only at {zeros}" if zeros else "", trusts)
     if not strict and attempt(all_at_once):
         return question.proved(trusts=[MONOTONE])
     if (point := attempt(failure)) is not None:
         zero = terms.sign_at(f, {x: point}) == 0
         slack = "0" if zero else significant(terms.value_at(f, {x: point}), 3)
-        return question.refuted(f": the slack is {slack} at {x} = {point}")
+        return question.refuted(f": the slack is {slack}{terms.where({x: point})}")
     limited = " within the budget" if shown is None else ""
     return inconclusive(
         f"neither derivatives nor balls decide{limited} whether {statement}; add a cut"

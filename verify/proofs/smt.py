@@ -9,7 +9,7 @@ from verify.errors import InputError
 from verify.proofs.budget import BUDGET
 from verify.proofs.questions import Question, attempt, several, tool
 from verify.proofs.solver import MONOTONE, Query, implied
-from verify.proofs.terms import Point, Statement, Term, defined_where, truth_at, where
+from verify.proofs.terms import Point, Statement, Term, defined_where, truth_at, where, written
 
 
 @tool
@@ -61,5 +61,7 @@ def smooth(functions: Sequence[Term], statement: str) -> Evidence:
     for function in question.terms:
         for condition in defined_where(function, smooth=True):
             if not implied(condition, []):
-                return inconclusive(f"z3 cannot show {condition}, and so not that {statement}")
+                return inconclusive(
+                    f"z3 cannot show {written(condition)}, and so not that {statement}"
+                )
     return question.proved(trusts=[MONOTONE])

@@ -7,12 +7,14 @@ assumptions, such as ``positive=True``, are part of every statement in which it 
 import itertools
 import math
 import random
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from typing import Any, TypeAlias
 
 import sympy as sp
+from sympy.printing.pretty.pretty_symbology import greek_unicode
 
 from verify.errors import InputError
 from verify.numbers import Ball, ball, precision
@@ -40,6 +42,8 @@ FUNCTIONS: dict[Any, Callable[[Ball], Ball]] = {
 }
 
 _NOT_REAL = (sp.I, sp.nan, sp.zoo, sp.oo, -sp.oo)
+_RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
+_LETTERS: dict[str, str] = greek_unicode | {"sqrt": "√", "Abs": "abs", "oo": "∞"}
 _TRIALS = 300
 _VALUES = [sp.Rational(v) for v in (1, 2, "1/2", 0, -1, 10, "1/10", -2, "-1/2", -10, "1/10000")]
 
@@ -226,7 +230,20 @@ def points(
 
 def where(point: Point) -> str:
     """The words " at x = 1, y = 2", or none if there is no variable."""
-    return " at " + ", ".join(f"{k} = {v}" for k, v in point.items()) if point else ""
+    values = ", ".join(f"{written(name)} = {written(value)}" for name, value in point.items())
+    return f" at {values}" if point else ""
+
+
+def written(term: Term | int) -> str:
+    """A term as a finding gives it, with the signs of print and not those of Python.
+
+    >>> x, eta = sp.symbols("x eta")
+    >>> written(-3 * x**2 / 8), written(sp.sqrt(eta) * 2 ** (x - 1))
+    ('−3·x²/8', '2^(x − 1)·√(η)')
+    """
+    text = re.sub(r"\*\*([0-9]+)", lambda power: power[1].translate(_RAISED), str(term))
+    text = re.sub(r"[A-Za-z]+", lambda word: _LETTERS.get(word[0], word[0]), text)
+    return text.replace("**", "^").replace("*", "·").replace("-", "−")
 
 
 def _allowed(name: sp.Symbol, value: Term) -> bool:

@@ -9,7 +9,7 @@ from verify.dynamics.arrays import array
 from verify.errors import Inapplicable
 from verify.model import Horizon
 from verify.model.risk import BallOracle
-from verify.numbers import Ball, ball, dot, precision, significant
+from verify.numbers import Ball, against, ball, dot, precision
 from verify.optimisers.gd import Gd
 from verify.optimisers.protocols import State
 
@@ -43,10 +43,10 @@ def descends(case: Case, share: Fraction = Fraction(1)) -> Evidence:
     )
     if not found.verdict.holds:
         return found
-    least = significant(min(ratio.lower() for ratio in ratios), 6)
+    least = min(ratio.lower() for ratio in ratios)
     return supported(
-        f"the least gain is {least}·‖∇𝓛‖², against c = {significant(c, 6)}, "
-        "and the first squared gradients keep within their bound",
+        f"the least gain/‖∇𝓛‖² is at least c: {against(least, c)}; "
+        "the first squared gradients keep within their bound",
         span=span,
     )
 

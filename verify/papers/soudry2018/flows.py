@@ -24,7 +24,7 @@ from verify.proofs.equalities import identities, identity
 from verify.proofs.limits import GROWTH, TAYLOR, exact_limit, vanishes_to_order
 from verify.proofs.questions import admitted, require_free, several
 from verify.proofs.smt import follows, smooth
-from verify.proofs.terms import Term, compared, enclose, exact, substituted, truth_at
+from verify.proofs.terms import Term, compared, enclose, exact, substituted, truth_at, written
 from verify.records.verdicts import Verdict
 
 t = sp.Symbol("t", positive=True)
@@ -65,7 +65,7 @@ class Rate:
 
     def __str__(self) -> str:
         quantity = "(1 − cos)" if self.quantity == "1 − cos" else f"the {self.quantity}"
-        return f"{self.scale**self.power} times {quantity} tends to {self.limit}".replace("**", "^")
+        return f"{written(self.scale**self.power)} times {quantity} tends to {written(self.limit)}"
 
 
 class ClosedForm:

@@ -10,7 +10,7 @@ from typing import TypeVar
 from verify.claims import Case, Evidence, contradicted, inapplicable, inconclusive, supported
 from verify.claims.evidence import Reach
 from verify.model import Horizon
-from verify.numbers import Ball, ball, norm, precision, rounded_up, significant
+from verify.numbers import Ball, against, ball, norm, precision, rounded_up
 from verify.papers.soudry2018.increments.path import LAST, Column, Moment
 from verify.papers.soudry2018.increments.states import State, consecutive
 
@@ -92,7 +92,7 @@ def judge(
             findings = list(test(point))
         for finding in findings:
             if finding.sides is not None:
-                figures = " against ".join(significant(side, 6) for side in finding.sides)
+                figures = against(*finding.sides)
                 return contradicted(
                     f"it is false that {statement}: {figures} ({prefix}{finding.branch})",
                     span=f"t = {point.t}",
