@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from verify.errors import InputError, InternalFault
 from verify.formal.kernel import Kernel, Request
-from verify.records.results import Formal, FormalTheorem
+from verify.records.checks import Formal, FormalTheorem
 from verify.user_code import load_module
 
 main = load_module(Path(__file__).parents[2] / "tools" / "formal.py").main

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from verify.records.checks import CheckResult, Formal, FormalTheorem, Note, Scope
 from verify.records.coverage import Coverage, CoverageRow
 from verify.records.datasets import (
     CertificateRecord,
@@ -18,17 +19,7 @@ from verify.records.datasets import (
 )
 from verify.records.plots import Curve, Plot
 from verify.records.problems import ProblemRecord
-from verify.records.results import (
-    AssumptionRecord,
-    CheckResult,
-    ClaimResult,
-    DefinitionRecord,
-    Formal,
-    FormalTheorem,
-    Note,
-    Results,
-    Scope,
-)
+from verify.records.results import AssumptionRecord, ClaimResult, DefinitionRecord, Results
 from verify.records.verdicts import Verdict
 
 MARKUP = '=1+1 "><img src=x.png><b id=injected>a|b</b> [l](m.html) \\input{x} 50% #_~ 鳶\x07'
@@ -36,7 +27,11 @@ MARKUP = '=1+1 "><img src=x.png><b id=injected>a|b</b> [l](m.html) \\input{x} 50
 
 def make_claim(name, verdict="supported", **fields):
     verdict = verdict and Verdict(verdict)
+    case = Scope(verdict, "found", fields.pop("origin", "example"), "generic")
     defaults = {
+        "checks": [
+            CheckResult("it_holds", verdict, "check", "", "", {str(verdict or "error"): 3}, [case])
+        ],
         "status": verdict.exit_status if verdict else 4,
         "summary": "on 3 problems",
         "cases": 3,

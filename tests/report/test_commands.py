@@ -54,5 +54,5 @@ def test_an_onset_out_of_reach_is_inconclusive(capsys):
 
 def test_a_notebook_gets_the_statement_but_no_tags(claim):
     shown = Results(claims=[claim("a|b", statement="$x<y$ <img src=x> ![i](j)")])._repr_markdown_()
-    assert "| a\\|b | supported | on 3 problems |" in shown
+    assert "| a\\|b | supported on 3 problems |" in shown
     assert "$x< y$ < img src=x> ! [i](j)" in shown

@@ -3,8 +3,9 @@
 import pytest
 
 from verify.papers import LATER, PAPER
+from verify.records.checks import CheckResult, Formal, FormalTheorem, Note
 from verify.records.coverage import Coverage
-from verify.records.results import CheckResult, Formal, FormalTheorem, Note, Results
+from verify.records.results import Results
 from verify.records.verdicts import Basis, Verdict
 from verify.report.overview import overview
 
@@ -51,7 +52,7 @@ def test_the_first_sentence_counts_only_what_coq_proved_of_the_paper_in_this_run
     assert found.paragraphs[0].startswith("They include the rate of the loss. ")
     assert "Coq" not in overview(run_of(claims=claims[2:])).headline
     failing = overview(run_of(claims=[*claims, claim("lemma", "refuted")], left_out=[]))
-    assert failing.headline == "The claim lemma is refuted."
+    assert failing.headline == "The claim lemma is refuted on 3 problems."
 
 
 @pytest.mark.parametrize("left_out", [None, ["rate-loss"]])
@@ -65,8 +66,8 @@ def test_a_few_claims_do_not_speak_for_the_paper(claim, left_out):
     ("verdicts", "fields", "headline", "tone"),
     [
         ([], {}, "No claim was checked.", "open"),
-        (["certified"], {}, "The claim c0 is certified.", "holds"),
-        (["proved", "refuted"], {}, "The claim c1 is refuted.", "fails"),
+        (["certified"], {}, "The claim c0 is certified on 3 problems.", "holds"),
+        (["proved", "refuted"], {}, "The claim c1 is refuted on 3 problems.", "fails"),
         (["contradicted", "refuted", None], {}, "2 of 3 claims fail.", "fails"),
         (["proved", None], {}, "No claim fails, but 1 of 2 is not settled.", "open"),
         (["proved", "inconclusive"], {}, "No claim fails, but 1 of 2 is not settled.", "open"),
@@ -112,14 +113,15 @@ def test_a_few_claims_do_not_speak_for_the_paper(claim, left_out):
     ],
 )
 def test_headlines(claim, verdicts, fields, headline, tone):
-    claims = [claim(f"c{k}", verdict) for k, verdict in enumerate(verdicts)]
+    origin = "data" if "data" in fields else "example"
+    claims = [claim(f"c{k}", verdict, origin=origin) for k, verdict in enumerate(verdicts)]
     found = overview(run_of(claims=claims, left_out=[], **fields))
     assert (found.headline, found.tone) == (headline, tone)
 
 
 def test_a_failure_without_an_assumption_says_so(claim):
     results = run_of(claims=[claim("a", "contradicted", dropped=["depth-one"])])
-    assert overview(results).headline.endswith("contradicted without the assumption depth-one.")
+    assert overview(results).headline.startswith("The variant a without depth-one is contradicted")
 
 
 def test_a_users_claim_is_no_verdict_on_the_paper(claim):
@@ -136,7 +138,8 @@ def test_a_slip_that_was_not_rejected_is_not_announced(claim):
 
 
 def test_data_outside_the_main_theorem_is_not_announced_as_a_success(claim):
-    theorem = claim("main-theorem", "inapplicable", skipped={"step-bound": 1})
+    reason = {"summary": "needs the assumption step-bound", "skipped": {"step-bound": 1}}
+    theorem = claim("main-theorem", "inapplicable", checks=[], cases=0, **reason)
     results = run_of(claims=[theorem, claim("kkt-conditions", "certified")], data="x")
     assert overview(results).tone == "open"
     assert words(results).startswith("The main theorem does not apply here")
@@ -152,6 +155,7 @@ def test_later_results_add_nothing_to_the_paper_and_their_failure_is_told(claim)
     assert "Of 2 claims" in words(run("supported"))
     failing = overview(run("contradicted"))
     assert failing.headline == (
-        "The paper's results hold up. Among the later results, the claim later:a is contradicted."
+        "The paper's results hold up. Among the later results, the claim later:a is contradicted "
+        "on 3 problems."
     )
     assert (failing.tone, [claim.id for claim in failing.attention]) == ("fails", ["later:a"])

@@ -74,7 +74,10 @@ def test_the_papers_path_is_not_that_of_normalised_descent(rule):
 def test_a_mixed_run_is_counted_in_two_parts():
     results = verify.check(["kkt-conditions", "normalised-stability"], Problem("1,1;1,-2"))
     assert results.tallies() == ["The paper: 1 certified", "Later results: 1 supported"]
-    assert overview(results).headline == "The claim kkt-conditions is certified on this data."
+    assert (
+        overview(results).headline
+        == "The claim kkt-conditions is certified by exact arithmetic on this data."
+    )
     page = render(results)["index.html"]
     assert "no verdict on any paper" in page
     assert "attributed by their file" not in page

@@ -16,8 +16,9 @@ from verify.errors import InputError
 from verify.formal.sources import validate_name
 from verify.model import Dataset, Problem
 from verify.problems import Example
+from verify.records.checks import Kind, Note
 from verify.records.plots import Plot
-from verify.records.results import Kind, Mark, Note
+from verify.records.results import Mark
 
 if TYPE_CHECKING:
     from hypothesis.strategies import SearchStrategy

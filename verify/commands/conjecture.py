@@ -16,8 +16,8 @@ from verify.language.expression import Statement
 from verify.model import Horizon, Problem
 from verify.problems import record_of
 from verify.quantities import Quantity, parse_condition, parse_statement
+from verify.records.checks import Formal
 from verify.records.coverage import Settings
-from verify.records.results import Formal
 from verify.records.text import markdown_text
 from verify.records.verdicts import Basis, Verdict, in_words
 from verify.runner import conjectures, gate

@@ -15,7 +15,7 @@ from verify.corollaries.facts import Facts, Meaning
 from verify.errors import Inconclusive, InputError
 from verify.language.expression import Expression
 from verify.quantities import Quantity, parse_expression
-from verify.records.results import Formal
+from verify.records.checks import Formal
 from verify.records.verdicts import Basis
 from verify.runner import corollaries
 from verify.runner.conjectures import separable_data

@@ -16,7 +16,7 @@ from verify.formal.cache import Cache, default_folder, digest
 from verify.formal.compiler import Compiler, Rejected, place, workspace
 from verify.formal.sources import USERS, Source, Sources, closure_of, fault
 from verify.interrupts import threads
-from verify.records.results import Formal, FormalTheorem
+from verify.records.checks import Formal, FormalTheorem
 
 WRITTEN_FOR = "Coq 8.16"
 

@@ -100,6 +100,8 @@ class Profiler:
             dimension=data.dimension,
             coordinates=_coordinates(problem),
             classes=list(data.classes),
+            positive_class=data.positive_class,
+            intercept=data.has_intercept,
             group_size=data.group_size,
             credit=data.credit,
             notes=[*data.notices, *self.analysis.notes],

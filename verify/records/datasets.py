@@ -114,6 +114,10 @@ class DatasetRecord(Struct, frozen=True, kw_only=True):
     coordinates: list[str] = []
     """A name for each coordinate of w, where the data has them."""
     classes: list[str] = []
+    positive_class: str = ""
+    """The class on the side x·w > 0, if there are two."""
+    intercept: bool = False
+    """Whether each example was given a last feature 1."""
     group_size: int = 1
     credit: str = ""
     notes: list[str] = []

@@ -12,106 +12,26 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from verify.answers import folded
+from verify.records.checks import CheckResult, Formal, require_formal
 from verify.records.coverage import Coverage
 from verify.records.datasets import DatasetRecord
 from verify.records.plots import Plot
 from verify.records.problems import ProblemRecord
-from verify.records.text import LONGEST_TEXT, markdown_table, markdown_text
+from verify.records.standing import Standing, outcomes_of
+from verify.records.text import LONGEST_TEXT, counted, listed, markdown_table, markdown_text
 from verify.records.verdicts import Basis, Verdict, in_words
 
 SCHEMA = 1
 
-Origin = Literal["example", "search", "data", "none"]
-"""Where a case came from: named by the claim, generated, given by the user, or no data at all."""
-
-Kind = Literal["check", "step", "certificate", "control"]
-
 Mark = Literal["visible", "partial", "re-derived", "extension", "cited", "empirical", "user"]
 """How a statement relates to the paper's text."""
+
+TAKES_NO_DATA = "it takes no data, so this run has nothing to check it on"
 
 NOT_RECHECKED = (
     "The Coq proofs were not rechecked, as Coq was not found, so no verdict here rests on them. "
     "If VERIFY_COQC is set, it must name coqc. To install it: sudo apt-get install coq"
 )
-
-
-class Scope(Struct, frozen=True, omit_defaults=True):
-    """What one check found on one case, and how far that reaches."""
-
-    verdict: Verdict | None
-    """None if the check crashed; then ``summary`` holds the error."""
-    summary: str
-    origin: Origin
-    dataset: str = ""
-    loss: str = ""
-    step: str = ""
-    init: str = ""
-    dynamics: str = ""
-    """Such as "gradient descent" or "gradient flow"; empty if no trajectory was involved."""
-    span: str = ""
-    """The range of t, in words."""
-    digits: int | None = None
-    problem: ProblemRecord | None = None
-    """A generated problem that failed, crashed or was not decided, so that it can be run again."""
-    basis: Basis | None = None
-
-
-class Note(Struct, frozen=True):
-    """A slip in the paper's text (an erratum), or a remark on a hypothesis (a note)."""
-
-    kind: Literal["erratum", "note"]
-    title: str
-    text: str
-    source: str = ""
-    """Where it is in the paper, if that is not the place of its claim."""
-
-
-class FormalTheorem(Struct, frozen=True):
-    """A Coq theorem, with its statement as Coq prints it."""
-
-    name: str
-    statement: str
-
-
-class Formal(Struct, frozen=True):
-    """Theorems that Coq checked on the machine that made this record."""
-
-    prover: str
-    theorems: list[FormalTheorem]
-    axioms: list[str]
-    """The theorems use no others. For ours, these are the axioms of their files as a whole."""
-
-
-def _require_formal(basis: Basis | None, formal: Formal | None) -> None:
-    if basis is Basis.KERNEL and not (formal and formal.theorems):
-        raise ValueError('the basis "kernel" needs the theorems that Coq checked')
-
-
-class CheckResult(Struct, frozen=True):
-    """One check or control over all its cases. A working control is refuted or contradicted."""
-
-    name: str
-    verdict: Verdict | None
-    kind: Kind
-    summary: str
-    description: str = ""
-    counts: dict[str, int] = {}
-    """Cases by verdict, with crashes under "error"."""
-    scopes: list[Scope] = []
-    """Every named or undecided case, and the first few generated cases of each other verdict."""
-    tally: dict[str, int] = {}
-    """How often each branch of a case analysis was reached."""
-    trusts: list[str] = []
-    note: Note | None = None
-    basis: Basis | None = None
-    """None if nothing was decided, and in files that are older than this key."""
-    formal: Formal | None = None
-
-    def __post_init__(self) -> None:
-        _require_formal(self.basis, self.formal)
-
-    def __bool__(self) -> bool:
-        return self.verdict is not None and self.verdict.holds
 
 
 class CollectionRecord(Struct, frozen=True):
@@ -131,6 +51,16 @@ class AssumptionRecord(Struct, frozen=True):
 
     name: str
     text: str
+
+
+class NamedRows(Struct, frozen=True):
+    """A dataset that results mention by a name."""
+
+    name: str
+    size: int
+    dimension: int
+    rows: str
+    """As ``--rows`` reads them, or empty if there are too many."""
 
 
 class ClaimResult(Struct, frozen=True, kw_only=True):
@@ -171,9 +101,16 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
     """The collection that its file names, if any."""
     saved: str = ""
     """The counterexample's file, from the report's folder. Its script ends in .py instead."""
+    outcomes: dict[str, int] = {}
+    """The ``cases``, by the verdict that each would give alone."""
+    named: list[NamedRows] = []
+    """The datasets that its scopes mention by a name."""
+    excluded_by: str | None = None
+    """A dropped assumption that is false on the counterexample. Empty if none is, and None if
+    that is not known."""
 
     def __post_init__(self) -> None:
-        _require_formal(self.basis, self.formal)
+        require_formal(self.basis, self.formal)
 
     def __bool__(self) -> bool:
         return self.verdict is not None and self.verdict.holds
@@ -183,15 +120,56 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
         """Whether it is built in, but not of the paper's collection."""
         return self.collection is not None and self.mark != "user"
 
+    @property
+    def name(self) -> str:
+        """What was checked: the claim, or its variant."""
+        return self.id + f" without {listed(self.dropped)}" * bool(self.dropped)
+
+    @property
+    def standing(self) -> Standing:
+        """The verdict with its basis and its scope."""
+        on_data = any(scope.origin == "data" for check in self.checks for scope in check.scopes)
+        outcomes = outcomes_of(self.verdict, self.checks, self.cases, self.outcomes)
+        return Standing(self.verdict, self.basis, outcomes, on_data, self.dropped)
+
+    @property
+    def finding(self) -> str:
+        """What the summary adds to the standing. For a claim that did not apply, the reason."""
+        counts_only = re.fullmatch(r"on [\d,]+ (of [\d,]+ )?problems?(, [^:]*)?", self.summary)
+        if counts_only or self.summary == self.standing.scope:
+            return ""
+        own = (s.dataset for check in self.checks for s in check.scopes if s.origin == "data")
+        return self.summary.removeprefix(f"on {next(own, '')}: ")
+
+    @property
+    def about_the_variant(self) -> str:
+        """What a run without an assumption means for the statement as it is written."""
+        if not self.dropped:
+            return ""
+        ours = self.mark in ("user", "extension")
+        subject = "The statement as written" if ours else "The paper's statement"
+        names = listed(self.dropped)
+        if not (self.verdict and self.verdict.fails):
+            return f"{subject} assumes {names}. This run judges only the variant."
+        if self.excluded_by is None:
+            return f"{subject} is unaffected by any failure outside its assumption of {names}."
+        if not self.excluded_by:
+            return f"{subject} fails too: the counterexample meets {names} as well."
+        return (
+            f"{subject} is unaffected: it assumes {self.excluded_by}, which is false on the "
+            "counterexample."
+        )
+
     def undecided(self) -> list[ProblemRecord]:
         """The generated problems that some check could not decide."""
         scopes = (scope for check in self.checks for scope in check.scopes)
-        left = (s.problem for s in scopes if s.verdict is Verdict.INCONCLUSIVE and s.problem)
+        drawn = (s for s in scopes if s.verdict is Verdict.INCONCLUSIVE and s.origin == "search")
+        left = (scope.problem for scope in drawn if scope.problem)
         return list({str(problem): problem for problem in left}.values())
 
     def explanation(self) -> str:
         """The verdict and each check's finding, as lines of text."""
-        lines = [f"{self.id}: {in_words(self.verdict, self.basis)}: {self.summary}"]
+        lines = [": ".join(filter(None, (self.id, str(self.standing), self.finding)))]
         for check in (*self.checks, *self.controls):
             verdict = in_words(check.verdict, check.basis)
             lines.append(f"  {check.kind} {check.name}: {verdict}: {check.summary}")
@@ -242,9 +220,14 @@ class Results(Struct, frozen=True, kw_only=True):
     def exit_status(self) -> int:
         """An error outranks a failure, which outranks a claim left open."""
         statuses = {c.status for c in self.claims if c.verdict is not Verdict.INAPPLICABLE}
-        if self.coverage is not None and not self.coverage.complete:
+        if self.interrupted:
             statuses.add(3)
         return next((s for s in (4, 2, 1, 3, 0) if s in statuses), 3)
+
+    @property
+    def interrupted(self) -> bool:
+        """Whether the run was stopped before its end."""
+        return self.unfinished is not None or not (self.coverage is None or self.coverage.complete)
 
     @property
     def collections(self) -> list[CollectionRecord]:
@@ -264,17 +247,32 @@ class Results(Struct, frozen=True, kw_only=True):
     @property
     def notices(self) -> list[str]:
         """What a reader must be told once, beside the verdicts."""
-        return [NOT_RECHECKED] if any(claim.not_rechecked for claim in self.claims) else []
+        notices = [NOT_RECHECKED] if any(claim.not_rechecked for claim in self.claims) else []
+        if self.unfinished is not None:
+            total = counted(len(self.claims) + len(self.unfinished), "claim")
+            notices.append(f"The run was interrupted: {len(self.claims)} of {total} finished.")
+            left = f"It has no verdict on {listed(self.unfinished)}."
+            notices[-1] += f" {left if self.unfinished else 'Pages of datasets may be missing.'}"
+        return notices
 
     def counts(self) -> dict[str, int]:
         """How many claims have each verdict, strongest first."""
         found = Counter(claim.verdict or "error" for claim in self.claims)
         return {str(name): found[name] for name in (*Verdict, "error") if found[name]}
 
+    def by_label(self) -> dict[str, list[ClaimResult]]:
+        """The claims under what their badges say, strongest first. Variants stand apart."""
+        order = [*Verdict, None]
+        groups: dict[str, list[ClaimResult]] = {}
+        for claim in sorted(self.claims, key=lambda c: (bool(c.dropped), order.index(c.verdict))):
+            groups.setdefault(claim.standing.label, []).append(claim)
+        return groups
+
     def tallies(self) -> list[str]:
         """The counts in words, a line for each of the ``parts``."""
         return [
-            f"{heading}: " * bool(heading) + ", ".join(f"{n} {v}" for v, n in part.counts().items())
+            f"{heading}: " * bool(heading)
+            + ", ".join(f"{len(claims)} {label}" for label, claims in part.by_label().items())
             for heading, part in self.parts().items()
         ]
 
@@ -282,11 +280,14 @@ class Results(Struct, frozen=True, kw_only=True):
         width = max((len(claim.id) for claim in self.claims), default=0)
         lines = [f"On {self.data}:"] if self.data else []
         for claim in self.claims:
-            basis = f"{claim.basis.words}: " if claim.basis else ""
-            line = f"{claim.id:{width}}  {claim.verdict or 'error':12}  {basis}{claim.summary}"
-            lines.append(folded(line, width + 16))
+            standing = claim.standing
+            told = ": ".join(filter(None, (standing.grounds, claim.finding)))
+            line = f"{claim.id:{width}}  {standing.label:12}  {told}"
+            lines.append(folded(line, width + 16, ",;:."))
             if claim.counterexample is not None and not self.data:
                 lines.append(f"{'':{width}}  counterexample: {claim.counterexample}")
+            if claim.dropped and claim.verdict and claim.verdict.fails:
+                lines.append(folded(f"{'':{width}}  {claim.about_the_variant}", width + 2))
         if self.coverage is not None:
             left = dict.fromkeys(str(p) for claim in self.claims for p in claim.undecided())
             lines += [f"undecided: {problem}" for problem in left]
@@ -302,7 +303,7 @@ class Results(Struct, frozen=True, kw_only=True):
 
     def _repr_markdown_(self) -> str:
         """For notebooks: the verdicts, and the typeset statements if there are only a few."""
-        rows = [[c.id, in_words(c.verdict, c.basis), c.summary] for c in self.claims]
+        rows = [[c.id, str(c.standing), c.finding] for c in self.claims]
         blocks = [markdown_text(f"On {self.data}:")] if self.data else []
         blocks.append(markdown_table([["Claim", "Verdict", "Finding"], *rows]))
         blocks += map(markdown_text, self.notices)
@@ -312,7 +313,6 @@ class Results(Struct, frozen=True, kw_only=True):
             blocks.append(f"**{markdown_text(claim.id)}.** {statement}")
         for claim in self.claims:
             if claim.counterexample is not None and not self.data:
-                blocks.append(
-                    markdown_text(f"Counterexample to {claim.id}: {claim.counterexample}")
-                )
+                told = f"Counterexample to {claim.name}: {claim.counterexample}"
+                blocks += map(markdown_text, filter(None, (told, claim.about_the_variant)))
         return "\n\n".join(blocks)

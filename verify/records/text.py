@@ -1,9 +1,30 @@
-"""Keeping users' text as text in other formats."""
+"""Counts and lists in English, and keeping users' text as text in other formats."""
 
 import re
+from collections.abc import Sequence
 
 LONGEST_TEXT = 20_000
 """Exact numbers that take more characters than this together are left to the JSON."""
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    """A number with its noun.
+
+    >>> counted(1, "claim"), counted(1200, "erratum", "errata")
+    ('1 claim', '1,200 errata')
+    """
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Sequence[str], most: int = 6) -> str:
+    """Items in a sentence.
+
+    >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d"], most=2)
+    ('a, b and c', 'a, b and 2 more')
+    """
+    if len(items) > most + 1:
+        items = [*items[:most], f"{len(items) - most} more"]
+    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def printable(text: str) -> str:

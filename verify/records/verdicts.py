@@ -45,8 +45,8 @@ _MEANINGS = {
     Verdict.PROVED: "Holds for every input that meets the assumptions, by an argument that ran.",
     Verdict.CERTIFIED: "Rigorous on the stated datasets and range of t, and on those only.",
     Verdict.SUPPORTED: "Prediction and computation agree on the stated cases. Not a proof.",
-    Verdict.INAPPLICABLE: "A named assumption is false here.",
-    Verdict.INCONCLUSIVE: "Precision, horizon or budget ran out before the method could decide.",
+    Verdict.INAPPLICABLE: "Not tested in this run, for the reason given with the claim.",
+    Verdict.INCONCLUSIVE: "The method could not decide, or a control was not rejected.",
     Verdict.CONTRADICTED: "The computations agree with each other and not with the statement. "
     "There is no rigorous witness.",
     Verdict.REFUTED: "There is a rigorous counterexample.",

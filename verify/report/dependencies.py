@@ -66,7 +66,12 @@ class Dependencies:
 
         Claims that do not apply count only if nothing else is there.
         """
-        return max(map(self.standing, self.beneath(name)), key=_ORDER.index, default=None)
+        return max(map(self._as_written, self.beneath(name)), key=_ORDER.index, default=None)
+
+    def _as_written(self, name: str) -> str:
+        """A variant's verdict is not that of the claim on which others rest."""
+        claim = self.claims.get(name)
+        return UNCHECKED if claim is not None and claim.dropped else self.standing(name)
 
     def rests_on_weaker(self, name: str) -> bool:
         """Whether some claim beneath has a weaker standing than this one's own."""
@@ -75,12 +80,12 @@ class Dependencies:
 
     def idle_beneath(self, name: str) -> int:
         """How many of the claims beneath did not apply, and so say nothing."""
-        return sum(self.standing(entry) == Verdict.INAPPLICABLE for entry in self.beneath(name))
+        return sum(self._as_written(entry) == Verdict.INAPPLICABLE for entry in self.beneath(name))
 
     def weakest_links(self, name: str) -> list[str]:
         """The claims beneath that have the weakest standing."""
         weakest = self.weakest_beneath(name)
-        return [entry for entry in self.beneath(name) if self.standing(entry) == weakest]
+        return [entry for entry in self.beneath(name) if self._as_written(entry) == weakest]
 
     def skeleton(self, claims: Iterable[str]) -> list[tuple[str, str]]:
         """Arrows (used, user) between claims, without cycles or what a longer path implies."""

@@ -5,11 +5,11 @@ import io
 import unicodedata
 
 from verify.records.plots import Plot
-from verify.records.results import Results
+from verify.records.results import ClaimResult, Results
 from verify.records.text import markdown_table, markdown_text, printable
-from verify.records.verdicts import in_words
+from verify.records.verdicts import Verdict
 from verify.report.dependencies import Dependencies
-from verify.report.overview import overview, slips
+from verify.report.overview import extent, overview, slips
 
 _HEADINGS = ["Claim", "Source", "Verdict", "Weakest beneath", "Problems"]
 _TEX = {
@@ -53,10 +53,11 @@ def markdown_summary(results: Results) -> str:
     words = overview(results)
     blocks = [f"## {markdown_text(words.headline)}", *map(markdown_text, words.paragraphs)]
     for heading, part in results.parts().items() if results.claims else ():
-        counts = part.counts()
-        blocks += [heading, markdown_table([list(counts), list(map(str, counts.values()))])]
+        groups = part.by_label()
+        blocks += [heading, markdown_table([list(groups), [str(len(g)) for g in groups.values()]])]
     trouble = [
-        f"- **{markdown_text(c.id)}**: {in_words(c.verdict, c.basis)}: {markdown_text(c.summary)}"
+        f"- **{markdown_text(c.id)}**: {markdown_text(_verdict(c, True))}"
+        + f"\n  {markdown_text(c.about_the_variant)}" * bool(c.dropped)
         for c in words.attention
     ]
     errata = [
@@ -75,19 +76,17 @@ def markdown_summary(results: Results) -> str:
 def latex_table(results: Results) -> str:
     """A table of the verdicts for a paper. It needs the package longtable, and nothing else."""
     lines = [" & ".join(map(_latex, row)) + r" \\" for row in [_HEADINGS, *_rows(results)]]
-    on = f" on {results.data}" if results.data else ""
-    dropped = sorted({name for claim in results.claims for name in claim.dropped})
-    without = f", without the assumptions {', '.join(dropped)}" if dropped else ""
-    caption = (
-        f"Verdicts{on}{without}. Proved: for every input. Certified: rigorous on the stated data "
-        "only. Supported: computations agree, which is not a proof."
+    meanings = (
+        "Proved: for every input. Certified: rigorous on the stated problems only. "
+        "Supported: computations agree, which is not a proof."
     )
+    caption = " ".join(["Verdicts.", *results.notices, *extent(results), meanings])
     return "\n".join(
         [
             r"% Needs \usepackage{longtable}.",
             f"% {_latex(provenance(results))}",
             r"\begingroup\footnotesize\setlength{\tabcolsep}{2.5pt}",
-            r"\begin{longtable}{p{0.28\linewidth}p{0.18\linewidth}p{0.2\linewidth}lr}",
+            r"\begin{longtable}{p{0.22\linewidth}p{0.14\linewidth}p{0.31\linewidth}p{0.13\linewidth}r}",
             rf"\caption{{{_latex(caption)}}} \\",
             rf"\hline {lines[0]} \hline \endfirsthead",
             rf"\hline {lines[0]} \hline \endhead",
@@ -106,13 +105,17 @@ def provenance(results: Results) -> str:
     return ". ".join(filter(None, parts)) + "."
 
 
+def _verdict(claim: ClaimResult, with_finding: bool) -> str:
+    return ": ".join(filter(None, (str(claim.standing), claim.finding * with_finding)))
+
+
 def _rows(results: Results) -> list[list[str]]:
     graph = Dependencies(results)
     return [
         [
             claim.id + {"extension": " (our extension)", "user": " (user's)"}.get(claim.mark, ""),
             claim.source,
-            in_words(claim.verdict, claim.basis),
+            _verdict(claim, claim.verdict is Verdict.INAPPLICABLE),
             graph.weakest_beneath(claim.id) or "–",
             str(claim.cases or "–"),
         ]

@@ -4,10 +4,14 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Literal
 
-from verify.records.results import CheckResult, ClaimResult, CollectionRecord, Note, Results
-from verify.records.verdicts import Basis, Verdict, in_words
+from msgspec.structs import replace
+
+from verify.records.checks import CheckResult, Note
+from verify.records.results import TAKES_NO_DATA, ClaimResult, CollectionRecord, Results
+from verify.records.text import counted, listed
+from verify.records.verdicts import Basis, Verdict
 from verify.report.dependencies import Dependencies
-from verify.report.words import UNCHECKED, counted, listed, meaning
+from verify.report.words import UNCHECKED, meaning
 
 Tone = Literal["holds", "open", "fails"]
 
@@ -35,6 +39,8 @@ class Overview:
     paragraphs: list[str]
     attention: list[ClaimResult]
     """The claims that failed, crashed or stayed open, the worst first."""
+    spoken_of: ClaimResult | None = None
+    """The claim whose scope the words give."""
 
 
 def slips(results: Results, kind: str) -> list[Slip]:
@@ -43,20 +49,27 @@ def slips(results: Results, kind: str) -> list[Slip]:
     return [Slip(claim, c, c.note) for claim, c in pairs if c.note and c.note.kind == kind]
 
 
+def finds_every_slip(results: Results) -> bool:
+    """Whether the controls of all the paper's claims ran, so that no erratum is missing."""
+    without_coq = any(claim.not_rechecked for claim in results.claims)
+    return results.left_out == [] and not (results.data or without_coq)
+
+
 def overview(results: Results) -> Overview:
     """Say whether the claims hold, how strongly, on what, and where the paper slips."""
     first, *rest = results.parts().values()
-    found = _overview(first)
+    found = _overview(first, results.notices)
     if not rest:
         return found
     # The later results neither strengthen nor weaken what is said of the paper.
-    later = _overview(rest[0])
+    later = _overview(replace(rest[0], unfinished=None), [])
     headline, tone = found.headline, found.tone
     if later.attention:
         headline += f" Among the later results, {later.headline[0].lower()}{later.headline[1:]}"
         tone = "fails" if "fails" in (tone, later.tone) else "open"
     words = " ".join([*_later(rest[0]), *_strength(rest[0]), *_trouble(rest[0])])
-    return Overview(headline, tone, [*found.paragraphs, words], found.attention + later.attention)
+    attention = found.attention + later.attention
+    return Overview(headline, tone, [*found.paragraphs, words], attention, found.spoken_of)
 
 
 def _outcomes(results: Results) -> tuple[list[ClaimResult], ...]:
@@ -70,13 +83,15 @@ def _outcomes(results: Results) -> tuple[list[ClaimResult], ...]:
     )
 
 
-def _overview(results: Results) -> Overview:
+def _overview(results: Results, notices: list[str]) -> Overview:
     claims = results.claims
     holding, failing, crashed, undecided = _outcomes(results)
     unsettled = crashed + undecided
     tone: Tone = "open"
     if failing:
         headline, tone = _failure(results, failing), "fails"
+    elif results.unfinished is not None:
+        headline = "The run was interrupted. No claim that finished fails."
     elif unsettled:
         headline = _left_open(claims, unsettled)
     elif holding:
@@ -89,12 +104,13 @@ def _overview(results: Results) -> Overview:
         headline, proved = proved[0], proved[1:] + [headline] * (len(claims) > 1)
     groups = [
         proved,
-        _scope(results) + _later(results) + _trouble(results) + results.notices,
+        notices + extent(results) + _later(results) + _trouble(results),
         _main_theorem(results) + _other_papers(results) + _strength(results),
         _slips(results),
     ]
     paragraphs = [" ".join(sentences) for sentences in groups if sentences]
-    return Overview(headline, tone, paragraphs, failing + unsettled)
+    spoken_of = claims[0] if len(claims) == 1 else _theorem(results)
+    return Overview(headline, tone, paragraphs, failing + unsettled, spoken_of)
 
 
 def _of_the_paper(claim: ClaimResult) -> bool:
@@ -107,7 +123,7 @@ def _in_its_collection(claim: ClaimResult) -> bool:
 
 def _by_the_kernel(results: Results) -> list[str]:
     """Which of the paper's statements Coq proved in this run. The first sentence stands alone."""
-    own = filter(_of_the_paper, results.claims)
+    own = (claim for claim in results.claims if _of_the_paper(claim) and not claim.dropped)
     proved = [c for c in own if (c.verdict, c.basis) == (Verdict.PROVED, Basis.KERNEL)]
     if not proved:
         return []
@@ -131,9 +147,11 @@ def _by_the_kernel(results: Results) -> list[str]:
     return sentences
 
 
-def _standing(claim: ClaimResult) -> str:
-    """The verdict, which never goes without saying that it is only asserted."""
-    return in_words(claim.verdict, claim.basis if claim.basis is Basis.ASSERTED else None)
+def _said(claim: ClaimResult) -> str:
+    """A claim and its whole standing, as a sentence."""
+    own = claim.standing
+    told = " ".join(filter(None, (own.word, claim.basis and claim.basis.words, own.scope)))
+    return f"The {'variant' if claim.dropped else 'claim'} {claim.name} is {told}."
 
 
 def _where(results: Results) -> str:
@@ -141,19 +159,26 @@ def _where(results: Results) -> str:
 
 
 def _failure(results: Results, failing: list[ClaimResult]) -> str:
-    subject = f"{len(failing)} of {len(results.claims)} claims fail"
+    variants = [claim for claim in failing if claim.dropped]
+    share = f"{len(failing)} of {len(results.claims)} claims"
     if len(failing) == 1:
-        subject = f"The claim {failing[0].id} is {_standing(failing[0])}"
-    if all(claim.dropped for claim in failing):
+        headline = _said(failing[0])
+    elif len(variants) < len(failing):
+        also = f", {len(variants)} of them as a variant" * bool(variants)
+        headline = f"{share} fail{_where(results)}{also}."
+    else:
         names = list(dict.fromkeys(name for claim in failing for name in claim.dropped))
-        return f"{subject} without the assumption{'s' * (len(names) > 1)} {listed(names)}."
-    return f"{subject}{_where(results)}."
+        headline = f"Variants of {share} fail, without {listed(names)}."
+    if all(claim.excluded_by for claim in failing):
+        whose = "The paper" if all(map(_of_the_paper, failing)) else "What is written"
+        headline += f" {whose} is unaffected."
+    return headline
 
 
 def _left_open(claims: list[ClaimResult], unsettled: list[ClaimResult]) -> str:
     if len(claims) == 1:
         cause = "is undecided" if unsettled[0].verdict else "could not be checked: a check crashed"
-        return f"The claim {claims[0].id} {cause}."
+        return f"The claim {claims[0].name} {cause}."
     verb = "is" if len(unsettled) == 1 else "are"
     return f"No claim fails, but {len(unsettled)} of {len(claims)} {verb} not settled."
 
@@ -162,11 +187,13 @@ def _success(results: Results, holding: list[ClaimResult]) -> tuple[str, Tone]:
     total = len(results.claims)
     if results.coverage is not None:
         searched = f"No counterexample was found in {counted(results.coverage.problems, 'problem')}"
+        idle = sum(row.count for row in results.coverage.rows if row.verdict == "inapplicable")
+        searched += f" ({idle:,} of them outside the assumptions)" * bool(idle)
         if not results.coverage.complete:
             return f"{searched}, before the search was interrupted.", "open"
         return f"{searched}.", "holds"
     if total == 1:
-        return f"The claim {holding[0].id} is {_standing(holding[0])}{_where(results)}.", "holds"
+        return _said(holding[0]), "holds"
     if results.gordan is not None:
         return "This data is not separable, so the paper's main theorem does not apply.", "open"
     if results.data and (theorem := _theorem(results)) is not None and not theorem:
@@ -191,8 +218,8 @@ def _nothing_applies(results: Results) -> str:
     return f"No claim checked here applies{_where(results)}."
 
 
-def _scope(results: Results) -> list[str]:
-    """What the run looked at."""
+def extent(results: Results) -> list[str]:
+    """What the run looked at, and what it left out."""
     claims, sentences = results.claims, []
     if results.data:
         sentences.append(f"The claims were checked on one problem alone: {results.data}.")
@@ -208,10 +235,12 @@ def _scope(results: Results) -> list[str]:
             f"{counted(coverage.problems, 'generated problem')}{ending}. "
             "A search can break a claim, but cannot prove it."
         )
-    if dropped := list(dict.fromkeys(name for claim in claims for name in claim.dropped)):
+    if variants := [claim for claim in claims if claim.dropped]:
+        dropped = list(dict.fromkeys(name for claim in variants for name in claim.dropped))
         sentences.append(
-            f"It left out {listed(dropped)} on purpose, so a failure may show only that an "
-            "assumption is needed."
+            f"It left out the assumption{'s' * (len(dropped) > 1)} {listed(dropped)} on purpose, "
+            f"so it tested a variant of {listed([claim.id for claim in variants])}, and not what "
+            "is written."
         )
     users = sum(claim.mark == "user" for claim in claims)
     if users == len(claims) > 0:
@@ -220,11 +249,17 @@ def _scope(results: Results) -> list[str]:
     elif users:
         verb = "comes" if users == 1 else "come"
         sentences.append(f"{users} of the claims {verb} from a user's file, not from the paper.")
-    if results.left_out and not results.data and any(map(_in_its_collection, claims)):
+    own = sum(map(_in_its_collection, claims))
+    if own and results.left_out:
         sentences.append(
-            f"This is not the whole paper: the run left out {len(results.left_out)} of the "
-            "built-in claims."
+            "This report covers this run only, and not the whole paper: the run left out "
+            f"{len(results.left_out)} of the {own + len(results.left_out)} built-in claims."
         )
+    elif own and results.left_out is None:
+        sentences.append("This report covers this run only, which may have left claims out.")
+    decided = any(c.verdict and (c.verdict.holds or c.verdict.fails) for c in claims)
+    if decided and not any(claim.basis for claim in claims):
+        sentences.append("The version that ran did not record what each verdict rests on.")
     return sentences
 
 
@@ -245,9 +280,10 @@ def _trouble(results: Results) -> list[str]:
         (Verdict.REFUTED, "Refuted, by a rigorous counterexample"),
         (Verdict.CONTRADICTED, "Contradicted by the computations, without a rigorous witness"),
     ):
-        if found := [claim.id for claim in failing if _standing(claim) == verdict]:
+        checked = (claim for claim in failing if claim.basis is not Basis.ASSERTED)
+        if found := [claim.name for claim in checked if claim.verdict is verdict]:
             sentences.append(f"{why}: {listed(found)}.")
-    if asserted := [claim.id for claim in failing if claim.basis is Basis.ASSERTED]:
+    if asserted := [claim.name for claim in failing if claim.basis is Basis.ASSERTED]:
         sentences.append(f"False on the claim file's own word: {listed(asserted)}.")
     if ours := [claim.id for claim in failing if claim.mark == "extension"]:
         sentences.append(f"Our own extension, which the paper does not state: {listed(ours)}.")
@@ -267,27 +303,34 @@ def _strength(results: Results) -> list[str]:
     """How strong the evidence for the claims that hold is."""
     total, holding = len(results.claims), _outcomes(results)[0]
     if total == 1:
-        return [meaning(claim) for claim in holding]
+        (only,) = results.claims
+        if only.verdict is Verdict.INAPPLICABLE and only is not _theorem(results):
+            return [f"The reason: {only.finding}."]
+        return [meaning(only)] * bool(holding)
+    variants = sum(bool(claim.dropped) for claim in holding)
+    holding = [claim for claim in holding if not claim.dropped]
     asserted = sum(claim.basis is Basis.ASSERTED for claim in holding)
     counts, parts = Counter(c.verdict for c in holding if c.basis is not Basis.ASSERTED), []
     for verdict, phrase in (
         (Verdict.PROVED, "proved for every input"),
-        (Verdict.CERTIFIED, "certified on the stated datasets only"),
+        (
+            Verdict.CERTIFIED,
+            f"certified{_where(results) or ' on particular problems'} only",
+        ),
         (Verdict.SUPPORTED, "supported by computation, which is not proof"),
     ):
         if count := counts.get(verdict):
             parts.append(f"{counted(count, 'is', 'are')} {phrase}")
     if asserted:
         parts.append(f"{asserted} {'is' if asserted == 1 else 'are'} only asserted by a claim file")
+    if variants:
+        parts.append(f"{counted(variants, 'holds', 'hold')} up as a variant")
     sentences = [f"Of {counted(total, 'claim')}, {listed(parts)}."] if parts else []
     idle = [claim for claim in results.claims if claim.verdict is Verdict.INAPPLICABLE]
+    for why, count in Counter(map(_why_idle, idle)).items():
+        sentences.append(f"{count} did not apply, {why[count > 1]}.")
     if len(idle) == total:
-        return []
-    if unmet := sum(bool(claim.skipped or claim.checks) for claim in idle):
-        sentences.append(f"{unmet} did not apply, since an assumption is false{_where(results)}.")
-    if dataless := len(idle) - unmet:
-        why = ", as they take no dataset" if results.data and dataless > 1 else ""
-        sentences.append(f"{dataless} had nothing to check in this run{why}.")
+        return sentences
     marks = Counter(claim.mark for claim in results.claims if not claim.is_later)
     origins = []
     if ours := marks["extension"]:
@@ -300,6 +343,15 @@ def _strength(results: Results) -> list[str]:
     return sentences + ([f"Among the {total}, {', and '.join(origins)}."] if origins else [])
 
 
+def _why_idle(claim: ClaimResult) -> tuple[str, str]:
+    """The kind of reason, as it is said of one claim and of several."""
+    if claim.summary == TAKES_NO_DATA:
+        return "as it takes no data", "as they take no data"
+    if claim.skipped and not any(check.on_cases for check in claim.checks):
+        return "as an assumption of it is false", "as an assumption of each is false"
+    return "for the reason in its row", "for the reasons in their rows"
+
+
 def _theorem(results: Results) -> ClaimResult | None:
     headline = results.paper and results.paper.headline
     return next((c for c in results.claims if c.id == headline and _of_the_paper(c)), None)
@@ -310,13 +362,12 @@ def _main_theorem(results: Results) -> list[str]:
     if results.paper is None or theorem is None or theorem.verdict is None:
         return []
     subject = f"The main theorem, that {results.paper.gist},"
-    if theorem.verdict is Verdict.INAPPLICABLE and theorem.skipped:
-        return [f"{subject} needs the assumption {listed(list(theorem.skipped))}, false here."]
-    if not theorem.verdict.holds:
+    if theorem.verdict is Verdict.INAPPLICABLE:
+        return [f"{subject} does not apply: {theorem.finding}."]
+    if not theorem.verdict.holds or theorem.dropped:
         return []
     graph = Dependencies(results)
-    tried = "" if theorem.verdict is Verdict.PROVED else " on the datasets tried"
-    sentence = f"{subject} is {theorem.verdict}{_where(results) or tried}"
+    sentence = f"{subject} is {theorem.standing}"
     weakest = graph.weakest_beneath(theorem.id)
     idle = graph.idle_beneath(theorem.id)
     checked = len(graph.beneath(theorem.id)) - idle
@@ -338,8 +389,8 @@ def _other_papers(results: Results) -> list[str]:
             f"({paper.citation})."
         )
         for claim in (claim for claim in own if claim.id == paper.headline):
-            standing = in_words(claim.verdict, claim.basis) if claim.verdict else "not checked"
-            sentences.append(f"Its main result, {claim.id}, is {standing}{_where(results)}.")
+            standing = claim.standing if claim.verdict else "not checked"
+            sentences.append(f"Its main result, {claim.id}, is {standing}.")
     return sentences
 
 
@@ -350,12 +401,15 @@ def _slips(results: Results) -> list[str]:
     )
     sentences = []
     if errata:
-        mended = all(slip.claim.verdict and slip.claim.verdict.holds for slip in errata)
+        mended = all(slip.claim and not slip.claim.dropped for slip in errata)
         subject = "The corrected statement holds" if len(errata) == 1 else "Corrected, each holds"
-        sentences.append(
-            f"The printed text slips in {counted(len(errata), 'place')}, in the version that we "
-            f"read.{f' {subject} up.' if mended else ''}"
-        )
+        places = f"{counted(len(errata), 'place')}, in the version that we read."
+        if finds_every_slip(results):
+            sentences.append(f"The printed text slips in {places}")
+        else:
+            sentences.append(f"This run shows that the printed text slips in {places}")
+            sentences.append("The claims that it left out or could not apply may record more.")
+        sentences += [f"{subject} up."] * mended
     if notes:
         verb = "shows" if len(notes) == 1 else "show"
         sentences.append(

@@ -1,10 +1,13 @@
 """The files of a report, by name."""
 
 import functools
+import os
 import re
+import shlex
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import jinja2
@@ -15,11 +18,12 @@ from verify.papers.soudry2018.symbols import SYMBOLS
 from verify.records.coverage import Coverage
 from verify.records.plots import Plot
 from verify.records.results import ClaimResult, Results
-from verify.records.text import LONGEST_TEXT, printable
-from verify.report import exports, layout, names, notation, words
+from verify.records.standing import witnesses
+from verify.records.text import LONGEST_TEXT, counted, listed, printable
+from verify.report import catalogue, exports, layout, names, notation, words
 from verify.report.charts import chart
 from verify.report.dependencies import Dependencies
-from verify.report.overview import overview, slips
+from verify.report.overview import extent, finds_every_slip, overview, slips
 from verify.report.typeset import Typesetter
 
 
@@ -33,14 +37,17 @@ class Figure:
     """The name of the file that holds its numbers."""
 
 
-def render(results: Results) -> dict[str, str]:
-    """Every file of the report but ``results.json``. The index comes last."""
-    return _Site(results).build()
+def render(results: Results, folder: Path = Path()) -> dict[str, str]:
+    """Every file of the report but ``results.json``. The index comes last.
+
+    ``folder`` is where they will be, for the commands that name a saved counterexample.
+    """
+    return _Site(results, folder).build()
 
 
 class _Site:
-    def __init__(self, results: Results) -> None:
-        self.results = results
+    def __init__(self, results: Results, folder: Path) -> None:
+        self.results, self.folder = results, folder
         self.files: dict[str, str] = {}
         self.graph = Dependencies(results)
         self.claim_pages = _page_names("claims", (claim.id for claim in results.claims))
@@ -51,6 +58,8 @@ class _Site:
         self.links = names.glossary_links(results)
         self.links |= {name: f"glossary.html#{anchor}" for name, anchor in self.anchors.items()}
         self.links |= {c.id: p for c, p in zip(results.claims, self.claim_pages, strict=True)}
+        profiles = zip((data.name for data in results.datasets), self.dataset_pages, strict=True)
+        self.catalogue = catalogue.Catalogue(results, dict(profiles))
         self.errata, self.notes = slips(results, "erratum"), slips(results, "note")
 
     def build(self) -> dict[str, str]:
@@ -66,6 +75,7 @@ class _Site:
         for claim, page in zip(results.claims, self.claim_pages, strict=True):
             figures = self.figures(claim.plots, page.removesuffix(".html"))
             self.page(page, "claim.html", claim=claim, figures=figures)
+        self.page(catalogue.PAGE, "datasets.html")
         self.page("errata.html", "errata.html")
         self.page("glossary.html", "glossary.html", anchors=self.anchors)
         if results.coverage is not None:
@@ -88,6 +98,9 @@ class _Site:
                 results=self.results,
                 graph=self.graph,
                 links=self.links,
+                catalogue=self.catalogue,
+                replay=self.replay,
+                whole=finds_every_slip(self.results),
                 errata=self.errata,
                 notes=self.notes,
                 datasets=list(zip(self.results.datasets, self.dataset_pages, strict=True)),
@@ -96,6 +109,11 @@ class _Site:
                 tex=Typesetter(links, self.verbatim),
             )
         )
+
+    def replay(self, claim: ClaimResult) -> str:
+        """The command that runs a claim's saved counterexample, from the working folder."""
+        path = os.path.relpath(self.folder / claim.saved)
+        return shlex.join(["verify", "replay", "./" * path.startswith("-") + path])
 
     def figures(self, plots: Sequence[Plot], owner: str, to_scale: bool = False) -> list[Figure]:
         figures = []
@@ -155,7 +173,7 @@ def _templates() -> jinja2.Environment:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    filters = words.counted, words.listed, words.readable, notation.powers
+    filters = counted, listed, words.readable, notation.powers
     environment.filters |= {function.__name__: function for function in filters}
     environment.globals |= {
         "predicted_path": notation.predicted_path,
@@ -169,6 +187,8 @@ def _templates() -> jinja2.Environment:
         "assumptions": names.assumptions,
         "MEANINGS": words.MEANINGS,
         "meaning": words.meaning,
+        "extent": extent,
+        "witnesses": witnesses,
         "MARKS": words.MARKS,
         "ORIGINS": words.ORIGINS,
         "layout": layout.layout,

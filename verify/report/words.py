@@ -1,7 +1,5 @@
 """Small pieces of English that the pages and the exports share."""
 
-from collections.abc import Sequence
-
 from verify.records.results import ClaimResult
 from verify.records.verdicts import Basis, Verdict
 
@@ -12,7 +10,7 @@ DEFINITION = "definition"
 MEANINGS = {
     **{str(verdict): verdict.meaning for verdict in Verdict},
     ERROR: "A check crashed. That is a fault in the check, and no evidence about the statement.",
-    UNCHECKED: "Another claim uses this one, but this run did not check it.",
+    UNCHECKED: "Another claim uses this one, but this run did not check it as written.",
 }
 
 MARKS = {
@@ -33,27 +31,9 @@ def meaning(claim: ClaimResult) -> str:
     rests = f"It rests on {claim.basis.meaning}." if claim.basis else ""
     if claim.basis is Basis.ASSERTED:
         return rests
+    if claim.verdict is Verdict.INAPPLICABLE:
+        return "It was not tested in this run."
     return f"{MEANINGS[claim.verdict or ERROR]} {rests}".strip()
-
-
-def counted(count: int, noun: str, plural: str = "") -> str:
-    """A number with its noun.
-
-    >>> counted(1, "claim"), counted(1200, "erratum", "errata")
-    ('1 claim', '1,200 errata')
-    """
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def listed(items: Sequence[str], most: int = 6) -> str:
-    """Items in a sentence.
-
-    >>> listed(["a", "b", "c"]), listed(["a", "b", "c", "d"], most=2)
-    ('a, b and c', 'a, b and 2 more')
-    """
-    if len(items) > most + 1:
-        items = [*items[:most], f"{len(items) - most} more"]
-    return " and ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
 
 
 def readable(name: str) -> str:

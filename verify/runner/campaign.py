@@ -17,8 +17,9 @@ from verify.claims import Case, Claim, inconclusive
 from verify.errors import InputError
 from verify.model import Problem
 from verify.problems import record_of
+from verify.records.checks import Origin
 from verify.records.coverage import Coverage, CoverageRow, Settings
-from verify.records.results import ClaimResult, Origin
+from verify.records.results import ClaimResult
 from verify.records.verdicts import weakest
 from verify.runner import batches, discovery, trials
 from verify.runner.batches import Drawn, Source

@@ -19,7 +19,8 @@ from verify.formal.kernel import Progress as Progress
 from verify.model import Problem
 from verify.papers import PAPER
 from verify.problems import as_problem
-from verify.records.results import ClaimResult, DefinitionRecord, Origin, Results
+from verify.records.checks import Origin
+from verify.records.results import ClaimResult, DefinitionRecord, Results
 from verify.runner import discovery, proving, trials
 from verify.runner.fingerprint import versions
 from verify.runner.ledger import Ledger

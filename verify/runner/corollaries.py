@@ -8,7 +8,7 @@ from verify.errors import VerifyError
 from verify.formal.kernel import Kernel, Progress, Request
 from verify.language.expression import Statement
 from verify.papers import PAPER
-from verify.records.results import Formal
+from verify.records.checks import Formal
 from verify.runner.restriction import Restriction
 
 DEEP = {"all": (True, False), "generic": (False,), "degenerate": (True, False)}

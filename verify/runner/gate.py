@@ -11,7 +11,7 @@ from verify.claims import Evidence
 from verify.claims.evidence import needed
 from verify.errors import InternalFault
 from verify.model import Problem
-from verify.records.results import CheckResult, Formal, Kind, Scope
+from verify.records.checks import CheckResult, Formal, Kind, Scope
 from verify.records.verdicts import Basis, Verdict, weakest, weakest_basis
 
 _BEYOND = {
@@ -149,6 +149,12 @@ def of_claim(
     return ruling, verdict.exit_status
 
 
+def of_problem(findings: Iterable[tuple[Kind, Scope]]) -> Verdict:
+    """The verdict that a claim would have from what its checks found on one problem."""
+    checks = [CheckResult("", scope.verdict, kind, "", scopes=[scope]) for kind, scope in findings]
+    return _strongest(checks, False).verdict or Verdict.INCONCLUSIVE
+
+
 def _strongest(checks: Sequence[CheckResult], dropped: bool) -> Ruling:
     """The best evidence for the whole statement, unless a part fails or is left open."""
     found = [(check.verdict, check) for check in checks if check.verdict is not None]
@@ -156,7 +162,7 @@ def _strongest(checks: Sequence[CheckResult], dropped: bool) -> Ruling:
         verdict, check = max(failed, key=lambda pair: pair[0].rank)
         return Ruling(verdict, check.basis, check.summary)
     # A proof leans on every assumption, so it says nothing of the statement without one.
-    holding = [c for v, c in found if v.holds and (_on_cases(c) or not dropped)]
+    holding = [c for v, c in found if v.holds and (c.on_cases or not dropped)]
     for verdict, check in found:
         if verdict is Verdict.INCONCLUSIVE and not (check.kind == "certificate" and holding):
             return Ruling(verdict, None, check.summary)
@@ -167,38 +173,23 @@ def _strongest(checks: Sequence[CheckResult], dropped: bool) -> Ruling:
     routes: dict[object, list[CheckResult]] = {}
     for check in holding:
         if check.kind != "step":
-            route = (check.kind, _on_cases(check), check.basis is Basis.KERNEL)
+            route = (check.kind, check.on_cases, check.basis is Basis.KERNEL)
             routes.setdefault(route, []).append(check)
     if not routes:
         basis = weakest_basis([Basis.COMPUTED, *(check.basis for check in holding)])
-        return Ruling(Verdict.SUPPORTED, basis, _extent(holding[0], checks))
-    rulings = [_together(route, checks) for route in routes.values()]
+        return Ruling(Verdict.SUPPORTED, basis, _only_finding(holding[0]))
+    rulings = [_together(route) for route in routes.values()]
     return min(rulings, key=lambda r: (_doubt(r), list(Basis).index(r.basis or Basis.ASSERTED)))
 
 
-def _together(route: Sequence[CheckResult], checks: Sequence[CheckResult]) -> Ruling:
+def _together(route: Sequence[CheckResult]) -> Ruling:
     """Checks of one sort may share the statement out between them, so the weakest decides."""
     verdict = weakest(check.verdict for check in route if check.verdict)
     telling = next(check for check in route if check.verdict is verdict)
-    return Ruling(verdict, weakest_basis(c.basis for c in route), _extent(telling, checks))
+    return Ruling(verdict, weakest_basis(c.basis for c in route), _only_finding(telling))
 
 
-def _on_cases(check: CheckResult) -> bool:
-    return any(scope.origin != "none" for scope in check.scopes)
-
-
-def _applicable(check: CheckResult) -> int:
-    return sum(check.counts.values()) - check.counts.get(Verdict.INAPPLICABLE, 0)
-
-
-def _extent(check: CheckResult, checks: Sequence[CheckResult]) -> str:
-    """How many problems the deciding check covered, or its own words if it ran just once."""
-    undecided = check.counts.get(Verdict.INCONCLUSIVE, 0)
-    decided = _applicable(check) - undecided
-    if decided == 1 and not undecided:
-        return check.summary
-    rest = f", and inconclusive on {undecided} more" if undecided else ""
-    others = max(map(_applicable, checks)) - decided - undecided
-    if check.kind == "certificate" and others:
-        rest += f", and checked without a certificate on {others} more"
-    return f"on {decided} problem{'s' * (decided != 1)}{rest}"
+def _only_finding(check: CheckResult) -> str:
+    """The deciding check's own words if it ran just once. Else the claim's scope says it all."""
+    applicable = sum(check.counts.values()) - check.counts.get(Verdict.INAPPLICABLE, 0)
+    return check.summary if applicable == 1 else ""

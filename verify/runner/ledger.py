@@ -7,18 +7,21 @@ from typing import TypeAlias
 
 from msgspec.structs import replace
 
-from verify.claims import Claim, Evidence, Plot
+from verify.claims import Assumption, Case, Claim, Evidence, Plot
 from verify.claims.claim import Check, Proof
-from verify.model import Problem
+from verify.model import Dataset, Problem
 from verify.numbers import abbreviated, rational_text
 from verify.problems import problem_of, record_of, size_of
-from verify.records.results import AssumptionRecord, CheckResult, ClaimResult, Formal, Origin, Scope
+from verify.records.checks import CheckResult, Formal, Origin, Scope
+from verify.records.results import TAKES_NO_DATA, AssumptionRecord, ClaimResult, NamedRows
+from verify.records.text import listed
 from verify.records.verdicts import Verdict
 from verify.runner import discovery, gate
-from verify.runner.trials import Crash, Trial
+from verify.runner.trials import Crash, Trial, obstacle
 
 SEARCHED_SCOPES = 3
 """How many generated cases of each verdict a check's result shows. All undecided ones are shown."""
+_MOST_LISTED_ENTRIES = 600
 
 Limit: TypeAlias = Callable[[gate.Ruling, Collection[str]], gate.Ruling]
 """Makes a finding no stronger than the lemmas that it trusts."""
@@ -35,7 +38,7 @@ class _Column:
     trusts: dict[str, None] = field(default_factory=dict)
     formal: Formal | None = None
 
-    def add(self, found: Evidence | Crash, problem: Problem | None, origin: Origin) -> None:
+    def add(self, found: Evidence | Crash, problem: Problem | None, origin: Origin) -> Scope:
         scope = _scope(found, problem, origin)
         self.counts[str(scope.verdict or "error")] += 1
         sort = ("search", scope.verdict, scope.basis)
@@ -45,6 +48,7 @@ class _Column:
         if isinstance(found, Evidence):
             self.tally.update(found.tally)
             self.trusts |= dict.fromkeys(found.trusts)
+        return scope
 
     def result(self, limited: Limit) -> CheckResult:
         verdict, basis, summary = limited(gate.of_check(self.check.kind, self.scopes), self.trusts)
@@ -70,17 +74,25 @@ class Ledger:
     def __init__(self, claim: Claim, dropped: Collection[str] = ()) -> None:
         self.claim = claim
         self.dropped = [a.name for a in claim.assumes if a.name in dropped]
-        self.cases = 0
         self.counterexample: Problem | None = None
         self.plots: list[Plot] = []
         self.crash: Crash | None = None
         self.not_rechecked: list[str] = []
+        self._outcomes: Counter[str] = Counter()
+        self._named: dict[NamedRows, None] = {}
+        self._excluded_by: dict[Problem, str | None] = {}
         self._skipped: Counter[str] = Counter()
         self._columns = {check.name: _Column(check) for check in claim.checks}
 
+    @property
+    def cases(self) -> int:
+        """How many applicable problems have run."""
+        return self._outcomes.total()
+
     def restore(self, result: ClaimResult) -> None:
         """Go on from an earlier result of the same claim."""
-        self.cases, self._skipped = result.cases, Counter(result.skipped)
+        self._outcomes, self._skipped = Counter(result.outcomes), Counter(result.skipped)
+        self._named = dict.fromkeys(result.named)
         self.counterexample = problem_of(result.counterexample) if result.counterexample else None
         self.crash = Crash(result.summary, result.status) if result.verdict is None else None
         for found in (*result.checks, *result.controls):
@@ -100,21 +112,28 @@ class Ledger:
                 column = self._columns[name]
                 kept = [s for s in column.scopes if not (s.verdict and s.verdict.fails)]
                 column.scopes = [_scope(found, problem, trial.origin), *kept]
+        # It stands for the problem that it was shrunk from.
+        failures = sum(self._outcomes.pop(verdict, 0) for verdict in Verdict if verdict.fails)
+        self._outcomes[str(trial.evidence.verdict)] += failures
 
     def add(self, trial: Trial, problem: Problem | None) -> None:
         """Count one trial, of checks or of controls."""
         if trial.unmet:
             self._skipped[trial.unmet] += 1
-        tested = False
+        if problem is not None and problem.data.name and trial.origin != "search":
+            data = problem.data
+            rows = data.rows_text() if _is_short(data) else ""
+            self._named[NamedRows(str(data), data.size, data.dimension, rows)] = None
+        tested = []
         for name, found in trial.findings.items():
             column = self._columns[name]
-            column.add(found, problem, trial.origin)
+            scope = column.add(found, problem, trial.origin)
             if isinstance(found, Crash):
                 self.crash = self.crash or found
-            elif column.check.kind != "control":
-                tested |= found.verdict is not Verdict.INAPPLICABLE
+            elif column.check.kind != "control" and found.verdict is not Verdict.INAPPLICABLE:
+                tested.append((column.check.kind, scope))
         if tested and problem is not None:
-            self.cases += 1
+            self._outcomes[str(gate.of_problem(tested))] += 1
             if trial.evidence.verdict.fails and (
                 self.counterexample is None or size_of(problem) < size_of(self.counterexample)
             ):
@@ -138,16 +157,22 @@ class Ledger:
         checks = [result for result in results if result.kind != "control"]
         controls = [result for result in results if result.kind == "control"]
         (verdict, basis, summary), status = gate.of_claim(checks, controls, bool(self.dropped))
+        on_data = any(check.takes_case for check in claim.checks if check.kind != "control")
+        reached = any(check.on_cases for check in checks)
         if self.crash is not None:
             verdict, basis, status, summary = None, None, self.crash.status, self.crash.message
-        elif verdict is Verdict.INAPPLICABLE and self._skipped:
-            summary = f"needs the assumption {', '.join(self._skipped)}"
+        elif verdict is Verdict.INAPPLICABLE and self._skipped and not reached:
+            names = list(self._skipped)
+            summary = f"needs the assumption {names[0]}, which is false here"
+            if len(names) > 1:
+                summary = f"on each problem, one of the assumptions {listed(names)} is false"
         elif self.not_rechecked and not checks:
             summary = "its only evidence is in Coq, which was not found"
+        elif not (checks or on_data) and (claim.checks or claim.proofs):
+            summary = TAKES_NO_DATA
         broken = None if verdict is Verdict.INCONCLUSIVE else self.counterexample
-        on_data = any(check.takes_case for check in claim.checks if check.kind != "control")
         unmet = [a for a in discovery.setting_of(claim) if a.name in self._skipped]
-        return ClaimResult(
+        result = ClaimResult(
             id=claim.id,
             verdict=verdict,
             status=status,
@@ -171,7 +196,30 @@ class Ledger:
             formal=next((c.formal for c in checks if c.formal and c.kind == "check"), None),
             not_rechecked=self.not_rechecked,
             collection=claim.collection.record() if claim.collection else None,
+            outcomes=dict(+self._outcomes),
+            named=list(self._named),
+            excluded_by=self._excluding(broken) if broken and self.dropped else None,
         )
+        return result if summary else replace(result, summary=result.standing.scope)
+
+    def _excluding(self, problem: Problem) -> str | None:
+        """The assumption by which the claim as written leaves this problem out."""
+        if problem not in self._excluded_by:
+            found = obstacle(self.claim, Case(problem))
+            unknown = "" if found is None else None
+            self._excluded_by[problem] = found.name if isinstance(found, Assumption) else unknown
+        return self._excluded_by[problem]
+
+
+def _is_short(data: Dataset) -> bool:
+    return data.size * data.dimension <= _MOST_LISTED_ENTRIES
+
+
+def _needs_rows(data: Dataset, origin: Origin) -> bool:
+    """Whether neither its title nor the claim's ``named`` gives this data."""
+    if not _is_short(data) or (data.name and origin != "search"):
+        return False
+    return str(data).partition(" ")[0] != data.rows_text()
 
 
 def _section(claim: Claim) -> str:
@@ -195,6 +243,7 @@ def _scope(found: Evidence | Crash, problem: Problem | None, origin: Origin) -> 
     dynamics = f"{problem.rule}" + f", weight decay {decay}" * bool(problem.weight_decay)
     dynamics += "" if problem.law else ", a finite run"
     troubled = scope.verdict is None or scope.verdict.rank >= Verdict.INCONCLUSIVE.rank
+    kept = (troubled and origin == "search") or _needs_rows(problem.data, origin)
     return replace(
         scope,
         dataset=str(problem.data),
@@ -202,5 +251,5 @@ def _scope(found: Evidence | Crash, problem: Problem | None, origin: Origin) -> 
         step=problem.step_text,
         init=problem.start_text,
         dynamics=scope.dynamics or (dynamics if scope.span else ""),
-        problem=record_of(problem) if troubled and origin == "search" else None,
+        problem=record_of(problem) if kept else None,
     )

@@ -7,7 +7,7 @@ from verify.claims import Claim, Evidence
 from verify.claims.claim import Proof
 from verify.errors import VerifyError
 from verify.formal.kernel import Kernel, Progress, Request
-from verify.records.results import Formal
+from verify.records.checks import Formal
 from verify.records.verdicts import Basis, Verdict
 from verify.runner import discovery
 from verify.runner.ledger import Ledger

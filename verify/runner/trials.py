@@ -16,7 +16,7 @@ from verify.interrupts import heeded
 from verify.model.limits import past_exact_limit, past_sampling_limit
 from verify.numbers import precision
 from verify.progress import tell
-from verify.records.results import Origin
+from verify.records.checks import Origin
 from verify.runner import gate
 from verify.runner.discovery import home_of, is_built_in, setting_of
 from verify.user_code import describe
