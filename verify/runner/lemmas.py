@@ -9,6 +9,7 @@ from verify.claims import Claim, Definition, Evidence
 from verify.claims.collection import qualified
 from verify.papers import PAPER
 from verify.records.results import ClaimResult
+from verify.records.text import listed
 from verify.records.verdicts import Basis, Verdict
 from verify.runner import discovery, gate
 from verify.runner.gate import Ruling
@@ -42,13 +43,26 @@ class Lemmas:
 
     def result(self, ledger: Ledger, command: str = "") -> ClaimResult:
         """The claim's result."""
-        return self._settled(ledger.claim, lambda limit: ledger.result(limit, command))
+        among = self._among(ledger.claim)
+        return among._settled(ledger.claim, lambda limit: ledger.result(limit, command))
 
     def limited(self, claim: Claim, found: Evidence) -> Evidence:
         """One of a claim's findings, as strong as what it trusts allows."""
         ruling = Ruling(found.verdict, found.basis, found.summary)
-        verdict, basis, summary = self._settled(claim, lambda limit: limit(ruling, found.trusts))
+        among = self._among(claim)
+        verdict, basis, summary = among._settled(claim, lambda limit: limit(ruling, found.trusts))
         return replace(found, verdict=verdict or found.verdict, basis=basis, summary=summary)
+
+    def _among(self, claim: Claim) -> "Lemmas":
+        """A claim that keeps its assumptions relies on its lemmas as written, not on variants."""
+        own = self._ledgers.get(claim)
+        varied = any(ledger.dropped for ledger in self._ledgers.values())
+        return self._as_written if varied and not (own and own.dropped) else self
+
+    @cached_property
+    def _as_written(self) -> "Lemmas":
+        kept = (ledger for ledger in self._ledgers.values() if not ledger.dropped)
+        return Lemmas(kept, self._in_general, self._known, self._on_data)
 
     def _settled(self, claim: Claim, work: Callable[[Limit], _T]) -> _T:
         """Rule on each lemma that the work asks for, once and without recursion, and try again."""
@@ -70,7 +84,7 @@ class Lemmas:
         for name in trusts:
             lemma = self._meant(name, claim)
             if isinstance(lemma, Claim):
-                lemmas[name] = self._ruling(lemma, chain)
+                lemmas[self._titled(name, lemma)] = self._ruling(lemma, chain)
             elif lemma is None and " " not in name and not discovery.is_built_in(claim):
                 # It reads like an id: of a claim in a file that was not named, or misspelt.
                 lemmas[name] = Ruling(Verdict.PROVED, Basis.ASSERTED, "")
@@ -83,8 +97,12 @@ class Lemmas:
             ):
                 verdict = (ruling := self._ruling(used, chain)).verdict
                 if verdict is None or not (verdict.holds or verdict is Verdict.INAPPLICABLE):
-                    lemmas[name] = ruling
+                    lemmas[self._titled(name, used)] = ruling
         return gate.relying(found, lemmas)
+
+    def _titled(self, name: str, lemma: Claim) -> str:
+        own = self._ledgers.get(lemma)
+        return f"{name} without {listed(own.dropped)}" if own and own.dropped else name
 
     @cached_property
     def _built_in(self) -> list[Definition]:
