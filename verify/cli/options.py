@@ -125,7 +125,9 @@ def problem_options(
             if every_optimizer and "step" in running:
                 running["step"] = running["step"][0]
             if (data, rows, gram) != (None, None, None):
-                dataset = _data(data, rows, gram, reading, where)
+                from verify.geometry.ties import with_tie_notice
+
+                dataset = with_tie_notice(_data(data, rows, gram, reading, where))
                 for text in dataset.notices:
                     notice(text)
                 tell("setting up the problem")

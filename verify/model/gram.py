@@ -50,7 +50,7 @@ def _require_symmetric(gram: Sequence[Vector]) -> None:
             one, other = (abbreviated(rational_text(x)) for x in (gram[m][n], gram[n][m]))
             raise InputError(
                 f"a Gram matrix is symmetric, but entry ({m}, {n}) is {one} and entry ({n}, {m}) "
-                f"is {other}. Make them equal."
+                f"is {other}. Make them equal, as --round does if only their last digits differ."
             )
 
 
@@ -89,5 +89,6 @@ def _indefinite(rows: list[int]) -> InputError:
     listed = abbreviated(", ".join(map(str, sorted(rows))), 60)
     return InputError(
         "a Gram matrix is positive semi-definite, but this one has a negative determinant on the "
-        f"rows and columns {listed}. If its entries were rounded, give them as exact fractions."
+        f"rows and columns {listed}. If its entries were rounded, give them as exact fractions, "
+        "or try --round."
     )

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from verify.errors import Inapplicable, Inconclusive
 from verify.geometry import Geometry, NotSeparable, ray_offset, solve
+from verify.geometry.ties import missed_tie
 from verify.model import Problem
 from verify.numbers import precision, product, whole_digits
 from verify.optimisers.recurrence import Law
@@ -22,7 +23,9 @@ _SPARE_DIGITS = 3
 def analysis_of(problem: Problem, digits: int) -> Analysis:
     """The levels and the limit of the residual, or the proof that nothing separates."""
     geometry = solve(problem.data)
-    analysis = Analysis(problem, geometry, digits, notes=_caveats(problem))
+    analysis = Analysis(
+        problem, geometry, digits, notes=(*missed_tie(geometry), *_caveats(problem))
+    )
     try:
         if isinstance(geometry, Geometry):
             if is_adaptive(problem):

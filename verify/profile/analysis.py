@@ -268,7 +268,8 @@ class Analysis(Answer):
         if any(" in all)" in value for _, value in lines):
             text.append("--save FILE.npz writes the long lists whole; --json has exact rationals.")
         text += [str(self.onset)] if self.onset else []
-        return "\n".join([*text, *(folded(f"Note: {note}") for note in self.notes)])
+        notes = (note for note in self.notes if note not in self.problem.data.notices)
+        return "\n".join([*text, *(folded(f"Note: {note}") for note in notes)])
 
     def __repr__(self) -> str:
         return str(self)

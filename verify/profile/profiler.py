@@ -104,7 +104,7 @@ class Profiler:
             intercept=data.has_intercept,
             group_size=data.group_size,
             credit=data.credit,
-            notes=[*data.notices, *self.analysis.notes],
+            notes=list(dict.fromkeys([*data.notices, *self.analysis.notes])),
             options=shlex.join(options or options_of(problem)),
         )
         with precision(DIGITS):
