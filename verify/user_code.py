@@ -10,36 +10,60 @@ from pathlib import Path
 from types import ModuleType
 
 from verify.errors import InputError
+from verify.files import identity, protect, watching
 
 _PREFIX = "verify_claim_file_"
 
 
 def load_module(path: Path) -> ModuleType:
-    """Run a file, once for each content that it and its neighbours have."""
+    """Run a file, once for each content that it, its neighbours and the data that it loads have."""
     path = path.resolve()
     try:
         source = path.read_bytes()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}.") from None
-    name = _PREFIX + hashlib.sha256(bytes(path) + source).hexdigest()[:16]
+    name = _name(path, source)
     if name in sys.modules and _is_current(sys.modules[name]):
-        return sys.modules[name]
+        return _as_input(sys.modules[name])
     module = sys.modules[name] = ModuleType(name)
     module.__file__ = str(path)
     try:
-        with _own_neighbours(path.parent) as read:
+        with _own_neighbours(path.parent) as read, watching() as loaded:
             exec(compile(importlib.util.decode_source(source), path, "exec"), module.__dict__)
     except BaseException as error:
         del sys.modules[name]
         if not isinstance(error, Exception | SystemExit):
             raise
         raise InputError(f"{path} does not load: {describe(error, path)}") from error
-    vars(module)["__neighbours__"] = read
+    vars(module).update(__neighbours__=read, __loaded__=loaded)
+    return _as_input(module)
+
+
+def _as_input(module: ModuleType) -> ModuleType:
+    for file in _files_of(module):
+        protect(file)
     return module
 
 
+def _files_of(module: ModuleType) -> list[Path]:
+    names = vars(module)
+    return [Path(names["__file__"]), *names.get("__neighbours__", ()), *names.get("__loaded__", ())]
+
+
+def _name(path: Path, source: bytes) -> str:
+    return _PREFIX + hashlib.sha256(bytes(path) + source).hexdigest()[:16]
+
+
+def files_behind(path: Path) -> list[Path]:
+    """The data and the code that this file, as it stands, read through us when it was run."""
+    module = sys.modules.get(_name(path, path.read_bytes()))
+    return [] if module is None else _files_of(module)
+
+
 def _is_current(module: ModuleType) -> bool:
-    read = vars(module).get("__neighbours__", {})
+    read, loaded = (vars(module).get(name, {}) for name in ("__neighbours__", "__loaded__"))
+    if any(identity(file) != then for file, then in loaded.items()):
+        return False
     return all(file.is_file() and file.read_bytes() == source for file, source in read.items())
 
 

@@ -11,7 +11,7 @@ from verify import checker
 from verify.certificates.witness import Json
 from verify.checker.reading import MAX_BYTES, Reader
 from verify.errors import InputError
-from verify.files import read_bytes, write_atomically
+from verify.files import read_bytes, require_replaceable, write_over
 from verify.model import Horizon
 from verify.numbers import Vector, rational
 
@@ -129,8 +129,11 @@ class Certificate:
         return {key: value for key, value in self.document.items() if key not in _EVIDENCE}
 
     def save(self, path: str | Path) -> None:
-        """Write the whole document, for ``recheck``."""
-        write_atomically(Path(path), self._content)
+        """Write the whole document, for ``recheck``.
+
+        A certificate that is already there is kept under another name. Any other file is refused.
+        """
+        write_over(Path(path), self._content, _is_certificate, "a certificate")
 
     def __str__(self) -> str:
         problem = self.document["problem"]
@@ -155,6 +158,21 @@ class Certificate:
     __repr__ = __str__
 
 
+def require_room(path: str | Path) -> None:
+    """Raise now, and not after long work, if a certificate could not be saved here."""
+    require_replaceable(Path(path), _is_certificate, "a certificate")
+
+
+def _is_certificate(content: bytes) -> bool:
+    """Whether it has a certificate's keys, and is laid out to the byte as ours are."""
+    try:
+        document = checker.parse(content)
+        has_keys = all(key in document for key in ("schema", "verdict", "problem", "bound"))
+        return has_keys and content == _layout(document, 0) + b"\n"
+    except (checker.Unreadable, TypeError, ValueError, RecursionError):
+        return False
+
+
 def _layout(value: Any, indent: int) -> bytes:
     """JSON with one vector to a line."""
     inner = b"\n" + b" " * (indent + 1)
@@ -176,7 +194,7 @@ def load_checked(source: Certificate | Json | str | Path) -> Certificate:
     name = str(source) if isinstance(source, str | Path) else "the input"
     try:
         if isinstance(source, str | Path):
-            return Certificate(read_bytes(Path(source), MAX_BYTES))
+            return Certificate(read_bytes(Path(source), MAX_BYTES, is_data=False))
         return Certificate(source.document if isinstance(source, Certificate) else source)
     except checker.Unreadable as refusal:
         raise InputError(f"{name} cannot be read as a certificate: {refusal}.") from None

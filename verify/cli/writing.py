@@ -1,11 +1,14 @@
 """What the commands that write files have in common."""
 
-from contextlib import suppress
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import click
 
-from verify.files import unused
+from verify.cli.output import notice
+from verify.files import NOTES, is_stream, unused
 
 fresh_option = click.option(
     "--fresh",
@@ -14,15 +17,36 @@ fresh_option = click.option(
 )
 
 
-def destination(out: Path, fresh: bool, is_folder: bool = True) -> Path:
-    """Where this command writes. A fresh folder that stays empty goes when the command ends."""
-    if not fresh:
+def destination(out: Path, fresh: bool, is_folder: bool = True, at_once: bool = False) -> Path:
+    """Where this command writes. What had to make way is said last of all, or else ``at_once``."""
+    context = click.get_current_context()
+    if not context.meta.get("noting"):
+        context.meta["noting"] = True
+        context.with_resource(_noting(at_once))
+    if not fresh or is_stream(out):
         return out
     chosen = unused(out, is_folder)
 
-    def tidy() -> None:
+    @context.call_on_close
+    def remove_if_empty() -> None:
         with suppress(OSError):
             chosen.rmdir()
 
-    click.get_current_context().call_on_close(tidy)
     return chosen
+
+
+@contextmanager
+def _noting(at_once: bool) -> Iterator[None]:
+    held: list[str] = []
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            (notice if at_once else held.append)(record.getMessage())
+
+    NOTES.addHandler(handler := Handler())
+    try:
+        yield
+    finally:
+        NOTES.removeHandler(handler)
+        for text in held:
+            notice(text)

@@ -7,6 +7,7 @@ from typing import Any
 from verify import certificates
 from verify.answers import Answer
 from verify.certificates import Certificate
+from verify.certificates.certificate import require_room
 from verify.certificates.proving import DataNotSeparable
 from verify.errors import Inapplicable, Inconclusive, InternalFault
 from verify.model import Horizon, Problem
@@ -59,6 +60,8 @@ def certify(
     ('certified', 'inapplicable')
     """
     start = None if start is None else Horizon.parse(start)
+    if out is not None:
+        require_room(out)
     try:
         found = certificates.certify(problem, start, digits=digits)
         result = Certification(found.verdict, found.start, found)

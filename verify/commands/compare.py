@@ -1,5 +1,6 @@
 """Several optimisers side by side, against the max-margin directions of several norms."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -15,7 +16,7 @@ from verify.dynamics.stepped.choice import may_step, takes_steps
 from verify.dynamics.stepped.run import float_run, step_count, step_limit
 from verify.dynamics.trajectory import takes_minutes
 from verify.errors import Diverged, Inconclusive, InputError, OutOfReach
-from verify.files import write_atomically
+from verify.files import is_stream, locked, require_replaceable, write_beside, write_over
 from verify.geometry.directions import Target, left_out, targets
 from verify.model import Horizon, Optimizer, Problem
 from verify.model.risk import least_margin
@@ -52,6 +53,10 @@ DEFAULT_STEPS = 20_000
 
 _DIGITS = 10
 _PLOT_POINTS = 40
+_OUR_FILES = re.compile(
+    rb'<svg xmlns="[^"]*" viewBox="[^"]*" stroke-linejoin="round">\n<title>(?s:.*)</svg>\n'
+    rb'|\{"schema":\d+,.*"loss":.*"max_margin":.*\}\n'
+)
 
 
 @dataclass(frozen=True)
@@ -311,35 +316,52 @@ def compare(
     what = "a comparison with the L1 and L∞ directions" if log is None else "a log"
     problem.data.require_coordinates(what)
     files, own = _files(out), None if log is None else read_log(log)
+    if own is not None and optimizers is None and (at is not None or steps is not None):
+        raise InputError("a log has its own times and one step. To run others, give --optimizers.")
     maximisers: dict[str, Target] = {}
     entries: list[Entry] = []
-    if own is None or optimizers is not None:
-        settings = problem.optimizer if isinstance(problem.optimizer, Optimizer) else Optimizer()
-        settings = settings if norm is None else replace(settings, norm=rational(norm))
-        rules = [
-            replace(settings, name=one) if isinstance(one, str) else one
-            for one in _chosen(problem, optimizers, with_mirror=settings.norm != 2)
-        ]
-        runs = _runs(problem, rules, steps, own_steps)
-        times, beyond = _times(runs, at), Horizon.parse(far)
-        maximisers = targets(problem.data, settings.norm)
-        for run in runs:
-            if progress is not None:
-                progress(len(entries), len(runs), f"runs, now {run.rule.name}")
-            entries.append(_entry(run, times, beyond, maximisers))
-    elif at is not None or steps is not None:
-        raise InputError("a log has its own times and one step. To run others, give --optimizers.")
-    start_file = files[1].with_name("start.txt") if len(files) > 1 else None
-    logged = None if own is None else compare_log(problem, own, start_file)
-    result = Comparison(problem, maximisers, tuple(entries), files[0] if files else None, logged)
-    if files:
-        tell("drawing the plot")
-        write_atomically(files[0], result.svg())
+    with locked(files[0].parent if len(files) > 1 else None):
+        for file in files:
+            require_replaceable(file, _is_comparison, "a comparison")
+        if own is None or optimizers is not None:
+            given = problem.optimizer
+            settings = given if isinstance(given, Optimizer) else Optimizer()
+            settings = settings if norm is None else replace(settings, norm=rational(norm))
+            rules = [
+                replace(settings, name=one) if isinstance(one, str) else one
+                for one in _chosen(problem, optimizers, with_mirror=settings.norm != 2)
+            ]
+            runs = _runs(problem, rules, steps, own_steps)
+            times, beyond = _times(runs, at), Horizon.parse(far)
+            maximisers = targets(problem.data, settings.norm)
+            for run in runs:
+                if progress is not None:
+                    progress(len(entries), len(runs), f"runs, now {run.rule.name}")
+                entries.append(_entry(run, times, beyond, maximisers))
+        logged = None if own is None else compare_log(problem, own)
+        return _written(Comparison(problem, maximisers, tuple(entries), None, logged), files)
+
+
+def _written(result: Comparison, files: Sequence[Path]) -> Comparison:
+    """Write the plot and perhaps the JSON, and have the result name its files."""
+    if not files:
+        return result
+    if len(files) > 1 and result.log and result.log.long_start:
+        start = f"{result.log.long_start}\n".encode()
+        saved = write_beside(files[1].with_name("start.txt"), (".txt", start))
+        result = replace(result, log=replace(result.log, start_file=saved))
+    result = replace(result, plot=files[0])
+    tell("drawing the plot")
+    write_over(files[0], result.svg().encode(), _is_comparison, "a comparison")
     if len(files) > 1:
-        write_atomically(files[1], msgspec.json.encode(result.to_json()) + b"\n")
-    if start_file and logged and logged.long_start:
-        write_atomically(start_file, f"{logged.long_start}\n")
+        content = msgspec.json.encode(result.to_json()) + b"\n"
+        write_over(files[1], content, _is_comparison, "a comparison")
     return result
+
+
+def _is_comparison(content: bytes) -> bool:
+    """Whether a file begins and ends as our plot or our JSON does."""
+    return _OUR_FILES.fullmatch(content) is not None
 
 
 def _times(runs: Sequence[Problem], at: Horizon | int | str | None) -> list[Horizon]:
@@ -359,7 +381,7 @@ def _files(out: str | Path | None) -> tuple[Path, ...]:
     if out is None:
         return ()
     path = Path(out)
-    if path.suffix.lower() == ".svg" and not path.is_dir():
+    if (path.suffix.lower() == ".svg" or is_stream(path)) and not path.is_dir():
         return (path,)
     if path.is_file() or (path.suffix.lower() in (".png", ".pdf", ".jpg", ".html", ".json")):
         raise InputError(f"{path} cannot hold the plot. Name a file ending in .svg, or a folder.")

@@ -257,7 +257,7 @@ def _listed(trial: Trial) -> list[str]:
     return [f"  - {cause.words}" for cause in trial.account.causes]
 
 
-def compare_log(problem: Problem, log: Log, start_file: Path | None = None) -> LogComparison:
+def compare_log(problem: Problem, log: Log) -> LogComparison:
     """Examine a log, and measure a few of its rows."""
     finding = examine(problem, log)
     best = finding.best
@@ -274,7 +274,7 @@ def compare_log(problem: Problem, log: Log, start_file: Path | None = None) -> L
         None if finding.agreement == "departs" else stall(best.account.problem, best.account.log)
     )
     stalls_at = None if stalled is None else log.times[stalled]
-    return LogComparison(log, finding, tuple(rows), stalls_at, remarks, start_file)
+    return LogComparison(log, finding, tuple(rows), stalls_at, remarks)
 
 
 def _prediction(problem: Problem) -> tuple[Geometry | None, PredictedPath | None, tuple[str, ...]]:

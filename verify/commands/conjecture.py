@@ -12,6 +12,7 @@ from verify.answers import Answer, folded
 from verify.claims import Evidence
 from verify.claims.case import Case, is_costly
 from verify.errors import InputError
+from verify.files import locked
 from verify.language.expression import Statement
 from verify.model import Horizon, Problem
 from verify.problems import record_of
@@ -157,34 +158,36 @@ def conjecture(
     text = _statement(statement, start, own)
     assumed = [parse_condition(x, own) for x in ([assume] if isinstance(assume, str) else assume)]
     strict, kept = conjectures.claim_of(text, where, assumed, rigorous=True), None
-    if problem is None:
-        if examples is None:
-            examples = DEFAULT_EXAMPLES if text.start is None else ALWAYS_EXAMPLES
-        kept = Restriction(keep_to or {}, assumed, text)
-        answer = _in_general(text, kept, Settings(seed, where), examples, progress)
-        scope = f"For {conjectures.separable_data(where, text.left - text.right)}, {kept}"
-    elif keep_to:
-        raise InputError("keep_to is for a search. Give a problem its own settings.")
-    else:
-        for said in (text, *assumed):
-            problem.require_meaning(said.left - said.right)
-        answer = _on_one(problem, decided(strict, case := Case(problem)))
-        scope = f"On {problem}"
-    scope += f", assuming {' and '.join(map(str, assumed))}" * bool(assumed)
-    times = "as t → ∞" if text.start is None else f"for every t ≥ {Horizon.parse(text.start)}"
-    defined = "".join(f", where {quantity.name} = {quantity.formula}" for quantity in own)
-    answer = replace(answer, statement=f"{scope}, {times}: {text}{defined}", searched=not problem)
-    if (broken := answer.counterexample) is None:
-        return answer
-    anywhere = conjectures.claim_of(text, "all", assumed)
-    costly = problem is not None and is_costly(case)
-    around = () if costly else conjectures.perturbed(broken, seed, kept)
-    nearby = Counter(str(decided(anywhere, p).verdict) for p in around)
-    saved, texts = None, list(map(str, assumed))
-    if out is not None:
-        saved = save_counterexample(
-            Path(out), str(text), broken, answer.verdict, answer.summary, (), own, texts
-        )
+    with locked(None if out is None else Path(out)):
+        if problem is None:
+            if examples is None:
+                examples = DEFAULT_EXAMPLES if text.start is None else ALWAYS_EXAMPLES
+            kept = Restriction(keep_to or {}, assumed, text)
+            answer = _in_general(text, kept, Settings(seed, where), examples, progress)
+            scope = f"For {conjectures.separable_data(where, text.left - text.right)}, {kept}"
+        elif keep_to:
+            raise InputError("keep_to is for a search. Give a problem its own settings.")
+        else:
+            for said in (text, *assumed):
+                problem.require_meaning(said.left - said.right)
+            answer = _on_one(problem, decided(strict, case := Case(problem)))
+            scope = f"On {problem}"
+        scope += f", assuming {' and '.join(map(str, assumed))}" * bool(assumed)
+        times = "as t → ∞" if text.start is None else f"for every t ≥ {Horizon.parse(text.start)}"
+        defined = "".join(f", where {quantity.name} = {quantity.formula}" for quantity in own)
+        asked = f"{scope}, {times}: {text}{defined}"
+        answer = replace(answer, statement=asked, searched=not problem)
+        if (broken := answer.counterexample) is None:
+            return answer
+        anywhere = conjectures.claim_of(text, "all", assumed)
+        costly = problem is not None and is_costly(case)
+        around = () if costly else conjectures.perturbed(broken, seed, kept)
+        nearby = Counter(str(decided(anywhere, p).verdict) for p in around)
+        saved, texts = None, list(map(str, assumed))
+        if out is not None:
+            saved = save_counterexample(
+                Path(out), str(text), broken, answer.verdict, answer.summary, (), own, texts
+            )
     return replace(answer, nearby=dict(nearby), saved=saved)
 
 
