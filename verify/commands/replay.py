@@ -19,7 +19,13 @@ from verify.records.verdicts import Basis, Verdict, in_words
 from verify.runner import discovery, trials
 from verify.runner.checking import Run
 from verify.runner.conjectures import claim_of
+from verify.runner.fingerprint import rule_digest
 from verify.runner.lemmas import Lemmas
+
+_EDITED_RULE = (
+    "The rule's file, or one that it reads, has been edited since this counterexample was saved. "
+    "The verdict is about the rule as it is now."
+)
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,8 @@ class Replay(Answer):
     verdict: Verdict
     summary: str
     basis: Basis | None = None
+    dropped: tuple[str, ...] = ()
+    notices: tuple[str, ...] = ()
 
     @property
     def exit_status(self) -> int:
@@ -42,12 +50,16 @@ class Replay(Answer):
             "verdict": self.verdict,
             "basis": self.basis,
             "summary": self.summary,
+            "dropped": list(self.dropped),
+            "notices": list(self.notices),
             "counterexample": msgspec.to_builtins(record_of(self.problem)),
         }
 
     def __str__(self) -> str:
         verdict = in_words(self.verdict, self.basis)
-        return f"{self.claim}\non {self.problem}\n" + folded(f"{verdict}: {self.summary}")
+        without = f", without assuming {', '.join(self.dropped)}" if self.dropped else ""
+        lines = [self.claim + without, f"on {self.problem}", folded(f"{verdict}: {self.summary}")]
+        return "\n".join([*lines, *map(folded, self.notices)])
 
 
 def replay(path: str | Path, claim_file: str | Path | None = None) -> Replay:
@@ -63,7 +75,11 @@ def replay(path: str | Path, claim_file: str | Path | None = None) -> Replay:
         raise (InputError if trial.crash.status == 2 else InternalFault)(trial.crash.message)
     found = Lemmas([], Run(problem).in_general).limited(claim, trial.evidence)
     title = ", assuming ".join(filter(None, [saved.statement, " and ".join(saved.assumed)]))
-    return Replay(title or saved.claim, problem, found.verdict, found.summary, found.basis)
+    dropped = tuple(a.name for a in claim.assumes if a.name in saved.dropped)
+    edited = saved.rule_digest not in ("", rule_digest(problem))
+    notices = (_EDITED_RULE,) * edited
+    name = title or saved.claim
+    return Replay(name, problem, found.verdict, found.summary, found.basis, dropped, notices)
 
 
 def _claim(

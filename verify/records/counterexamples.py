@@ -25,4 +25,4 @@ class Counterexample(ProblemRecord, frozen=True, kw_only=True):
     assumed: tuple[str, ...] = ()
     """The conjecture's hypotheses, which the problem meets."""
     rule_digest: str = ""
-    """The SHA-256 of the file of a user's rule, as it was then."""
+    """A digest of the file of a user's rule and of what it reads, as they were then."""

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from collections.abc import Collection, Iterable
 from pathlib import Path
 from string import Template
@@ -11,7 +12,8 @@ from msgspec.structs import replace
 
 from verify import geometry
 from verify.claims import Claim
-from verify.files import write_atomically
+from verify.errors import InputError
+from verify.files import content_of, write_beside
 from verify.losses import EXPONENTIAL, LOGISTIC
 from verify.model import Problem
 from verify.numbers import rational_text
@@ -22,6 +24,7 @@ from verify.records.counterexamples import SCHEMA, Counterexample
 from verify.records.problems import SETTINGS
 from verify.records.verdicts import Verdict
 from verify.runner import discovery
+from verify.runner.fingerprint import rule_digest
 
 FOLDER = "counterexamples"
 
@@ -110,7 +113,8 @@ def save_counterexample(
 ) -> Path:
     """Save a problem that breaks a claim or a conjecture, and return the JSON file's path.
 
-    The name depends on the content, so one counterexample never replaces another.
+    The name depends on the content, so one counterexample never replaces another. If a file of
+    that name has been edited, it stays, and the counterexample takes the next name.
     """
     folder = out / FOLDER
     record = Counterexample(
@@ -121,21 +125,54 @@ def save_counterexample(
         dropped=tuple(dropped),
         definitions={quantity.name: quantity.formula for quantity in quantities},
         assumed=tuple(assumed),
+        rule_digest=rule_digest(problem),
     )
     if isinstance(broken, str):
         stem, title, record = "conjecture", broken, replace(record, statement=broken)
     else:
-        stem, title = broken.id.replace(":", "-"), f"{broken.id}: {broken.title}"
+        stem, title = _stem(broken.id), f"{broken.id}: {broken.title}"
         file = (
             "" if discovery.is_built_in(broken) else os.path.relpath(broken.path, folder.resolve())
         )
         record = replace(record, claim=broken.id, file=file)
     path = folder / f"{stem}-{hashlib.sha256(msgspec.json.encode(record)).hexdigest()[:8]}.json"
-    storage.save(record, path)
     without = f" (without assuming {', '.join(dropped)})" if dropped else ""
     given = f" (assuming {' and '.join(assumed)})" if assumed else ""
-    write_atomically(path.with_suffix(".py"), _script(record, problem, title + without + given))
-    return path
+    script = _script(record, problem, title + without + given)
+    return write_beside(path, (".json", storage.encode(record)), (".py", script.encode()))
+
+
+def _stem(claim_id: str) -> str:
+    return claim_id.replace(":", "-")
+
+
+def latest_of(claim_id: str, names: Iterable[str]) -> str:
+    """The last of these saved files that is the claim's, as a path from the report's folder."""
+    own = re.compile(rf"{re.escape(_stem(claim_id))}-[0-9a-f]{{8}}(-\d+)?\.json")
+    return ["", *(f"{FOLDER}/{name}" for name in names if own.fullmatch(name))][-1]
+
+
+def copy_counterexample(name: str, source: Path, out: Path) -> str:
+    """Copy a saved file and its script to another report, if it exists, and return its name there.
+
+    The copies still find the user's claim and rule. Neither of those is run.
+    """
+    old, new = source / FOLDER, out / FOLDER
+    if name != Path(name).name or not name.endswith(".json"):
+        return name
+    try:
+        record = storage.load(old / name, Counterexample, SCHEMA, "a saved counterexample")
+    except InputError:
+        return name
+
+    def moved(place: str) -> str:
+        return place and os.path.relpath(old.resolve() / place, new.resolve())
+
+    copy = replace(record, file=moved(record.file), rule=moved(record.rule))
+    files = [(".json", storage.encode(copy))]
+    if script := content_of((old / name).with_suffix(".py")):
+        files += [(".py", script.replace(repr(record.rule).encode(), repr(copy.rule).encode()))]
+    return write_beside(new / name, *files).name
 
 
 def _script(record: Counterexample, problem: Problem, title: str) -> str:
