@@ -17,24 +17,53 @@ def contents(folder):
     return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
-def test_a_new_report_leaves_nothing_of_the_old_one(awkward, claim, tmp_path):
+def test_a_new_report_leaves_only_the_results_of_the_old_one(awkward, claim, tmp_path):
     small = Results(claims=[claim("a")])
     write_report(awkward, tmp_path / "used")
     write_report(small, tmp_path / "used")
     write_report(small, tmp_path / "fresh")
+    (kept,) = (tmp_path / "used").glob("results-*.json")
+    assert read_results(kept).claims == awkward.claims
+    kept.unlink()
     assert contents(tmp_path / "used") == contents(tmp_path / "fresh")
     assert not (tmp_path / "used" / "plots").exists()
 
 
 def test_a_users_files_survive(claim, tmp_path):
     write_report(Results(claims=[claim("old")]), tmp_path)
-    own = ["claims/notes.html", "claims/old.html", "counterexamples/x.json", "summary.md"]
+    own = ["claims/notes.html", "counterexamples/x.json", "claims/new.html"]
     for name in own:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("mine")
     write_report(Results(claims=[claim("new")]), tmp_path)
     kept = {name for name, content in contents(tmp_path).items() if content == b"mine"}
-    assert kept == {*own[:3], "summary.md.1.bak"}
+    assert kept == {*own[:2], "claims/new.html.1.bak"}
+
+
+@pytest.mark.parametrize("name", ["index.html", "verdicts.tex", "claims/a.html"])
+def test_an_edited_page_stops_the_next_report(claim, tmp_path, name):
+    write_report(Results(claims=[claim("a")]), tmp_path)
+    (tmp_path / name).write_bytes((tmp_path / name).read_bytes() + b"% mine")
+    before = contents(tmp_path)
+    with pytest.raises(InputError, match=f"{name} has been edited.*--fresh"):
+        write_report(Results(claims=[claim("b")]), tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_a_copy_without_its_manifest_takes_a_new_report_and_loses_nothing(claim, tmp_path):
+    write_report(Results(claims=[claim("a")]), tmp_path)
+    (tmp_path / MANIFEST).unlink()
+    before = contents(tmp_path)
+    write_report(Results(claims=[claim("b")]), tmp_path)
+    assert (tmp_path / "claims" / "b.html").exists()
+    assert set(before.values()) <= set(contents(tmp_path).values())
+
+
+def test_the_same_findings_are_kept_once(claim, tmp_path):
+    for number, name in enumerate("aabab"):
+        write_report(Results(claims=[claim(name)], created=f"day {number}"), tmp_path)
+    kept = [read_results(path).claims[0].id for path in tmp_path.glob("results-*.json")]
+    assert sorted(kept) == ["a", "b"]
 
 
 def test_a_manifest_reaches_nothing_outside_its_folder(claim, tmp_path):
@@ -48,7 +77,7 @@ def test_a_manifest_reaches_nothing_outside_its_folder(claim, tmp_path):
 
 
 def test_results_are_kept_if_drawing_is_interrupted(claim, tmp_path, monkeypatch):
-    def interrupted(_):
+    def interrupted(*_):
         raise KeyboardInterrupt
 
     write_report(Results(claims=[claim("old")]), tmp_path)
@@ -56,7 +85,8 @@ def test_results_are_kept_if_drawing_is_interrupted(claim, tmp_path, monkeypatch
     with pytest.raises(KeyboardInterrupt):
         write_report(Results(claims=[claim("new")]), tmp_path)
     assert read_results(tmp_path).claims[0].id == "new"
-    assert contents(tmp_path).keys() == {"results.json", MANIFEST}
+    (kept,) = tmp_path.glob("results-*.json")
+    assert contents(tmp_path).keys() == {"results.json", kept.name, MANIFEST}
 
 
 def test_ids_that_differ_only_in_case_get_a_page_each(claim, tmp_path):

@@ -45,9 +45,8 @@ def check_command(out: Path, fresh: bool, jobs: int | None, **options: Any) -> i
     out = destination(out, fresh)
     given = {name: value for name, value in options.items() if value is not None}
     jobs = jobs or min(8, os.cpu_count() or 1)
-    results = verify.check(**given, jobs=jobs, progress=count, out=out, options=typed_problem())
-    count(0, None, "writing the report")
-    verify.write_report(results, out)
+    words = typed_problem()
+    results = verify.check(**given, jobs=jobs, progress=count, out=out, options=words, pages=True)
     show(results)
     for notice in results.notices if wants_json() else ():
         click.echo(notice, err=True)
@@ -112,12 +111,12 @@ def fuzz_command(claims: tuple[str, ...], out: Path, fresh: bool, **options: Any
     """
     if fresh and options["resume"]:
         raise InputError("--resume goes on in the same folder, and --fresh in a new one. Give one.")
-    out = destination(out, fresh)
-    results = verify.fuzz(claims, out=out, progress=count, **options)
-    count(0, None, "writing the report")
-    verify.write_report(results, out)
+    out = destination(out, fresh, at_once=True)
+    results = verify.fuzz(claims, out=out, progress=count, pages=True, **options)
     show(results)
     click.echo(f"report: {out / 'index.html'}", err=True)
     if results.coverage is not None and not results.coverage.complete:
-        click.echo("verify: interrupted. Add --resume to the same command to go on.", err=True)
+        cause = results.coverage.notice or "interrupted."
+        again = f"--out {out} --resume in place of --fresh" if fresh else "--resume"
+        click.echo(f"verify: {cause} To go on, give the same command with {again}.", err=True)
     return results.exit_status

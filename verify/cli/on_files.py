@@ -39,7 +39,7 @@ def report_command(results: Path, out: Path | None, fresh: bool) -> None:
     found = read_results(results)
     beside = results.parent if results.name == "results.json" else Path("reports")
     folder = destination(out or (results if results.is_dir() else beside), fresh)
-    verify.write_report(found, folder)
+    verify.write_report(found, folder, source=results if results.is_dir() else results.parent)
     index = str(folder / "index.html")
     answer = {"schema": 1, "index": index, "counts": found.counts()}
     show(answer if wants_json() else f"report: {index}")

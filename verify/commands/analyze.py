@@ -2,6 +2,7 @@
 
 import io
 from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -41,11 +42,18 @@ def analyze(
     problem = as_problem(problem) if isinstance(problem, Problem | str) else Problem(problem)
     if save is not None:
         require_new(Path(save), ".npz")
-    analysis = analysis_of(problem, digits)
-    if save is not None:
-        np.savez(archive := io.BytesIO(), **analysis.arrays())
-        write_new(Path(save), archive.getvalue())
-    return _followed(analysis, onset, out, options) if onset or out is not None else analysis
+    with nullcontext() if out is None else _writing(Path(out)):
+        analysis = analysis_of(problem, digits)
+        if save is not None:
+            np.savez(archive := io.BytesIO(), **analysis.arrays())
+            write_new(Path(save), archive.getvalue())
+        return _followed(analysis, onset, out, options) if onset or out is not None else analysis
+
+
+def _writing(out: Path) -> AbstractContextManager[None]:
+    from verify.report.folder import writing
+
+    return writing(out)
 
 
 def _followed(
@@ -53,14 +61,14 @@ def _followed(
 ) -> Analysis:
     """The parts that need a trajectory. Their libraries load only when they are asked for."""
     from verify.claims import Case
-    from verify.commands.report import write_report
+    from verify.commands.report import write_pages
     from verify.profile.profiler import Profiler
     from verify.runner.checking import results_of
 
     profiler = Profiler(Case(analysis.problem), analysis)
     if out is not None:
         page = with_fields(results_of([], [], seed=0), datasets=[profiler.record(options)])
-        write_report(page, out)
+        write_pages(page, Path(out))
     if not onset:
         return analysis
     found, missing = profiler.onset, profiler.missing

@@ -1,24 +1,30 @@
 """``verify fuzz``: can any dataset break these claims?"""
 
-import hashlib
 import shlex
 from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec.structs import replace
 
+from verify.claims import Claim
+from verify.commands.report import write_pages
 from verify.errors import InputError
-from verify.files import require_writable, write_atomically
 from verify.papers import PAPER
 from verify.records import storage
 from verify.records.coverage import Settings
 from verify.records.results import SCHEMA, Results
+from verify.report.folder import RESULTS, keep_results, writing
 from verify.runner import campaign, discovery
 from verify.runner.checking import Progress, results_of, target_of
 from verify.runner.fingerprint import fingerprint
 from verify.runner.pool import Pool
+from verify.runner.saving import latest_of
 
 DEFAULT_EXAMPLES = 200
+_AFRESH = (
+    "A claim, a file that it reads or the workbench has changed since the stored campaign ran, so "
+    "it began afresh. The earlier results are in {}."
+)
 
 
 def fuzz(
@@ -38,11 +44,13 @@ def fuzz(
     resume: bool = False,
     progress: Progress | None = None,
     collection: str = PAPER.id,
+    pages: bool = False,
 ) -> Results:
     """Search generated problems for a counterexample, until either budget is spent.
 
     With no claims named, it tries those of ``collection``: ``paper``, ``later`` or ``all``.
     ``out`` receives ``results.json`` every few seconds, and each counterexample as it is found.
+    Results that were there are kept under another name. With ``pages``, the report follows.
     With ``resume``, the campaign stored there goes on, and ``examples`` counts its problems too.
     If other code made it, it is kept under another name, and the campaign begins afresh.
     A problem that takes more than ``timeout`` seconds is counted as inconclusive.
@@ -56,39 +64,53 @@ def fuzz(
         examples = DEFAULT_EXAMPLES
     budget = campaign.Budget(examples, minutes and 60 * minutes, timeout, shrink_seconds)
     search = campaign.Campaign(chosen, settings, budget, Path(out))
-    stored = Path(out) / "results.json"
+    stored = Path(out) / RESULTS
 
     code, notice = fingerprint(chosen), ""
+
+    def command(claim: Claim, problems: int) -> str:
+        # The problems of several strategies are shuffled, so one claim alone would meet others.
+        if len({c.search is True or c.id for c in chosen if c.search is not False}) > 1:
+            whole = ["--collection", collection] * (collection != PAPER.id)
+            names = [*dict.fromkeys(map(target_of, chosen))] if claims else whole
+            return shlex.join(["verify", "fuzz", *names, *_options(settings, problems)])
+        assumed = {assumption.name for assumption in claim.assumes}
+        own = replace(settings, dropped=[name for name in settings.dropped if name in assumed])
+        return shlex.join(["verify", "fuzz", target_of(claim), *_options(own, problems)])
 
     def results() -> Results:
         # Workers load a claim file as it stands, so an edit would mix two claims' findings.
         if fingerprint(chosen) != code:
             raise InputError(
-                "a claim or the workbench was edited while the campaign ran, so it has stopped. "
-                f"{stored} holds what it had found before."
+                "a claim, a file that it reads or the workbench was edited while the campaign ran, "
+                f"so it has stopped. {stored} holds what it had found before."
             )
         coverage = search.coverage()
         coverage = replace(coverage, notice=f"{notice} {coverage.notice}".strip())
         lemmas = search.lemmas()
-        options = _options(settings, coverage.problems)
         found = [
-            lemmas.result(ledger, shlex.join(["verify", "fuzz", target_of(ledger.claim), *options]))
+            lemmas.result(ledger, command(ledger.claim, coverage.problems))
             for ledger in search.ledgers.values()
         ]
+        found = [replace(c, saved=latest_of(c.id, coverage.saved)) for c in found]
         return replace(results_of(found, glossary, seed), coverage=coverage, fingerprint=code)
 
-    require_writable(Path(out))
-    with Pool(jobs, scheduler) as pool:
+    with writing(Path(out), pages):
         earlier = _resumable(stored, settings, [c.id for c in chosen]) if resume else None
-        if earlier is not None and earlier.fingerprint == code:
-            search.restore(earlier.claims, earlier.coverage)
-        else:
-            notice = "" if earlier is None else _set_aside(stored)
-            # Proofs and controls need no search, and run once.
-            search.restore(search.once.check(chosen, None if scheduler else pool, progress), None)
-        search.run(pool, lambda: storage.save(results(), stored), progress)
-    final = results()
-    storage.save(final, stored)
+        with Pool(jobs, scheduler) as pool:
+            if earlier is not None and earlier.fingerprint == code:
+                search.restore(earlier.claims, earlier.coverage)
+            else:
+                # Proofs and controls need no search, and run once.
+                once = search.once.check(chosen, None if scheduler else pool, progress)
+                search.restore(once, None)
+                if (kept := keep_results(Path(out))) and resume:
+                    notice = _AFRESH.format(kept.name)
+            search.run(pool, lambda: storage.save(results(), stored), progress)
+            final = results()
+            storage.save(final, stored)
+        if pages:
+            write_pages(final, Path(out))
     return final
 
 
@@ -101,17 +123,6 @@ def _resumable(path: Path, settings: Settings, ids: list[str]) -> Results:
         options = shlex.join(_options(earlier.coverage.settings, None))
         raise InputError(f"{path} holds another campaign: of {names}, with {options}.")
     return earlier
-
-
-def _set_aside(path: Path) -> str:
-    """Keep results that other code made, and say so."""
-    content = path.read_bytes()
-    kept = path.with_stem(f"results-{hashlib.sha256(content).hexdigest()[:8]}")
-    write_atomically(kept, content)
-    return (
-        "A claim or the workbench has changed since the stored campaign ran, so it began afresh. "
-        f"The earlier results are in {kept.name}."
-    )
 
 
 def _options(settings: Settings, examples: int | None) -> list[str]:

@@ -1,6 +1,7 @@
 """Checking claims on their examples and on a seeded sample, or on the user's data alone.
 
-The work is grouped by problem, so that all the claims which look at a problem share its run.
+The work is grouped by problem, so that all the claims which look at a problem share its run. It is
+ordered so that claims finish one after another, and an interrupted run has some to show.
 """
 
 import datetime
@@ -8,6 +9,8 @@ import os
 import shlex
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -43,6 +46,13 @@ class _Task:
     index: int = 0
 
 
+_Step: TypeAlias = tuple[Problem | None, _Task]
+
+
+class _Unfinished(Exception):
+    """A claim rests on a lemma that the run had not finished."""
+
+
 class Run:
     """One sitting of checks, with the sample and the cases that its claims share."""
 
@@ -64,6 +74,7 @@ class Run:
         self._samples: dict[object, list[Problem]] = {}
         self._cases: dict[Problem, Case] = {}
         self._general: dict[Claim, Ledger] = {}
+        self._finished: dict[Claim, Ledger] = {}
 
     def check(
         self,
@@ -77,6 +88,23 @@ class Run:
         lemmas = Lemmas(ledgers, self.in_general, neighbours, on_data=self.problem is not None)
         return [lemmas.result(ledger, self._command(ledger.claim)) for ledger in ledgers]
 
+    def finished(self, claims: Sequence[Claim]) -> list[ClaimResult]:
+        """After an interrupt, the results that are whole and rest on none that is not."""
+
+        def known(claim: Claim) -> Ledger:
+            if claim not in self._general:
+                raise _Unfinished
+            return self._general[claim]
+
+        ledgers = [self._finished[claim] for claim in claims if claim in self._finished]
+        if self.problem is not None and "solution" not in vars(self.case(self.problem)):
+            return []  # Nothing is known of the data yet, and solving it may take minutes.
+        lemmas, found = Lemmas(ledgers, known, claims, on_data=self.problem is not None), []
+        for ledger in ledgers:
+            with suppress(_Unfinished):
+                found.append(lemmas.result(ledger, self._command(ledger.claim)))
+        return found
+
     def in_general(self, claim: Claim) -> Ledger:
         """The findings on a claim that another trusts, whatever data this run is about."""
         if claim not in self._general:
@@ -89,26 +117,34 @@ class Run:
         self, claims: Sequence[Claim], pool: Pool | None = None, progress: Progress | None = None
     ) -> list[Ledger]:
         """Run the claims' proofs, checks, controls and plots."""
-        ledgers = {claim.id: Ledger(claim) for claim in claims}
+        ledgers = {claim: Ledger(claim) for claim in claims}
         if self.kernel is not None:
             proving.prove(self.kernel, list(ledgers.values()), pool.width if pool else 1, progress)
-        groups: dict[Problem | str, list[_Task]] = defaultdict(list)
-        for claim in claims:
-            for problem, task in self._plan(claim):
-                groups[problem or claim.id].append(task)
-        work = [(key if isinstance(key, Problem) else None, tasks) for key, tasks in groups.items()]
-        outcomes = self._perform(work, {claim.id: claim for claim in claims}, pool)
-        for done, ((problem, tasks), found) in enumerate(zip(work, outcomes, strict=True), 1):
-            for task, outcome in zip(tasks, found, strict=True):
-                ledger = ledgers[task.claim_id]
-                if isinstance(outcome, trials.Trial):
-                    ledger.add(outcome, problem)
-                elif isinstance(outcome, trials.Crash):
-                    ledger.crash = ledger.crash or outcome
-                elif outcome is not None:
-                    ledger.plots.append(outcome)
-            if progress is not None:
-                progress(done, len(work), "problems")
+        plans = {claim: list(self._plan(claim)) for claim in claims}
+        shared = _Shared(plans, pool, self.problem)
+        waiting = {claim: shared.in_order(plans[claim]) for claim in shared.claims}
+        done, total = 0, sum(map(len, plans.values()))
+
+        def finish(claim: Claim) -> None:
+            nonlocal done
+            for problem, task in waiting.pop(claim):
+                if shared.has(problem, task):
+                    outcome = shared.outcome(problem, task)
+                else:
+                    outcome = _do(task, claim, None if problem is None else self.case(problem))
+                _enter(ledgers[claim], outcome, problem)
+                done += 1
+                if progress is not None:
+                    progress(done, total, "cases")
+            self._finished[claim] = ledgers[claim]
+
+        try:
+            for claim in shared.claims:
+                finish(claim)
+        except KeyboardInterrupt:
+            for claim in [claim for claim, steps in waiting.items() if shared.is_ready(steps)]:
+                finish(claim)
+            raise
         return list(ledgers.values())
 
     def build(self, claims: Sequence[Claim], jobs: int) -> None:
@@ -120,7 +156,7 @@ class Run:
         """The case that every claim of this run sees for this problem."""
         return self._cases.setdefault(problem, Case(problem))
 
-    def _plan(self, claim: Claim) -> Iterator[tuple[Problem | None, _Task]]:
+    def _plan(self, claim: Claim) -> Iterator[_Step]:
         task = partial(_Task, claim.path, claim.id)
         first = claim.examples[0] if claim.examples else "generic"
         on_data = bool(trials.checks_for(claim, "example"))
@@ -164,29 +200,71 @@ class Run:
             )
         return self._samples[search]
 
-    def _perform(
-        self,
-        work: list[tuple[Problem | None, list[_Task]]],
-        claims: dict[str, Claim],
-        pool: Pool | None,
-    ) -> Iterator[list[_Outcome]]:
-        in_files = all(map(discovery.was_loaded, claims.values())) and all(
-            problem is None or problem.rule.source[0] for problem, _ in work
-        )
-        if pool is None or pool.width == 1 or len(work) < 12 or not in_files:
-            for problem, tasks in work:
-                case = None if problem is None else self.case(problem)
-                yield [_do(task, claims[task.claim_id], case) for task in tasks]
-            return
-        for future in [pool.submit(_do_all, *group) for group in work]:
-            yield future.result()
-
     def _command(self, claim: Claim) -> str:
         words = ["verify", "check", target_of(claim)]
         if self.problem is None:
             words += ["--seed", str(self.seed)] if self.seed else []
             words += ["--examples", str(self.examples)] if self.examples != SEARCH_EXAMPLES else []
         return shlex.join(words)
+
+
+class _Shared:
+    """The tasks, in a group for each problem. Where a pool pays, it is given the groups at once.
+
+    The user's own problem stays here: every claim needs it, so none would finish before all had.
+    """
+
+    def __init__(
+        self, plans: dict[Claim, list[_Step]], pool: Pool | None, own: Problem | None
+    ) -> None:
+        groups: dict[Problem | str, list[_Task]] = defaultdict(list)
+        for problem, task in (step for plan in plans.values() for step in plan):
+            groups[problem or task.claim_id].append(task)
+        self._groups, self._places = groups, {key: place for place, key in enumerate(groups)}
+        self._futures: dict[Problem | str, Future[list[_Outcome]]] = {}
+        self.claims = list(plans)
+        """In the order in which they should finish."""
+        in_files = all(map(discovery.was_loaded, plans)) and all(
+            key.rule.source[0] for key in groups if isinstance(key, Problem)
+        )
+        if pool is None or pool.width == 1 or len(groups) < 12 or not in_files:
+            return
+        needs = {
+            claim: dict.fromkeys(p or claim.id for p, _ in plan if p is None or p != own)
+            for claim, plan in plans.items()
+        }
+        if own is None:
+            self.claims.sort(key=lambda claim: sum(len(groups[key]) for key in needs[claim]))
+        for key in dict.fromkeys(key for claim in self.claims for key in needs[claim]):
+            problem = key if isinstance(key, Problem) else None
+            self._futures[key] = pool.submit(_do_all, problem, groups[key])
+
+    def in_order(self, plan: list[_Step]) -> list[_Step]:
+        """A claim's steps, with those of one group together."""
+        return sorted(plan, key=lambda step: self._places[step[0] or step[1].claim_id])
+
+    def has(self, problem: Problem | None, task: _Task) -> bool:
+        """Whether the pool has this task."""
+        return (problem or task.claim_id) in self._futures
+
+    def outcome(self, problem: Problem | None, task: _Task) -> _Outcome:
+        """Wait for one of the pool's tasks."""
+        key = problem or task.claim_id
+        return self._futures[key].result()[self._groups[key].index(task)]
+
+    def is_ready(self, steps: list[_Step]) -> bool:
+        """Whether the pool has done all of these."""
+        futures = (self._futures.get(problem or task.claim_id) for problem, task in steps)
+        return all(f is not None and f.done() and f.exception() is None for f in futures)
+
+
+def _enter(ledger: Ledger, outcome: _Outcome, problem: Problem | None) -> None:
+    if isinstance(outcome, trials.Trial):
+        ledger.add(outcome, problem)
+    elif isinstance(outcome, trials.Crash):
+        ledger.crash = ledger.crash or outcome
+    elif outcome is not None:
+        ledger.plots.append(outcome)
 
 
 def target_of(claim: Claim) -> str:
