@@ -58,6 +58,13 @@ class _Claims:
         self._config = config
         self._encoded: dict[str, str] = {}
 
+    def pytest_sessionstart(self) -> None:
+        is_worker = hasattr(self._config, "workerinput")
+        if (folder := self._config.getoption("implicit_bias_report", None)) and not is_worker:
+            from verify.pytest_plugin import reserve
+
+            reserve(Path(folder), self._config)
+
     @pytest.hookimpl(hookwrapper=True)
     def pytest_collect_file(
         self, file_path: Path, parent: pytest.Collector

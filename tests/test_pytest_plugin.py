@@ -47,6 +47,16 @@ def test_each_claim_is_an_item_and_reaches_the_report(tmp_path):
     assert (tmp_path / "out" / "index.html").exists()
 
 
+def test_a_users_results_stop_the_run_before_any_claim(tmp_path):
+    (tmp_path / "depths.py").write_text(CLAIMS)
+    (tmp_path / "results.json").write_text("mine")
+    command = [sys.executable, "-m", "pytest", "--verify-report", "."]
+    ended = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert (ended.returncode, "passed" in ended.stdout) == (4, False)
+    assert "results.json holds no results" in ended.stderr
+    assert (tmp_path / "results.json").read_text() == "mine"
+
+
 def test_a_named_test_file_is_collected_once(tmp_path):
     (tmp_path / "test_depths.py").write_text(CLAIMS)
     assert "4 tests collected" in run_pytest(tmp_path, "test_depths.py", "--collect-only")

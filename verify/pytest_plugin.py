@@ -5,6 +5,7 @@ The hooks are in ``implicit_bias_pytest``, which imports this once it has met a 
 
 import os
 from collections.abc import Iterable
+from contextlib import ExitStack
 from pathlib import Path
 from types import ModuleType
 from typing import TYPE_CHECKING, Any
@@ -83,6 +84,17 @@ class ClaimItem(pytest.Item):
         return self.path, 0, f"claim {self.name}"
 
 
+def reserve(folder: Path, config: pytest.Config) -> None:
+    """Be the writer of the report's folder until pytest ends, or refuse before any test runs."""
+    from verify.report.folder import writing
+
+    config.add_cleanup((held := ExitStack()).close)
+    try:
+        held.enter_context(writing(folder.absolute()))
+    except VerifyError as error:
+        raise pytest.UsageError(str(error)) from None
+
+
 def summarise(encoded: dict[str, str], terminal: "pytest.TerminalReporter") -> None:
     """Print the tally of the results, which are given by their items' ids, and write the report."""
     import msgspec
@@ -99,12 +111,12 @@ def summarise(encoded: dict[str, str], terminal: "pytest.TerminalReporter") -> N
         terminal.write_line(notice)
     if folder := _option(terminal.config, "report"):
         from verify.commands.check import built_in_profiles
-        from verify.commands.report import write_report
+        from verify.commands.report import write_pages
 
         if not results.left_out:
             results = msgspec.structs.replace(results, datasets=built_in_profiles())
         try:
-            write_report(results, Path(folder))
+            write_pages(results, Path(folder))
         except VerifyError as error:
             pytest.exit(str(error), returncode=pytest.ExitCode.USAGE_ERROR)
         terminal.write_line(f"report: {Path(folder) / 'index.html'}")
