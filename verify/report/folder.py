@@ -23,7 +23,8 @@ from verify.records.storage import decode, load, save
 RESULTS = "results.json"
 MANIFEST = ".report-files.json"
 _INDEX = "index.html"
-_ALWAYS = (_INDEX, "summary.md", "verdicts.tex", "errata.html", "glossary.html")
+_PAGES = ("index", "coverage", "datasets", "errata", "glossary")
+_AT_THE_TOP = (*(f"{page}.html" for page in _PAGES), "summary.md", "verdicts.tex")
 _OUR_TITLE = b"Implicit bias workbench</title>"
 _INSIDE = re.compile(r"([a-z]+/)?[A-Za-z0-9][A-Za-z0-9_.-]*")
 
@@ -51,7 +52,7 @@ def _require_own_pages(out: Path) -> None:
     earlier = _earlier(out)
     # A copy of a report may lack the manifest. Whether its pages were edited is then unknown.
     is_copy = not earlier and _OUR_TITLE in (files.content_of(out / _INDEX) or b"")
-    for name in dict.fromkeys((*_ALWAYS, *earlier)):
+    for name in dict.fromkeys((*_AT_THE_TOP, *earlier)):
         path = out / name
         is_foreign = os.path.exists(path) and not (is_copy or _ours(path, earlier.get(name, [])))
         if is_foreign or files.is_input(path):
