@@ -3,6 +3,7 @@
 from msgspec import Struct, field
 
 from verify.answers import table
+from verify.records.text import counted
 from verify.records.verdicts import Verdict
 
 
@@ -46,7 +47,7 @@ class Coverage(Struct, frozen=True):
         """A table of problems by family and verdict, and one by depth and verdict."""
         verdicts = [v for v in (*Verdict, "error") if any(row.verdict == v for row in self.rows)]
         lines = [self.notice] if self.notice else []
-        lines.append(f"{self.problems} problems in {self.seconds:.0f} s")
+        lines.append(f"{counted(self.problems, 'problem')} in {self.seconds:.0f} s")
         for heading in ("family", "depth") if self.rows else ():
             cells = [[heading, *verdicts]]
             for key in sorted({getattr(row, heading) for row in self.rows}):

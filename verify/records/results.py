@@ -26,7 +26,7 @@ SCHEMA = 1
 Mark = Literal["visible", "partial", "re-derived", "extension", "cited", "empirical", "user"]
 """How a statement relates to the paper's text."""
 
-TAKES_NO_DATA = "it takes no data, so this run has nothing to check it on"
+TAKES_NO_DATA = "it takes no data"
 
 NOT_RECHECKED = (
     "The Coq proofs were not rechecked, as Coq was not found, so no verdict here rests on them. "
@@ -278,12 +278,13 @@ class Results(Struct, frozen=True, kw_only=True):
 
     def __str__(self) -> str:
         width = max((len(claim.id) for claim in self.claims), default=0)
+        room = max([12, *map(len, self.by_label())])
         lines = [f"On {self.data}:"] if self.data else []
         for claim in self.claims:
             standing = claim.standing
             told = ": ".join(filter(None, (standing.grounds, claim.finding)))
-            line = f"{claim.id:{width}}  {standing.label:12}  {told}"
-            lines.append(folded(line, width + 16, ",;:."))
+            line = f"{claim.id:{width}}  {standing.label:{room}}  {told}"
+            lines.append(folded(line, width + room + 4))
             if claim.counterexample is not None and not self.data:
                 lines.append(f"{'':{width}}  counterexample: {claim.counterexample}")
             if claim.dropped and claim.verdict and claim.verdict.fails:

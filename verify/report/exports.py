@@ -80,7 +80,7 @@ def latex_table(results: Results) -> str:
         "Proved: for every input. Certified: rigorous on the stated problems only. "
         "Supported: computations agree, which is not a proof."
     )
-    caption = " ".join(["Verdicts.", *results.notices, *extent(results), meanings])
+    caption = " ".join(["Verdicts.", *extent(results), meanings, *results.notices])
     return "\n".join(
         [
             r"% Needs \usepackage{longtable}.",

@@ -104,7 +104,8 @@ def _overview(results: Results, notices: list[str]) -> Overview:
         headline, proved = proved[0], proved[1:] + [headline] * (len(claims) > 1)
     groups = [
         proved,
-        notices + extent(results) + _later(results) + _trouble(results),
+        extent(results) + _later(results) + _trouble(results),
+        *([notice] for notice in notices),
         _main_theorem(results) + _other_papers(results) + _strength(results),
         _slips(results),
     ]
@@ -223,6 +224,7 @@ def extent(results: Results) -> list[str]:
     claims, sentences = results.claims, []
     if results.data:
         sentences.append(f"The claims were checked on one problem alone: {results.data}.")
+        sentences.append("No proof for all data was run.")
     if results.gordan is not None:
         sentences.append(
             "No direction classifies every row correctly: a weighted average of the rows is "
@@ -404,12 +406,11 @@ def _slips(results: Results) -> list[str]:
         mended = all(slip.claim and not slip.claim.dropped for slip in errata)
         subject = "The corrected statement holds" if len(errata) == 1 else "Corrected, each holds"
         places = f"{counted(len(errata), 'place')}, in the version that we read."
-        if finds_every_slip(results):
-            sentences.append(f"The printed text slips in {places}")
-        else:
-            sentences.append(f"This run shows that the printed text slips in {places}")
-            sentences.append("The claims that it left out or could not apply may record more.")
+        whole = finds_every_slip(results)
+        opening = "The" if whole else "This run shows that the"
+        sentences.append(f"{opening} printed text slips in {places}")
         sentences += [f"{subject} up."] * mended
+        sentences += ["That count covers this run only."] * (not whole)
     if notes:
         verb = "shows" if len(notes) == 1 else "show"
         sentences.append(
