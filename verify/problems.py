@@ -78,8 +78,10 @@ def problem_of(record: ProblemRecord, folder: Path = Path()) -> Problem:
 
 
 def options_of(problem: Problem) -> list[str]:
-    """Command-line words that state a problem, or none if its data has to come from a file."""
+    """Command-line words that state a problem, or none if its rows or its rule cannot be typed."""
     data = problem.data
+    if NO_FILE in record_of(problem, with_rows=False).rule:
+        return []
     name, intercept = data.name.removesuffix(" with intercept"), data.has_intercept
     is_named = name == "iris" or (name in datasets.NAMES and not intercept)
     if is_named and datasets.named(name, intercept).rows == data.rows:

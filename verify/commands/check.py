@@ -111,7 +111,8 @@ def _on_data(results: Results, case: Case, options: Sequence[str]) -> Results:
         results = replace(results, gordan=list(map(rational_text, case.solution.gordan)))
     on_data = _as_data_option(options or options_of(case.problem))
     rerun = [
-        replace(c, command=f"{c.command} {on_data}" if on_data else "") for c in results.claims
+        replace(c, command=f"{c.command} {on_data}" if on_data and c.command else "")
+        for c in results.claims
     ]
     return replace(results, claims=rerun, data=str(case.problem))
 

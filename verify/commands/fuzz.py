@@ -15,12 +15,13 @@ from verify.records.coverage import Settings
 from verify.records.results import SCHEMA, Results
 from verify.report.folder import RESULTS, keep_results, writing
 from verify.runner import campaign, discovery
-from verify.runner.checking import Progress, results_of, target_of
+from verify.runner.checking import Progress, results_of, target_of, targets_for
 from verify.runner.fingerprint import fingerprint
 from verify.runner.pool import Pool
 from verify.runner.saving import latest_of
 
 DEFAULT_EXAMPLES = 200
+_TIMEOUT, _SHRINK_SECONDS = 120, 30
 _AFRESH = (
     "A claim, a file that it reads or the workbench has changed since the stored campaign ran, so "
     "it began afresh. The earlier results are in {}."
@@ -38,8 +39,8 @@ def fuzz(
     out: str | Path = "reports",
     where: str = "all",
     max_rows: int | None = None,
-    timeout: float = 120,
-    shrink_seconds: float = 30,
+    timeout: float = _TIMEOUT,
+    shrink_seconds: float = _SHRINK_SECONDS,
     scheduler: str | None = None,
     resume: bool = False,
     progress: Progress | None = None,
@@ -68,15 +69,19 @@ def fuzz(
 
     code, notice = fingerprint(chosen), ""
 
+    limits = ["--timeout", f"{timeout:g}"] * (timeout != _TIMEOUT)
+    limits += ["--shrink-seconds", f"{shrink_seconds:g}"] * (shrink_seconds != _SHRINK_SECONDS)
+
     def command(claim: Claim, problems: int) -> str:
         # The problems of several strategies are shuffled, so one claim alone would meet others.
         if len({c.search is True or c.id for c in chosen if c.search is not False}) > 1:
             whole = ["--collection", collection] * (collection != PAPER.id)
             names = [*dict.fromkeys(map(target_of, chosen))] if claims else whole
-            return shlex.join(["verify", "fuzz", *names, *_options(settings, problems)])
+            return shlex.join(["verify", "fuzz", *names, *_options(settings, problems), *limits])
         assumed = {assumption.name for assumption in claim.assumes}
         own = replace(settings, dropped=[name for name in settings.dropped if name in assumed])
-        return shlex.join(["verify", "fuzz", target_of(claim), *_options(own, problems)])
+        names = targets_for(claim, chosen)
+        return shlex.join(["verify", "fuzz", *names, *_options(own, problems), *limits])
 
     def results() -> Results:
         # Workers load a claim file as it stands, so an edit would mix two claims' findings.

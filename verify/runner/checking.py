@@ -86,7 +86,8 @@ class Run:
         """Check the claims, which may trust ``neighbours``. A ``pool`` changes no result."""
         ledgers = self.ledgers(claims, pool, progress)
         lemmas = Lemmas(ledgers, self.in_general, neighbours, on_data=self.problem is not None)
-        return [lemmas.result(ledger, self._command(ledger.claim)) for ledger in ledgers]
+        among = [*claims, *neighbours]
+        return [lemmas.result(ledger, self._command(ledger.claim, among)) for ledger in ledgers]
 
     def finished(self, claims: Sequence[Claim]) -> list[ClaimResult]:
         """After an interrupt, the results that are whole and rest on none that is not."""
@@ -102,7 +103,7 @@ class Run:
         lemmas, found = Lemmas(ledgers, known, claims, on_data=self.problem is not None), []
         for ledger in ledgers:
             with suppress(_Unfinished):
-                found.append(lemmas.result(ledger, self._command(ledger.claim)))
+                found.append(lemmas.result(ledger, self._command(ledger.claim, claims)))
         return found
 
     def in_general(self, claim: Claim) -> Ledger:
@@ -200,8 +201,10 @@ class Run:
             )
         return self._samples[search]
 
-    def _command(self, claim: Claim) -> str:
-        words = ["verify", "check", target_of(claim)]
+    def _command(self, claim: Claim, among: Sequence[Claim]) -> str:
+        if not discovery.was_loaded(claim):
+            return ""  # It was made in a notebook, say, and no file can name it.
+        words = ["verify", "check", *targets_for(claim, among)]
         if self.problem is None:
             words += ["--seed", str(self.seed)] if self.seed else []
             words += ["--examples", str(self.examples)] if self.examples != SEARCH_EXAMPLES else []
@@ -270,6 +273,12 @@ def _enter(ledger: Ledger, outcome: _Outcome, problem: Problem | None) -> None:
 def target_of(claim: Claim) -> str:
     """What to type on the command line to name this claim."""
     return claim.id if discovery.is_built_in(claim) else os.path.relpath(claim.path)
+
+
+def targets_for(claim: Claim, among: Sequence[Claim]) -> list[str]:
+    """What to name, to check a claim again. A user's may use or trust those of other files."""
+    users = [c for c in among if not discovery.is_built_in(c) and discovery.was_loaded(c)]
+    return list(dict.fromkeys(map(target_of, users if claim in users else [claim])))
 
 
 def results_of(claims: list[ClaimResult], glossary: Sequence[Definition], seed: int) -> Results:
