@@ -147,7 +147,7 @@ class Certificate:
         lines = [
             f"Gradient descent on {data} of depth {self.depth}: {problem['loss']} loss, "
             f"step {problem['step']}, w(0) = ({start}).",
-            f"For every t ≥ {self.document['from']}:",
+            f"For every t ≥ {self.start}:",
             f"  ‖w(t) − {path} − centre‖ ≤ {self.document['bound']}",
             f"  centre = ({', '.join(map(str, self.document['centre']))})",
             *(["and so, with w = w(t):"] if consequences else []),
