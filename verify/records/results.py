@@ -61,6 +61,7 @@ class NamedRows(Struct, frozen=True):
     dimension: int
     rows: str
     """As ``--rows`` reads them, or empty if there are too many."""
+    group_size: int = 1
 
 
 class ClaimResult(Struct, frozen=True, kw_only=True):
@@ -104,7 +105,7 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
     outcomes: dict[str, int] = {}
     """The ``cases``, by the verdict that each would give alone."""
     named: list[NamedRows] = []
-    """The datasets that its scopes mention by a name."""
+    """The datasets of its examples and controls that have a name."""
     excluded_by: str | None = None
     """A dropped assumption that is false on the counterexample. Empty if none is, and None if
     that is not known."""

@@ -120,10 +120,12 @@ class Ledger:
         """Count one trial, of checks or of controls."""
         if trial.unmet:
             self._skipped[trial.unmet] += 1
-        if problem is not None and problem.data.name and trial.origin != "search":
+        if problem is not None and problem.data.name and trial.origin == "example":
             data = problem.data
             rows = data.rows_text() if _is_short(data) else ""
-            self._named[NamedRows(str(data), data.size, data.dimension, rows)] = None
+            self._named[NamedRows(str(data), data.size, data.dimension, rows, data.group_size)] = (
+                None
+            )
         tested = []
         for name, found in trial.findings.items():
             column = self._columns[name]
@@ -216,8 +218,8 @@ def _is_short(data: Dataset) -> bool:
 
 
 def _needs_rows(data: Dataset, origin: Origin) -> bool:
-    """Whether neither its title nor the claim's ``named`` gives this data."""
-    if not _is_short(data) or (data.name and origin != "search"):
+    """Whether only the scope can give this data. The user's own is not copied into results."""
+    if origin == "data" or not _is_short(data) or (data.name and origin == "example"):
         return False
     return str(data).partition(" ")[0] != data.rows_text()
 
