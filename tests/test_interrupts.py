@@ -107,12 +107,16 @@ def test_coq_is_ended_and_so_is_a_wait_for_its_cache(tmp_path):
     assert psutil.Process().children() == before
 
 
-def test_a_pool_closes_without_waiting_for_its_calls():
-    before = psutil.Process().children()
-    with Pool(2) as pool:
-        futures = [pool.submit(time.sleep, 600) for _ in range(3)]
+def test_a_pool_closes_at_once_and_ends_the_programs_of_its_calls():
+    here = psutil.Process()
+    before = set(here.children(recursive=True))
+    with Pool(1) as pool:
+        futures = [pool.submit(subprocess.run, ["sleep", "600"]) for _ in range(2)]
+        while len(started := set(here.children(recursive=True)) - before) < 2:
+            time.sleep(0.01)
     assert all(future.done() for future in futures)
-    assert psutil.Process().children() == before
+    for process in psutil.wait_procs(started, timeout=2)[1]:
+        assert process.status() == psutil.STATUS_ZOMBIE
 
 
 COMMAND = """

@@ -12,6 +12,7 @@ every waiting call when one process dies.
 import contextlib
 import os
 import pickle
+import signal
 import subprocess
 import sys
 import threading
@@ -35,6 +36,14 @@ class CutOff(Inconclusive):
 
 class WorkerDied(InternalFault):
     """A call ended its process, twice."""
+
+
+def _end(child: "subprocess.Popen[bytes]") -> None:
+    """End a worker, and any program that its call has started."""
+    if sys.platform != "win32" and child.returncode is None:
+        with contextlib.suppress(OSError):
+            os.killpg(child.pid, signal.SIGKILL)
+    child.kill()
 
 
 class _Process:
@@ -73,7 +82,7 @@ class _Process:
 
         def cut_off() -> None:
             late.set()
-            child.kill()
+            _end(child)
 
         timer = threading.Timer(
             min(seconds or threading.TIMEOUT_MAX, threading.TIMEOUT_MAX), cut_off
@@ -83,7 +92,7 @@ class _Process:
         answered = False
         try:
             if self._closed:  # It was interrupted while the child was starting.
-                child.kill()
+                _end(child)
             child.stdin.write(pickle.dumps((function, arguments)))
             child.stdin.flush()
             reply = pickle.load(child.stdout)
@@ -103,12 +112,12 @@ class _Process:
         """End the process for good. Another thread may call this."""
         self._closed = True
         if (child := self._child) is not None:
-            child.kill()
+            _end(child)
 
     def release(self) -> None:
         child, self._child = self._child, None
         if child is not None:
-            child.kill()
+            _end(child)
             with contextlib.suppress(OSError), child:
                 pass
 
