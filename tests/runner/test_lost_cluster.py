@@ -1,6 +1,8 @@
 """A real Dask cluster on loopback loses its last worker, and then its scheduler."""
 
+import io
 import json
+import logging
 import subprocess
 import sys
 import time
@@ -42,6 +44,7 @@ def dask(tmp_path):
 
 
 def test_a_campaign_outlives_its_last_worker_and_its_scheduler(dask, tmp_path, monkeypatch):
+    logged = logging.StreamHandler(io.StringIO())
     (path := tmp_path / "demo.py").write_text(CLAIM)
     scheduler = dask("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
     while not ((file := tmp_path / "scheduler.json").exists() and file.read_text().endswith("}")):
@@ -52,6 +55,8 @@ def test_a_campaign_outlives_its_last_worker_and_its_scheduler(dask, tmp_path, m
 
     def campaign(victim, **budget):
         worker = dask("worker", address, "--nthreads", "1", "--no-nanny")
+
+        monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [logged])
 
         def kill(done, total, what):
             if "broken" in what:
@@ -70,6 +75,7 @@ def test_a_campaign_outlives_its_last_worker_and_its_scheduler(dask, tmp_path, m
     second = campaign(scheduler, minutes=60, resume=True).coverage
     assert "stopped answering" in second.notice
     assert second.problems > first.problems > 0
+    assert "Traceback" not in logged.stream.getvalue()
 
     count = second.problems + 3
     resumed = fuzz(path, examples=count, out=out, resume=True, **options)

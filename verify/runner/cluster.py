@@ -1,6 +1,7 @@
 """A connection to a Dask cluster, which notices when the cluster is lost."""
 
 import contextlib
+import logging
 import threading
 import time
 from collections.abc import Callable
@@ -28,6 +29,10 @@ class Cluster:
 
     def __init__(self, address: str) -> None:
         self._address, self._client = address, _connect(address)
+        from distributed.utils import silence_logging_cmgr
+
+        self._quiet = contextlib.ExitStack()  # Dask logs a traceback for each broken connection.
+        self._quiet.enter_context(silence_logging_cmgr(logging.CRITICAL))
         self._executor = self._client.get_executor(pure=False)
         self.width: int = sum(self._client.nthreads().values())
         self._heard, self._has_workers = time.monotonic(), True
@@ -81,7 +86,7 @@ class Cluster:
     def close(self) -> None:
         """Leave the cluster, without waiting for one that has gone."""
         self._closed.set()
-        with contextlib.suppress(OSError, CancelledError):
+        with self._quiet, contextlib.suppress(OSError, CancelledError):
             self._client.close(timeout=1)
 
 
