@@ -1,5 +1,6 @@
 """The commands about one problem."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -87,7 +88,7 @@ def expand_command(latex: bool, **options: Any) -> int:
     result: Expanded | Leading = verify.expand(**options)
     if latex and not wants_json():
         show(result.latex())
-        click.echo(f"\n{result}", err=True)
+        click.echo(f"\n{result}", sys.stderr, err=True)
     else:
         show(result)
     return result.exit_status
