@@ -16,16 +16,18 @@ from verify.claims import Case, leading_term_is
 from verify.numbers import against, ball, precision
 from verify.papers import PAPER
 from verify.papers.soudry2018.symbols import SYMBOLS, symbols_in
+from verify.records.checks import CheckResult, Scope
 from verify.records.plots import Plot
-from verify.records.results import CheckResult, Results, Scope
+from verify.records.results import Results
 from verify.records.verdicts import Verdict
 from verify.report import render
-from verify.report.notation import powers
 from verify.report.typeset import Typesetter, formulas_in
 from verify.runner import discovery
 
 NUMBER = r"-?[0-9.]+(?:e[-+]?[0-9]+)?"
 NOT_TYPESET = r"\\|`|\$|\^|\*\*|\w\*\w|[0-9]e[-+−]?[0-9]|->|<=|>=|\bsqrt\b|\b(?:eta|phi|Theta)\b"
+ADAM = "claims/adam-different-bias.html"
+LINKS = {"margin_gap": "glossary.html"}
 
 
 def visible(markup):
@@ -40,7 +42,7 @@ def blemishes(finding):
     pairs = re.findall(rf"({NUMBER}) against ({NUMBER})", finding)
     found += [pair for pair in pairs if Decimal(pair[0]) == Decimal(pair[1])]
     found += ["too long"] * (len(finding) > 320)
-    return found + re.findall(NOT_TYPESET, visible(Typesetter().finding(finding)))
+    return found + re.findall(NOT_TYPESET, visible(Typesetter(LINKS).finding(finding)))
 
 
 @pytest.mark.parametrize(
@@ -55,6 +57,7 @@ def test_the_scan_notices_each_kind_of_blemish(finding):
     ("text", "seen"),
     [
         ("loss -> 1e-40, or -2.5e+8", "loss → 10↑−40, or −2.5×10↑8"),
+        ("t*margin_gap*log(t)^2, by `a*b`", "t·margin_gap·log(t)↑2, by a*b"),
         ("1/2e-3 and 0e-33", "1/(2×10↑−3) and 0 ± 10↑−33"),
         ("Q_kP̄_(m−1) and σ_max and w*·∇𝓛", "Q↓kP̄↓m−1 and σ↓max and w*·∇𝓛"),
         (
@@ -64,7 +67,7 @@ def test_the_scan_notices_each_kind_of_blemish(finding):
     ],
 )
 def test_formulas_in_a_sentence_are_typeset_and_words_are_not(text, seen):
-    assert visible(powers(text)) == seen
+    assert visible(Typesetter(LINKS).finding(text)) == seen
 
 
 @given(
@@ -136,6 +139,7 @@ def test_each_name_on_a_page_is_a_link_and_no_link_is_dead(real):
     names = {claim.id for claim in real.claims} | {entry.id for entry in real.glossary}
     names |= {assumption.name for claim in real.claims for assumption in claim.assumes}
     names = {name for name in names if "-" in name} | {"two-scales", "margin_gap"}
+    assert re.search(r'On <a href="../datasets.html#[^"]+">iris</a>', pages[ADAM])
     names.remove("max-margin")  # It is an adjective too.
     for page, text in pages.items():
         for target, anchor in re.findall(r'<a href="(?:\.\./)?([^"#]*\.html)#?([^"]*)"', text):

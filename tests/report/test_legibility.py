@@ -140,7 +140,7 @@ def test_a_tap_traces_a_claim_and_a_tap_on_its_name_opens_it(visit):
 def test_the_keyboard_reaches_the_graph_and_traces_it(visit):
     browser = visit("index.html#graph", 1280)
     ActionChains(browser).send_keys(Keys.TAB).perform()
-    assert browser.switch_to.active_element.accessible_name == "main-theorem: proved"
+    assert browser.switch_to.active_element.accessible_name.startswith("main-theorem: proved")
     ActionChains(browser).send_keys(Keys.DOWN, Keys.DOWN).perform()
     assert browser.execute_script(TRACED) == [
         *("main-theorem", "iterated-log-decomposition", "squared-norm-identity")

@@ -110,7 +110,7 @@ def with_an_offset_adam_turns_back():
     problem = Problem("1,3", step="1/100", optimizer=Optimizer("adam", epsilon="1e-2"))
     late = heading(*(one.balls() for one in float_run(problem, [10_000, 20_000])))
     text = "on the row (1, 3), twice the angle of its late steps to ŵ is below that of (1, 1)"
-    reach = finite_run(problem, 20_000, "adam with ε = 1e-2")
+    reach = finite_run(problem, 20_000, "adam with ε = 1/100")
     return at_most(2 * angle(late, [1, 3]), angle([1, 1], [1, 3]), text, **reach)
 
 
@@ -130,7 +130,7 @@ def the_heading_of_the_late_steps(case):
     ]
     caption = (
         r"The angle between $\hat w$ and Adam's move since about $0.44 t$, in a finite float run, "
-        "and that of descent's move over the same margins. The check compares the last two points."
+        "and that of descent's move over the same margins. The check compares where they end."
     )
     plot = Plot("Where the steps head", "least margin", "angle in degrees", curves, caption, "log")
     return plot.on(f"{case.data}, {case.problem.loss_name} loss, from {case.problem.start_text}")

@@ -26,11 +26,16 @@ def glossary_links(results: Results) -> dict[str, str]:
     return links | {name: f"glossary.html#assumption-{k}" for k, name in numbered}
 
 
-def symbols_of(entry: ClaimResult | DefinitionRecord) -> list[Symbol]:
-    """The shared symbols of a statement. A user's letters mean what the user says they do."""
+def symbols_of(entry: ClaimResult | DefinitionRecord, text: str | None = None) -> list[Symbol]:
+    """The shared symbols of a statement, or of a note on it. A user's letters are their own."""
     if entry.mark == "user":
         return []
-    found = symbols_in(" ".join(formulas_in(entry.statement)), entry.id).values()
+    return symbols_in_text(entry.statement if text is None else text, entry.id)
+
+
+def symbols_in_text(text: str, statement_id: str = "") -> list[Symbol]:
+    """The shared symbols in the formulas of some Markdown."""
+    found = symbols_in(" ".join(formulas_in(text)), statement_id).values()
     return [symbol for symbol in SYMBOLS if symbol in found]
 
 

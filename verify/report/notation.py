@@ -31,6 +31,13 @@ def copied(text: str) -> Markup:
     return Markup('<code class="copied">{}</code>' if text else "").format(text)
 
 
+def signs(text: str) -> str:
+    """The signs of print, in place of those that a keyboard has."""
+    for pattern, sign in _SIGNS.items():
+        text = re.sub(pattern, sign, text)
+    return text
+
+
 def powers(text: str) -> Markup:
     """Typeset the signs, exponents and subscripts of a sentence of ours.
 
@@ -39,9 +46,7 @@ def powers(text: str) -> Markup:
     >>> print(re.sub("<code.*?</code>", "", powers("-3*a_n^2 from 2.5e8 to 10^(10^100)")))
     −3·a<sub>n</sub><sup>2</sup> from 2.5×10<sup>8</sup> to 10<sup>10<sup>100</sup></sup>
     """
-    for pattern, sign in _SIGNS.items():
-        text = re.sub(pattern, sign, text)
-    html, done = Markup(), 0
+    text, html, done = signs(text), Markup(), 0
     for match in _SCRIPTS.finditer(text):
         html, done = html + text[done : match.start()] + _script(match), match.end()
     return html + text[done:]

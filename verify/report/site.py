@@ -91,7 +91,9 @@ class _Site:
 
     def page(self, name: str, template: str, **context: Any) -> None:
         html, root = _templates().get_template(template), "../" * name.count("/")
-        links = {word: root + page for word, page in self.links.items()}
+        data = {e.name: f"{catalogue.PAGE}#{e.anchor}" for e in self.catalogue.named.values()}
+        known = self.links and data | self.links
+        links = {word: root + page for word, page in known.items()}
         self.files[name] = printable(
             html.render(
                 context,
@@ -184,6 +186,7 @@ def _templates() -> jinja2.Environment:
         "QUANTITIES": names.QUANTITIES,
         "SYMBOLS": SYMBOLS,
         "symbols_of": names.symbols_of,
+        "symbols_in_text": names.symbols_in_text,
         "assumptions": names.assumptions,
         "MEANINGS": words.MEANINGS,
         "meaning": words.meaning,

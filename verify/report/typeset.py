@@ -13,7 +13,7 @@ from xml.etree import ElementTree
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 
-from verify.report.notation import copied, powers
+from verify.report.notation import copied, powers, signs
 
 _SIZE = 16
 _LONGEST = 2000
@@ -33,7 +33,8 @@ _SHAPES = {"use", "path", "rect", "line", "ellipse", "g"}
 _GEOMETRY = {"href", "x", "y", "width", "height", "d", "stroke-width", "transform"}
 _ACCENTS = {"\u0302": "ˆ", "^": "ˆ", "~": "˜", "\u0303": "˜", "\u030c": "ˇ"}
 _MARK = "\ue000"
-_NAMES = re.compile(r"`([^`]+)`|(?<![\w/-])([a-z][a-z0-9]*(?:[-_:.][a-z0-9]+)+)(?![\w-])")
+_TICKED = re.compile("`([^`]+)`")
+_NAME = re.compile(r"(?<![\w-])([a-z][a-z0-9]*(?:[-_:.][a-z0-9]+)+)(?![\w-])")
 _CODE = re.compile("<code>([^<]*)</code>")
 
 
@@ -80,16 +81,23 @@ class Typesetter:
         """Plain text, with its formulas typeset and its names linked."""
         parts = self._verbatim.split(text) if self._verbatim else [text]
         return Markup().join(
-            self._link(part, escape(part)) if k % 2 else self._with_names(part)
+            self._link(part, escape(part)) if k % 2 else self._with_code(part)
             for k, part in enumerate(parts)
+        )
+
+    def _with_code(self, text: str) -> Markup:
+        return Markup().join(
+            self._link(part, Markup("<code>{}</code>").format(part))
+            if k % 2
+            else self._with_names(signs(part))
+            for k, part in enumerate(_TICKED.split(text))
         )
 
     def _with_names(self, text: str) -> Markup:
         html, done = Markup(), 0
-        for match in _NAMES.finditer(text):
-            if match[1] or match[2] in self._links:
-                shown = Markup("<code>{}</code>" if match[1] else "{}").format(match[1] or match[2])
-                html += powers(text[done : match.start()]) + self._link(match[1] or match[2], shown)
+        for match in _NAME.finditer(text):
+            if match[0] in self._links:
+                html += powers(text[done : match.start()]) + self._link(match[0], escape(match[0]))
                 done = match.end()
         return html + powers(text[done:])
 

@@ -52,7 +52,8 @@ def plot_against(
         return lambda t: case.value(text, t)
 
     beside = along(predicted) if isinstance(predicted, str) else predicted
-    return plot_beside(case, title, expression, along(expression), beside, caption)
+    label = expression.replace("_", " ").replace("*", " · ").replace("^2", "²")
+    return plot_beside(case, title, label, along(expression), beside, caption)
 
 
 def plot_residual(case: Case, levels: int, title: str, caption: str) -> Plot:
