@@ -282,3 +282,27 @@ def test_ctrl_c_before_any_claim_has_finished_leaves_the_report():
     before = contents()
     assert verify_("check two.py one.py --jobs 1") == 130
     assert contents() == before
+
+
+def test_ctrl_c_saves_what_other_processes_had_finished():
+    def stop(done, total, what):
+        if done == total - 1:
+            raise KeyboardInterrupt
+
+    rows = [str(number) for number in range(1, 13)]
+    Path("two.py").write_text(Path("two.py").read_text().replace('["1,0;0,2"]', str(rows)))
+    with pytest.raises(KeyboardInterrupt, match="claims had finished"):
+        verify.check(["two.py", "one.py"], jobs=2, progress=stop, out="r", pages=True)
+    saved = read_results("r")
+    assert saved.unfinished == ["two"]
+    assert saved.claims == verify.check(["two.py", "one.py"]).claims[1:]
+
+
+def test_a_users_start_file_stays(capsys):
+    start = np.linspace(0.1, 0.2, 40)
+    np.save("log.npy", [[0, *start], [1, *(start + 1 / (1 + np.exp(start.sum())))]])
+    Path("start.txt").write_text("mine")
+    verify_(f"compare --rows {','.join('1' * 40)} --step 1 --log log.npy --out .")
+    assert Path("start.txt").read_text() == "mine"
+    assert Path("start-2.txt").exists()
+    assert "start-2.txt" in capsys.readouterr().out

@@ -112,3 +112,12 @@ def test_a_dropped_assumptions_counterexample_has_its_file_and_its_command():
         assert again.dropped == (("depth-one",) if claim.id == "b" else ())
     assert run([*shlex.split(found.claims[0].command)[1:], "--fresh"]) == 1
     assert read_results("reports-2").claims == found.claims
+
+
+def test_a_claims_own_command_drops_only_what_it_assumes():
+    paths = claim_file("a"), claim_file("b", assumes="separable, depth_one")
+    Path("b.py").write_text(
+        Path("b.py").read_text().replace("st.sampled_from(('1', '2'))", "False")
+    )
+    first, second = verify.fuzz(paths, drop="depth-one", examples=1).claims
+    assert ("--drop" in first.command, "--drop depth-one" in second.command) == (False, True)
