@@ -105,6 +105,20 @@ def test_a_log_may_be_an_archive_of_times_and_weights(tmp_path):
     assert (log.times, log.w.tolist()) == ([0, 10, 100], X.tolist())
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "w1,w10,w2,t,note\n0.5,3,2,1000,ok\n1.5,5,4,2000,ok\n",
+        "t;a;b;c\n1.000;0,5;2;3\n2.000;1,5;4;5\n",
+        "t\ta\tb\tc\n1,000\t0.5\t2\t3\n2,000\t1.5\t4\t5\n",
+    ],
+)
+def test_a_log_is_read_by_its_headings_and_under_one_decimal_mark(tmp_path, text):
+    (path := tmp_path / "log.csv").write_text(text)
+    log = read_log(path)
+    assert (log.times, log.w.tolist()) == ([1000, 2000], [[0.5, 2, 3], [1.5, 4, 5]])
+
+
 FOREIGN = {
     "Parquet": b"PAR1\x15\x04\x15",
     "Feather": b"ARROW1\0\0\xff",

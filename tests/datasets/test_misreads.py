@@ -102,6 +102,32 @@ def test_labels_beside_their_index(read, tmp_path, labels):
     assert read("5\n7\n6\n", labels=path).rows_text() == "5;-7;6"
 
 
+@pytest.mark.parametrize(
+    "labels",
+    [
+        "class 2\nclass 1\nclass 2\n",
+        "1,0\n-1,0\n1,0\n",
+        "Y\nN\nY\n",
+        "1 ill\n0 well\n1 ill\n",
+        "My labels\n\nlabel\nyes\nno\nyes\n",
+        "label,id,note\n1,0,a\n0,1,\n1,2,c\n",
+        "# y\n1.0e+00\n0.0e+00\n1.0e+00\n",
+    ],
+)
+def test_other_files_of_labels(read, tmp_path, labels):
+    (path := tmp_path / "y.csv").write_text(labels)
+    assert read("5\n7\n6\n", labels=path).rows_text() == "5;-7;6"
+
+
+@pytest.mark.parametrize(
+    "labels", ["1\n0\n", "1\n0\n1\n0\n", "N\nY\nN\nN\nN\n", "0,1\n1,2\n2,1\n3,2\n", ""]
+)
+def test_too_many_or_too_few_labels_are_refused(read, tmp_path, labels):
+    (path := tmp_path / "y.csv").write_text(labels)
+    with pytest.raises(InputError, match=r"has 3 rows, but .*y\.csv has \d lines"):
+        read("5\n7\n6\n", labels=path)
+
+
 def test_labels_in_another_order_than_the_rows_are_refused(read, tmp_path):
     (path := tmp_path / "y.csv").write_text(",label\n2,1\n0,-1\n1,1\n")
     with pytest.raises(InputError, match="different orders"):

@@ -120,12 +120,13 @@ def load(
         if source in NAMES:
             table.note("this file is read, not the built-in dataset of the same name.")
 
+    table.is_matrix = gram
     column = None if label is None else find_column(table, label)
     if labels is not None:
         column = _separate_labels(table, source, labels)
     extras = {key: find_column(table, wanted) for key, wanted in picked.items()}
     unused = [*ignore, *picked.values()]
-    features, column = split_columns(table, column, signed or gram, unused, keep, gram)
+    features, column = split_columns(table, column, signed or gram, unused, keep)
     if drop_incomplete:
         drop_incomplete_rows(table, [*features, *extras.values(), *filter(None, [column])])
     names, indices = ((), ()) if column is None else classify(table, column, classes, multiclass)

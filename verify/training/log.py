@@ -1,6 +1,7 @@
 """A training log as floats, and how finely it was computed and written."""
 
 import os
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -10,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from verify.datasets.readers.arrays import StoredCells, read_object
-from verify.datasets.readers.cells import spelling
+from verify.datasets.readers.cells import NumberReader, is_text, spelling
 from verify.datasets.readers.files import File, FileOptions
-from verify.datasets.readers.table import Column, Table, check_size, quoted
+from verify.datasets.readers.table import Column, Table, check_size, listing, quoted
 from verify.errors import InputError
 from verify.losses.loss import Floats
 from verify.model.floats import as_doubles
@@ -64,8 +65,9 @@ def read_log(source: Any) -> Log:
     tell("reading the log")
     if isinstance(source, str | os.PathLike) or hasattr(source, "columns"):
         table = _table(source)
-        columns = _without_extras(table)
-        values = np.array([_floats(table, column) for column in columns]).T
+        columns = _in_order(table, _without_extras(table))
+        mark = _decimal_mark(table, columns)
+        values = np.array([_floats(table, column, mark) for column in columns]).T
     else:
         values = _stacked(source)
         table = Table("the log", [], range(len(values)), "row")
@@ -123,23 +125,47 @@ def _without_extras(table: Table) -> list[Column]:
         is_index = column.number == 1 and not column.name and len(kept) > 2
         if is_index and kept[1].name.lower() not in _TIMES:
             continue
-        if is_index or column.name.lower() in _NOT_WEIGHTS:
+        if is_index or column.name.lower() in _NOT_WEIGHTS or is_text(column):
             kept.remove(column)
             table.note(f"{column} is left out, since it holds no weight.")
     return kept or table.columns[:1]
 
 
-def _floats(table: Table, column: Column) -> Floats:
+def _in_order(table: Table, columns: list[Column]) -> list[Column]:
+    """The times first, and weights such as w0, w1, w10, w2 by their numbers."""
+    times = [x for x in columns if x.name.lower() in _TIMES]
+    first = times[0] if len(times) == 1 else columns[0]
+    weights = [x for x in columns if x is not first]
+    parts = {x: re.fullmatch(r"(\D*)([0-9]{1,9})\]?", x.name) for x in weights}
+    numbers = {x: int(match[2]) for x, match in parts.items() if match}
+    if len(numbers) == len(weights) and len({match and match[1] for match in parts.values()}) == 1:
+        weights.sort(key=numbers.__getitem__)
+    if [first, *weights] != columns:
+        names = listing([quoted(x.name) for x in (first, *weights)], 5)
+        table.note(f"the columns are taken in the order {names}.")
+    return [first, *weights]
+
+
+def _decimal_mark(table: Table, columns: list[Column]) -> str:
+    if table.delimiter in ("", ","):
+        return "."
+    try:
+        return NumberReader(table, columns, None, binary=False).mark
+    except InputError:  # Every number is like 1,234, and no run has only thousands.
+        return "," if any("," in cell for x in columns for cell in x.cells) else "."
+
+
+def _floats(table: Table, column: Column, mark: str) -> Floats:
     if isinstance(column.cells, StoredCells):
         return column.cells.values.astype(np.float64)
 
     def number(cell: str) -> float:
         try:
-            return float(cell.replace(",", ".") if table.delimiter != "," else cell)
+            return float(cell if mark == "." else spelling(cell, mark) or cell)
         except ValueError:
             pass
         try:
-            return float(rational(spelling(cell, ".") or ""))
+            return float(rational(spelling(cell, mark) or ""))
         except (InputError, OverflowError):
             problem = f"{quoted(cell)} is not a number." if cell else "the cell is blank."
             raise table.error_at(column, cell, f"{problem} A log holds t, and then w(t).") from None

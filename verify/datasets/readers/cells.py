@@ -86,7 +86,7 @@ def is_gap(cell: str) -> bool:
 def or_drop(table: Table, cell: str) -> str:
     """The last remedy for a cell that is missing."""
     drop = f"leave out all such rows with {table.option('drop-incomplete')}"
-    return f"or {drop if is_gap(cell) else 'remove the row'}."
+    return f"or {drop if is_gap(cell) and not table.is_matrix else 'remove the row'}."
 
 
 def resembles_number(cell: str) -> bool:
@@ -120,7 +120,7 @@ class NumberReader:
             raise InputError(f"the decimal mark is point or comma, not {quoted(decimal)}.")
         self._table, self._binary, self._given = table, binary, decimal is not None
         self._reason = table.option("decimal", decimal or "")
-        self._mark = MARKS.get(decimal, decimal) if decimal else self._detect(columns)
+        self.mark = MARKS.get(decimal, decimal) if decimal else self._detect(columns)
 
     def _detect(self, columns: list[Column]) -> str:
         doubt = None
@@ -141,7 +141,7 @@ class NumberReader:
 
     def read(self, column: Column) -> dict[str, Fraction]:
         """The exact value of each distinct cell of the column."""
-        plain, values, others = _PLAIN[self._mark].fullmatch, {}, []
+        plain, values, others = _PLAIN[self.mark].fullmatch, {}, []
         for cell in dict.fromkeys(column.cells):
             if match := plain(cell):
                 whole, decimals, power = match.groups("")
@@ -170,7 +170,7 @@ class NumberReader:
         return list(numbers)
 
     def _value(self, column: Column, cell: str, text: str) -> Fraction:
-        number = spelling(text, self._mark)
+        number = spelling(text, self.mark)
         if number is not None:
             try:
                 return rational(number)
@@ -186,7 +186,7 @@ class NumberReader:
         elif cell.startswith("="):
             problem = f"{quoted(cell)} is a formula. Save its value in its place."
         elif is_number(text):
-            name = "point" if self._mark == "." else "comma"
+            name = "point" if self.mark == "." else "comma"
             problem = (
                 f"{quoted(cell)} does not fit the decimal {name} of {self._reason}. "
                 "Use one decimal mark throughout."
@@ -202,12 +202,12 @@ class NumberReader:
         self, column: Column, texts: dict[str, str], values: dict[str, Fraction]
     ) -> None:
         """1,234 among cells like 5.1 may be a slip; among 1,234.5 or up to 998.5 it is not."""
-        separator = "," if self._mark == "." else "."
+        separator = "," if self.mark == "." else "."
         grouped = [cell for cell in texts if separator in cell]
         if not grouped or self._given:
             return
         doubtful = all(spelling(texts[cell], separator) for cell in grouped)
-        if doubtful and any(self._mark in cell for cell in values):
+        if doubtful and any(self.mark in cell for cell in values):
             largest = max(abs(value) for cell, value in values.items() if separator not in cell)
             if not 100 <= largest < 1000:
                 raise self._ambiguous(column, grouped[0])

@@ -49,7 +49,6 @@ def split_columns(
     signed: bool,
     ignore: Iterable[str | int],
     keep: Iterable[str | int],
-    is_matrix: bool,
 ) -> tuple[list[Column], Column | None]:
     """The feature columns, and the label column unless the rows are ``signed``."""
     ignored, kept = ([find_column(table, name) for name in names] for names in (ignore, keep))
@@ -70,7 +69,7 @@ def split_columns(
     for column in table.apart:
         if column is not label and column not in ignored:
             table.note(f"the array {quoted(column.name)} is not used.")
-    is_square = is_matrix and len(features) == len(table.places)
+    is_square = table.is_matrix and len(features) == len(table.places)
     return features if is_square else without_row_numbers(table, features, kept, signed), label
 
 

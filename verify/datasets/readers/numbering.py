@@ -1,6 +1,7 @@
 """Columns that only number the rows. As a feature, one can make sorted data look separable."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 
 from verify.datasets.readers.cells import is_text, name_key
@@ -32,7 +33,7 @@ def _is_index(table: Table, column: Column, is_first: bool) -> bool:
     unnamed = is_first and _UNNAMED.fullmatch(name_key(column.name))
     # R's read.csv calls the row names X, so a file that R wrote twice has them twice.
     if is_first and re.fullmatch(r"X(\.[0-9])?", column.name) and not table.columns[0].name:
-        is_long = len(column.cells) >= _MANY and _distinct_whole(column) is not None
+        is_long = len(column.cells) >= _MANY and distinct_whole(column.cells) is not None
         return is_long or list(column.cells) == list(table.columns[0].cells)
     if not (unnamed or _INDEX.fullmatch(column.name)):
         return False
@@ -40,8 +41,8 @@ def _is_index(table: Table, column: Column, is_first: bool) -> bool:
         distinct = len(set(column.cells)) == len(column.cells)
         return distinct and (len(column.cells) > 2 or not unnamed)
     if not unnamed:
-        return _distinct_whole(column) is not None
-    if not (all(cell.isdigit() for cell in column.cells) or _distinct_whole(column)):
+        return distinct_whole(column.cells) is not None
+    if not (all(cell.isdigit() for cell in column.cells) or distinct_whole(column.cells)):
         raise InputError(
             f"{table.source}: {column} has no name, and does not look like an index. "
             + _choice(table, column)
@@ -60,7 +61,7 @@ def without_row_numbers(
     may_lose_one = len(features) > 1 and not table.in_memory
     for column in (x for x in features if x not in kept):
         is_first, size = column is features[0], len(column.cells)
-        values = _distinct_whole(column)
+        values = distinct_whole(column.cells)
         if values is None or size < 3:
             if _INDEX.fullmatch(column.name):
                 table.note(f"{column} is read as a feature. {_choice(table, column)}")
@@ -86,10 +87,10 @@ def without_row_numbers(
     return rest
 
 
-def _distinct_whole(column: Column) -> list[int] | None:
-    """The column's values, if they are whole numbers from 0 up and all differ."""
+def distinct_whole(cells: Iterable[str]) -> list[int] | None:
+    """The values, if they are whole numbers from 0 up and all differ."""
     seen: dict[int, None] = {}
-    for cell in column.cells:
+    for cell in cells:
         try:
             value = int(cell) if cell.isdigit() else float(cell)
             if value < 0 or value != int(value) or value in seen:

@@ -95,6 +95,8 @@ class Table:
     """Columns that came beside the table. They may hold labels or weights, and are no features."""
     label: Column | None = None
     """The column that the format takes for the labels, if no name says otherwise."""
+    is_matrix: bool = False
+    """Whether its rows and its columns stand for the same things, so that none can be left out."""
     quotes_first_cells: bool = False
     """Whether every line opens with a quotation mark, as where R wrote the rows' names."""
 
