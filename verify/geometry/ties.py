@@ -85,7 +85,7 @@ def _misses(data: Dataset, level: Level, earlier: list[int]) -> Iterator[tuple[s
     gap = ball(dot(balls(data.rows[nearest[0]]), w_hat)) - 1 if nearest else Ball(np.inf)
     if gap > (most := _MOST_GAIN * blurs.max()) and share > most:
         return
-    inverse = np.linalg.pinv(rows[len(nearest) :], rtol=1e-13)
+    inverse = np.linalg.pinv(rows[len(nearest) :], rtol=1e-13).astype(np.float64)
     alpha = np.append(np.zeros(len(nearest)), w @ inverse)
 
     def reach(costs: Floats, across: Floats) -> float:
