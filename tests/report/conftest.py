@@ -1,10 +1,11 @@
-"""Made-up results, and a browser to read their pages."""
+"""Made-up results, claims whose scope is known, and a browser to read their pages."""
 
 import os
 import shutil
 
 import pytest
 
+from verify import check
 from verify.records.checks import CheckResult, Formal, FormalTheorem, Note, Scope
 from verify.records.coverage import Coverage, CoverageRow
 from verify.records.datasets import (
@@ -23,6 +24,75 @@ from verify.records.results import AssumptionRecord, ClaimResult, DefinitionReco
 from verify.records.verdicts import Verdict
 
 MARKUP = '=1+1 "><img src=x.png><b id=injected>a|b</b> [l](m.html) \\input{x} 50% #_~ 鳶\x07'
+
+
+# Of the five examples, the first three have depth 1, and all but the last have two coordinates.
+KNOWN = """
+from dataclasses import replace
+
+from verify import Dataset
+from verify.claims import Assumption, Claim, exactly, inconclusive, proved, supported
+
+wide = Dataset.from_rows([[1] + [0] * 12, [1, 1] + [0] * 11])
+five = {"examples": ["generic", "near-slack", "1,0;0,2", "depth-2", wide], "search": False}
+flat = Assumption("flat", "The depth is 1.", lambda case: case.geometry.depth == 1)
+
+def shallow(case):
+    return exactly(case.geometry.depth == 1, "the depth is 1")
+
+def plane(case):
+    return exactly(case.data.dimension == 2, "it lies in a plane")
+
+def agrees(case):
+    return supported("it agrees")
+
+def where_shallow(case):
+    return shallow(case) if flat.holds(case) else inconclusive("too deep")
+
+def leans(case):
+    return supported("it follows", trusts=["assuming"])
+
+def capped_by_partly(case):
+    return replace(where_shallow(case), trusts=("partly",))
+
+partly = Claim("partly", "Some are certified.", **five)
+partly.check(agrees)
+partly.certificate(where_shallow)
+
+assuming = Claim("assuming", "The depth is 1.", assumes=[flat], examples=five["examples"])
+assuming.check(shallow)
+
+leaning = Claim("leaning", "It follows.", uses=["assuming"], **five)
+leaning.check(leans)
+
+capped = Claim("capped", "It trusts a lemma.", **five)
+capped.check(agrees)
+capped.certificate(capped_by_partly)
+
+false = Claim("false", "All data is plane.", uses=["partly"], **five)
+false.check(plane)
+
+undecided = Claim("undecided", "The depth is 1, where known.", **five)
+undecided.check(where_shallow)
+
+dataless = Claim("dataless", "It needs no data.")
+
+@dataless.check
+def obviously():
+    return proved("obviously")
+"""
+
+
+@pytest.fixture(scope="session")
+def known_file(tmp_path_factory):
+    path = tmp_path_factory.mktemp("claims") / "known.py"
+    path.write_text(KNOWN)
+    return path
+
+
+@pytest.fixture(scope="session")
+def known(known_file):
+    return check(known_file, examples=0)
 
 
 def make_claim(name, verdict="supported", **fields):

@@ -1,6 +1,8 @@
 """The pages as a reader meets them: opened from disk, in headless Chromium."""
 
 import json
+import re
+from collections import Counter
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
@@ -113,3 +115,75 @@ def test_a_real_report_is_whole(browser, tmp_path):
     assert faults(browser, tmp_path) == []
     browser.get((tmp_path / "errata.html").as_uri())
     assert "rejected" in browser.find_element("id", "erratum-1").text
+
+
+def texts(browser, selector):
+    script = "return [...document.querySelectorAll(arguments[0])].map(e => e.textContent)"
+    return [" ".join(text.split()) for text in browser.execute_script(script, selector)]
+
+
+def follow(browser, selector, text):
+    """Open the link with this text, and return what it points at."""
+    (link, *_) = (
+        a
+        for a in browser.find_elements("css selector", selector)
+        if a.get_attribute("textContent") == text
+    )
+    browser.get(link.get_attribute("href"))
+    return texts(browser, ":target")[0]
+
+
+def test_every_count_and_scope_on_the_index_is_that_of_the_claims_own_page(
+    browser, known, tmp_path
+):
+    write_report(known, tmp_path)
+    browser.get((tmp_path / "index.html").as_uri())
+    links = browser.find_elements("css selector", ".claims td:first-child a")
+    rows = dict(
+        zip(
+            (a.get_attribute("href") for a in links),
+            texts(browser, ".claims .standing"),
+            strict=True,
+        )
+    )
+    counts, labels = texts(browser, ".counts .number"), texts(browser, ".counts .badge")
+    bases = " ".join(texts(browser, ".counts .bases"))
+    elsewhere, lead = (
+        texts(browser, ".graph .standing, .lead .standing"),
+        texts(browser, ".lead")[0],
+    )
+    assert len(rows) == len(known.claims)
+    assert len(elsewhere) == 6
+    assert all(any(row.startswith(told) for row in rows.values()) for told in elsewhere)
+
+    badges = Counter()
+    for page, told in rows.items():
+        browser.get(page)
+        assert texts(browser, ".finding .standing") == [told]
+        (verdict,) = texts(browser, ".finding .badge")
+        badges[verdict] += 1
+        # The tables of cases are the evidence, so the numbers are counted afresh from them.
+        names, found = (texts(browser, f".check tbody {cell}") for cell in (".dataset", ".badge"))
+        reached = {name for name, word in zip(names, found, strict=True) if word == verdict}
+        numbers = [int(number) for number in re.findall(r"\d+", told)][:2]
+        assert numbers == list(dict.fromkeys([len(reached), len(set(names))] if names else []))
+        assert set(texts(browser, ".cases .dataset")) == reached
+    assert dict(zip(labels, map(int, counts), strict=True)) == badges
+    for basis in ("by exact arithmetic", "by computation", "as asserted"):
+        shown = sum(map(int, re.findall(rf"(\d+) {basis}", bases)))
+        assert shown == sum(basis in told for told in rows.values()) > 0
+    assert f"Of {len(rows)} claims, {badges['certified']} are certified on particular" in lead
+    assert f"{badges['supported']} are supported" in lead
+
+
+def test_a_scope_leads_to_its_datasets_and_each_name_to_its_rows(browser, known, tmp_path):
+    write_report(known, tmp_path)
+    assert faults(browser, tmp_path) == []
+    browser.get((tmp_path / "index.html").as_uri())
+    assert follow(browser, ".claims a", "on 3 of 5 problems, supported on the other 2") == "Scope"
+    page = browser.current_url
+    assert texts(browser, ".cases .dataset") == ["generic", "near-slack", "1,0;0,2"]
+    assert set(texts(browser, "span.dataset")) == {"1,0;0,2"}
+    assert load("near-slack").rows_text() in follow(browser, "a.dataset", "near-slack")
+    browser.get(page)
+    assert f"--rows=1{',0' * 12};1,1" in follow(browser, "a.dataset", "2 rows in 13 dimensions")

@@ -1,0 +1,158 @@
+"""A verdict goes nowhere without its basis and its true scope."""
+
+import html
+import re
+from pathlib import Path
+
+import msgspec
+import pytest
+from msgspec.structs import replace
+
+from verify import Problem, check, fuzz, load, write_report
+from verify.cli import run
+from verify.commands.report import read_results
+from verify.records.checks import CheckResult, Note
+from verify.records.results import Results
+from verify.records.verdicts import Verdict
+from verify.report import render
+
+STANDINGS = {
+    "partly": "certified by exact arithmetic on 3 of 5 problems, supported on the other 2",
+    "assuming": "certified by exact arithmetic on 3 problems",
+    "leaning": "supported by computation on 5 problems",
+    "capped": "supported by computation on 5 problems",
+    "false": "refuted by exact arithmetic on 1 of 5 problems",
+    "undecided": "inconclusive on 2 of 5 problems",
+    "dataless": "proved as asserted for every input",
+}
+
+
+def words(text):
+    """What a reader sees of a page, or of any other text."""
+    return " ".join(
+        html.unescape(re.sub(r"(?s)<style.*?</style>|</?[a-z][^>]*>", "", text)).split()
+    )
+
+
+def everywhere(results, name):
+    """Each place that gives a claim's verdict."""
+    files = render(results)
+    (claim,) = (claim for claim in results.claims if claim.id == name)
+    texts = [files[f] for f in ("index.html", f"claims/{name}.html", "summary.md", "verdicts.tex")]
+    return [*map(words, [*texts, str(results), results._repr_markdown_(), claim.explanation()])]
+
+
+@pytest.mark.parametrize("name", STANDINGS)
+def test_every_page_and_export_gives_the_whole_standing(known, name):
+    assert [text for text in everywhere(known, name) if STANDINGS[name] not in text] == []
+
+
+def test_results_that_stored_no_outcomes_and_no_basis_are_not_overstated(known):
+    def as_released(value):
+        if isinstance(value, dict):
+            new = ("outcomes", "named", "basis", "problem")
+            return {key: as_released(item) for key, item in value.items() if key not in new}
+        return list(map(as_released, value)) if isinstance(value, list) else value
+
+    old = msgspec.convert(as_released(msgspec.json.decode(msgspec.json.encode(known))), Results)
+    assert {claim.id: str(claim.standing) for claim in old.claims} == {
+        name: re.sub(" (by exact arithmetic|by computation|as asserted)", "", told)
+        for name, told in STANDINGS.items()
+    }
+    files = render(old)
+    assert "did not record what each verdict rests on" in files["index.html"]
+    assert "datasets.html#" not in files["claims/partly.html"]
+
+
+def test_a_released_campaign_is_shown_as_a_variant():
+    old = read_results(Path(__file__).parents[1] / "stored" / "campaign-1.json")
+    for text in everywhere(old, "bounded-residual"):
+        assert "variant refuted (without depth-one) on 1 of 2 problems" in text
+    # It did not record which assumption its counterexample breaks.
+    assert "The paper is unaffected" not in render(old)["index.html"]
+
+
+def test_each_claim_that_did_not_apply_gives_its_own_reason(known_file):
+    results = check(known_file, Problem(load("depth-2")), profiles=False)
+    index = words(render(results)["index.html"])
+    assert re.search(r"assuming inapplicable needs the assumption flat, which is false here", index)
+    assert re.search(r"dataless inapplicable it takes no data", index)
+    assert "1 did not apply, as it takes no data." in index
+    assert "1 did not apply, as an assumption of it is false." in index
+    assert "assumption is false" not in words(render(results)["claims/dataless.html"])
+
+
+@pytest.fixture(scope="module")
+def hunt(known_file, tmp_path_factory):
+    out = tmp_path_factory.mktemp("hunt")
+    limits = {"where": "degenerate", "max_rows": 2, "shrink_seconds": 0}
+    results = fuzz(known_file, drop=["flat"], out=out, **limits)
+    write_report(results, out)
+    return results, out
+
+
+def test_a_claim_run_without_an_assumption_is_a_variant_everywhere(hunt):
+    results, out = hunt
+    for text in everywhere(results, "assuming"):
+        assert "variant refuted (without flat) by exact arithmetic on 1 problem" in text
+    page = (out / "claims" / "assuming.html").read_text()
+    assert "The statement as written is unaffected: it assumes flat, which is false" in words(page)
+    saved = [out / link for link in re.findall(r'href="\.\./(counterexamples/[^"]*)"', page)]
+    assert [path.suffix for path in saved if path.is_file()] == [".json", ".py"]
+
+
+def test_a_variants_failure_is_not_held_against_a_claim_that_uses_the_original(hunt):
+    results, out = hunt
+    (leaning,) = (claim for claim in results.claims if claim.id == "leaning")
+    assert leaning.verdict is Verdict.SUPPORTED
+    page = words((out / "claims" / "leaning.html").read_text())
+    assert "The weakest verdict among them is not run" in page
+
+
+@pytest.mark.parametrize(
+    ("excluded_by", "unaffected"), [("flat", True), ("", False), (None, False)]
+)
+def test_the_paper_is_unaffected_only_if_its_assumption_is_known_to_fail(
+    claim, excluded_by, unaffected
+):
+    variant = claim("a", "refuted", dropped=["flat"], excluded_by=excluded_by)
+    files = render(Results(claims=[variant]))
+    assert ("The paper is unaffected." in files["index.html"]) == unaffected
+    assert ("fails too" in files["claims/a.html"]) == (excluded_by == "")
+
+
+def test_a_partial_run_says_so_wherever_it_counts(claim):
+    slip = CheckResult("printed", Verdict.REFUTED, "control", "", note=Note("erratum", "3/4", ""))
+    whole = Results(claims=[claim("a", controls=[slip]), claim("b")], left_out=[])
+    places = ("index.html", "errata.html", "summary.md", "verdicts.tex")
+    assert not any("this run only" in render(whole)[place] for place in places)
+    files = render(replace(whole, left_out=["c", "d", "e"]))
+    for place in places:
+        assert "this run only, and not the whole paper: the run left out 3 of the 5" in files[place]
+    assert "slips in 1 place" in files["index.html"]
+    assert "That count covers this run only." in files["index.html"]
+
+
+def test_an_interrupted_run_is_no_success(claim):
+    results = Results(claims=[claim("a"), claim("b")], left_out=["c"], unfinished=["c"])
+    assert not results
+    files = render(results)
+    for text in (files["index.html"], files["summary.md"], files["verdicts.tex"], str(results)):
+        assert "interrupted: 2 of 3 claims finished. It has no verdict on c." in text
+    assert "hold up" not in files["index.html"]
+
+
+@pytest.mark.parametrize("intercept", [True, False])
+def test_a_datasets_page_gives_its_positive_class_and_its_intercept(intercept, tmp_path):
+    (tmp_path / "d.csv").write_text("a,kind\n-1,yes\n3,no\n")
+    data = [str(tmp_path / "d.csv"), "--classes", "yes,no", *["--intercept"] * intercept]
+    # Adam has no expansions, so the page is quick.
+    assert run(["analyze", *data, "--optimizer", "adam", "--out", str(tmp_path / "page")]) == 0
+    page = words((tmp_path / "page" / "index.html").read_text())
+    assert "The positive class, on the side x·w > 0, is no." in page
+    assert ("The margin includes the intercept" in page) == intercept
+
+
+def test_a_first_step_is_printed_as_a_person_writes_it(capsys):
+    assert run(["certify", "--rows", "1", "--from", "7.395e50"]) == 0
+    assert "For every t ≥ 7.395e50:" in capsys.readouterr().out
