@@ -9,7 +9,8 @@ from verify.records.results import ClaimResult, Results
 from verify.records.text import markdown_table, markdown_text, printable
 from verify.records.verdicts import Verdict
 from verify.report.dependencies import Dependencies
-from verify.report.overview import extent, overview, slips
+from verify.report.errata import slips
+from verify.report.overview import extent, overview
 
 _HEADINGS = ["Claim", "Source", "Verdict", "Weakest beneath", "Problems"]
 _TEX = {

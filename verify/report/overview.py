@@ -6,28 +6,14 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from verify.records.checks import CheckResult, Note
 from verify.records.results import TAKES_NO_DATA, ClaimResult, CollectionRecord, Results
 from verify.records.text import counted, listed
 from verify.records.verdicts import Basis, Verdict
 from verify.report.dependencies import Dependencies
+from verify.report.errata import slips, slips_in_words
 from verify.report.words import UNCHECKED, meaning
 
 Tone = Literal["holds", "open", "fails"]
-
-
-@dataclass(frozen=True)
-class Slip:
-    """An erratum or a note, with the control that ran its faulty statement."""
-
-    claim: ClaimResult
-    control: CheckResult
-    note: Note
-
-    @property
-    def confirmed(self) -> bool:
-        """Whether this run did reject the faulty statement."""
-        return self.control.verdict is not None and self.control.verdict.fails
 
 
 @dataclass(frozen=True)
@@ -41,18 +27,6 @@ class Overview:
     """The claims that failed, crashed or stayed open, the worst first."""
     spoken_of: ClaimResult | None = None
     """The claim whose scope the words give."""
-
-
-def slips(results: Results, kind: str) -> list[Slip]:
-    """The run's errata, or its notes, in the order of the paper."""
-    pairs = ((claim, control) for claim in results.claims for control in claim.controls)
-    return [Slip(claim, c, c.note) for claim, c in pairs if c.note and c.note.kind == kind]
-
-
-def finds_every_slip(results: Results) -> bool:
-    """Whether the controls of all the paper's claims ran, so that no erratum is missing."""
-    without_coq = any(claim.not_rechecked for claim in results.claims)
-    return results.left_out == [] and not (results.data or without_coq)
 
 
 def overview(results: Results) -> Overview:
@@ -107,7 +81,7 @@ def _overview(results: Results, notices: list[str]) -> Overview:
         extent(results) + _later(results) + _trouble(results),
         *([notice] for notice in notices),
         _main_theorem(results) + _other_papers(results) + _strength(results),
-        _slips(results),
+        slips_in_words(results),
     ]
     paragraphs = [" ".join(sentences) for sentences in groups if sentences]
     spoken_of = claims[0] if len(claims) == 1 else _theorem(results)
@@ -393,28 +367,4 @@ def _other_papers(results: Results) -> list[str]:
         for claim in (claim for claim in own if claim.id == paper.headline):
             standing = claim.standing if claim.verdict else "not checked"
             sentences.append(f"Its main result, {claim.id}, is {standing}.")
-    return sentences
-
-
-def _slips(results: Results) -> list[str]:
-    errata, notes = (
-        [slip for slip in slips(results, kind) if slip.confirmed and slip.claim.mark != "user"]
-        for kind in ("erratum", "note")
-    )
-    sentences = []
-    if errata:
-        mended = all(slip.claim and not slip.claim.dropped for slip in errata)
-        subject = "The corrected statement holds" if len(errata) == 1 else "Corrected, each holds"
-        places = f"{counted(len(errata), 'place')}, in the version that we read."
-        whole = finds_every_slip(results)
-        opening = "The" if whole else "This run shows that the"
-        sentences.append(f"{opening} printed text slips in {places}")
-        sentences += [f"{subject} up."] * mended
-        sentences += ["That count covers this run only."] * (not whole)
-    if notes:
-        verb = "shows" if len(notes) == 1 else "show"
-        sentences.append(
-            f"On the errata page, {counted(len(notes), 'note')} {verb} where a hypothesis or "
-            "a careful reading is needed; a note alleges no error."
-        )
     return sentences

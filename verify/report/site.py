@@ -23,7 +23,8 @@ from verify.records.text import LONGEST_TEXT, counted, listed, printable
 from verify.report import catalogue, exports, layout, names, notation, words
 from verify.report.charts import chart
 from verify.report.dependencies import Dependencies
-from verify.report.overview import extent, finds_every_slip, overview, slips
+from verify.report.errata import finds_every_slip, slips
+from verify.report.overview import extent, overview
 from verify.report.typeset import Typesetter
 
 
