@@ -50,6 +50,7 @@ def test_the_first_sentence_counts_only_what_coq_proved_of_the_paper_in_this_run
         "Coq proves our reconstructions of the main theorem and 1 more"
     )
     assert found.paragraphs[0].startswith("They include the rate of the loss. ")
+    assert "Coq also proves 2 claims from outside the paper." in found.paragraphs[0]
     assert "Coq" not in overview(run_of(claims=claims[2:])).headline
     failing = overview(run_of(claims=[*claims, claim("lemma", "refuted")], left_out=[]))
     assert failing.headline == "The claim lemma is refuted on 3 problems."

@@ -63,7 +63,8 @@ def _overview(results: Results, notices: list[str]) -> Overview:
     unsettled = crashed + undecided
     tone: Tone = "open"
     if failing:
-        headline, tone = _failure(results, failing), "fails"
+        headline = _failure(results, failing)
+        tone = "open" if all(claim.excluded_by for claim in failing) else "fails"
     elif results.unfinished is not None:
         headline = "The run was interrupted. No claim that finished fails."
     elif unsettled:
@@ -98,8 +99,8 @@ def _in_its_collection(claim: ClaimResult) -> bool:
 
 def _by_the_kernel(results: Results) -> list[str]:
     """Which of the paper's statements Coq proved in this run. The first sentence stands alone."""
-    own = (claim for claim in results.claims if _of_the_paper(claim) and not claim.dropped)
-    proved = [c for c in own if (c.verdict, c.basis) == (Verdict.PROVED, Basis.KERNEL)]
+    kernel = [c for c in results.claims if (c.verdict, c.basis) == (Verdict.PROVED, Basis.KERNEL)]
+    proved = [claim for claim in kernel if _of_the_paper(claim) and not claim.dropped]
     if not proved:
         return []
     ids = [claim.id for claim in proved]
@@ -115,6 +116,8 @@ def _by_the_kernel(results: Results) -> list[str]:
     sentences = [f"Coq proves {what}, for all data that meet the assumptions."]
     if named and len(ids) > 1:
         sentences.append(f"They include {listed(named)}.")
+    if others := sum(not _of_the_paper(claim) for claim in kernel):
+        sentences.append(f"Coq also proves {counted(others, 'claim')} from outside the paper.")
     sentences.append("A claim's page shows its Coq statement beside the typeset one.")
     checks = [check for claim in proved for check in claim.checks if check.basis is Basis.KERNEL]
     if trusted := list(dict.fromkeys(name for check in checks for name in check.trusts)):
