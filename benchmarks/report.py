@@ -1,9 +1,11 @@
-"""Draw the README's picture, or time the writing of a report.
+"""Draw the README's pictures, or time the writing of a report.
 
 python benchmarks/report.py picture reports/residual.svg
+python benchmarks/report.py screenshot reports/index.png
 python benchmarks/report.py time reports/results.json
 """
 
+import shutil
 import sys
 import tempfile
 import time
@@ -24,6 +26,21 @@ def picture(path):
     write_atomically(path, sheet(plots, 2, title))
 
 
+def screenshot(path):
+    """The verdicts and the top of the proof graph, from the index beside ``path``."""
+    from selenium import webdriver
+
+    options = webdriver.ChromeOptions()
+    for flag in ("--headless", "--no-sandbox", "--hide-scrollbars"):
+        options.add_argument(flag)
+    with webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver"))) as page:
+        size = {"width": 960, "height": 600, "deviceScaleFactor": 1, "mobile": False}
+        page.execute_cdp_cmd("Emulation.setDeviceMetricsOverride", size)
+        page.get(path.resolve().with_name("index.html").as_uri())
+        page.execute_script("document.querySelector('h2#verdicts').scrollIntoView()")
+        write_atomically(path, page.get_screenshot_as_png())
+
+
 def timing(path):
     """Processor time for a whole report, and the size of what it writes."""
     results = read_results(path)
@@ -41,6 +58,7 @@ def timing(path):
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3 or sys.argv[1] not in ("picture", "time"):
+    JOBS = {"picture": picture, "screenshot": screenshot, "time": timing}
+    if len(sys.argv) != 3 or sys.argv[1] not in JOBS:
         sys.exit(__doc__)
-    {"picture": picture, "time": timing}[sys.argv[1]](Path(sys.argv[2]))
+    JOBS[sys.argv[1]](Path(sys.argv[2]))
