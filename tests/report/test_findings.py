@@ -59,6 +59,7 @@ def test_the_scan_notices_each_kind_of_blemish(finding):
         ("loss -> 1e-40, or -2.5e+8", "loss → 10↑−40, or −2.5×10↑8"),
         ("t*margin_gap*log(t)^2, by `a*b`", "t·margin_gap·log(t)↑2, by a*b"),
         ("1/2e-3 and 0e-33", "1/(2×10↑−3) and 0 ± 10↑−33"),
+        ("t^(1/2)^2, x / 2e5 and 2^u^log(3)", "t↑(1/2)↑2, x / (2×10↑5) and 2^u^log(3)"),
         ("Q_kP̄_(m−1) and σ_max and w*·∇𝓛", "Q↓kP̄↓m−1 and σ↓max and w*·∇𝓛"),
         (
             "control_rate_loss of w_hat, with --data x-y",

@@ -4,7 +4,7 @@ import pytest
 
 from verify.papers import LATER, PAPER
 from verify.records.checks import CheckResult, Formal, FormalTheorem, Note
-from verify.records.coverage import Coverage
+from verify.records.coverage import Coverage, CoverageRow
 from verify.records.results import Results
 from verify.records.verdicts import Basis, Verdict
 from verify.report.overview import overview
@@ -31,7 +31,9 @@ def test_a_whole_run_speaks_for_the_paper(claim):
     ]
     results = run_of(claims=claims, left_out=[])
     assert overview(results).headline == "The paper's results hold up, with slips in its text."
-    assert "1 is proved for every input and 1 is supported" in words(results)
+    assert "1 is proved for every input that meets the assumptions and 1 is supported" in words(
+        results
+    )
     assert "beneath it is “supported”" in words(results)
     assert "slips in 1 place" in words(results)
 
@@ -90,7 +92,7 @@ def test_a_few_claims_do_not_speak_for_the_paper(claim, left_out):
         (
             ["inapplicable"],
             {"data": "x", "gordan": ["1"]},
-            "This data is not separable, so no claim checked here applies.",
+            "This data is not separable, and no claim checked here applies.",
             "open",
         ),
         (
@@ -103,6 +105,18 @@ def test_a_few_claims_do_not_speak_for_the_paper(claim, left_out):
             ["supported"],
             {"coverage": Coverage(1200, 1.0, True, [])},
             "No counterexample was found in 1,200 problems.",
+            "holds",
+        ),
+        (
+            ["supported"],
+            {"coverage": Coverage(5, 1.0, True, [CoverageRow("wide", 1, "inconclusive", 4)])},
+            "No counterexample was found in 5 problems (4 of them undecided).",
+            "holds",
+        ),
+        (
+            ["supported"],
+            {"coverage": Coverage(0, 1.0, True, [])},
+            "The claim c0 is supported on 3 problems.",
             "holds",
         ),
         (

@@ -9,12 +9,19 @@ import pytest
 from msgspec.structs import replace
 
 from verify import Problem, check, fuzz, load, write_report
+from verify.claims import Case, Claim, depth_one, exactly, proved, supported
 from verify.cli import run
 from verify.commands.report import read_results
+from verify.datasets.strategies import FAMILIES
+from verify.profile.profiler import profile
 from verify.records.checks import CheckResult, Note
+from verify.records.coverage import Coverage, CoverageRow
 from verify.records.results import Results
-from verify.records.verdicts import Verdict
+from verify.records.verdicts import Basis, Verdict
 from verify.report import render
+from verify.runner.ledger import Ledger
+from verify.runner.lemmas import Lemmas
+from verify.runner.trials import run_trial
 
 STANDINGS = {
     "partly": "certified by exact arithmetic on 3 of 5 problems, supported on the other 2",
@@ -23,7 +30,7 @@ STANDINGS = {
     "capped": "supported by computation on 5 problems",
     "false": "refuted by exact arithmetic on 1 of 5 problems",
     "undecided": "inconclusive on 2 of 5 problems",
-    "dataless": "proved as asserted for every input",
+    "dataless": "proved as asserted for every input that meets its assumptions",
 }
 
 
@@ -121,6 +128,72 @@ def test_the_paper_is_unaffected_only_if_its_assumption_is_known_to_fail(
     assert ("fails too" in files["claims/a.html"]) == (excluded_by == "")
 
 
+def variant(claim, *rows, lemmas=()):
+    """The claim's result on these rows without depth-one. Its lemmas are outside the run."""
+
+    def tried(claim, rows, dropped=()):
+        ledger = Ledger(claim, dropped)
+        ledger.add(run_trial(claim, None, "none"), None)
+        for problem in map(Problem, rows):
+            ledger.add(run_trial(claim, Case(problem), "search", dropped), problem)
+        return ledger
+
+    ledger = tried(claim, rows, ["depth-one"])
+    return Lemmas([ledger], lambda lemma: tried(lemma, []), lemmas).result(ledger)
+
+
+@pytest.mark.parametrize(("assumes", "verdict"), [([], "supported"), ([depth_one], "inconclusive")])
+def test_a_variant_cannot_lean_on_a_lemma_that_needs_what_it_dropped(assumes, verdict):
+    lemma = Claim("lemma", "A lemma.", assumes=assumes)
+    lemma.check(lambda: proved("it is so"))
+    top = Claim("top", "It follows.", assumes=[depth_one])
+    top.check(lambda case: supported("it follows", trusts=["lemma"]))
+    found = variant(top, "1,0;1,1", lemmas=[lemma])
+    assert (found.verdict, dict(found.standing.outcomes)) == (verdict, {verdict: 1})
+    assert "It rests on at least 1 claim" in words(
+        render(Results(claims=[found], left_out=["lemma"]))["claims/top.html"]
+    )
+
+
+def test_a_smaller_counterexample_outside_the_assumptions_excuses_none_inside_them():
+    false = Claim("false", "All data is large.", assumes=[depth_one])
+    false.check(lambda case: exactly(case.data.size > 9, "it is large"))
+    assert variant(false, "1,0;1,1").excluded_by == "depth-one"
+    found = variant(false, "1,0;0,2;5,7", "1,0;1,1")
+    assert len(found.counterexample.rows) == 2
+    assert "fails too" in found.about_the_variant
+
+
+@pytest.mark.parametrize(("last", "inside"), [("1,0;0,3", True), ("1,0;1,1", False)])
+def test_a_variant_that_never_left_its_assumptions_says_so(last, inside):
+    true = Claim("true", "There is a row.", assumes=[depth_one])
+    true.check(lambda case: exactly(case.data.size > 0, "there is a row"))
+    results = Results(claims=[variant(true, "1,0;0,2", last)])
+    told = ["so none tests whether" in text for text in everywhere(results, "true")[:5]]
+    assert told == [inside] * 5
+
+
+def test_an_assertion_keeps_its_basis_in_counts_and_beneath_other_claims(claim):
+    slip = CheckResult("printed", Verdict.REFUTED, "control", "", note=Note("erratum", "3/4", ""))
+    said = claim("said", "proved", basis=Basis.ASSERTED, mark="user", controls=[slip])
+    results = Results(claims=[said, claim("top", "proved", mark="user", uses=["said"])])
+    files = render(results)
+    assert str(results).endswith("2 proved (1 as asserted)")
+    assert "| 2 (1 as asserted) |" in files["summary.md"]
+    assert "The weakest verdict among them is asserted" in words(files["claims/top.html"])
+    for place in ("index.html", "errata.html", "summary.md"):
+        assert "(from a user's file)" in words(files[place])
+
+
+def test_each_family_of_a_campaign_leads_to_its_meaning(claim):
+    rows = [CoverageRow(family, 1, "supported", 1) for family in FAMILIES]
+    page = render(Results(claims=[claim("a")], coverage=Coverage(15, 1, True, rows)))[
+        "coverage.html"
+    ]
+    assert all(f'href="#family-{f}"' in page and f'id="family-{f}"' in page for f in FAMILIES)
+    assert "own strategy" not in page
+
+
 def test_a_partial_run_says_so_wherever_it_counts(claim):
     slip = CheckResult("printed", Verdict.REFUTED, "control", "", note=Note("erratum", "3/4", ""))
     whole = Results(claims=[claim("a", controls=[slip]), claim("b")], left_out=[])
@@ -151,6 +224,12 @@ def test_a_datasets_page_gives_its_positive_class_and_its_intercept(intercept, t
     page = words((tmp_path / "page" / "index.html").read_text())
     assert "The positive class, on the side x·w > 0, is no." in page
     assert ("The margin includes the intercept" in page) == intercept
+
+
+def test_each_coordinate_of_a_multiclass_file_names_its_own_class(tmp_path):
+    (tmp_path / "d.csv").write_text("a,b,kind\n1,0,p\n0,1,q\n-1,-1,r\n")
+    problem = Problem(load(tmp_path / "d.csv", multiclass=True), optimizer="adam")
+    assert profile(Case(problem)).coordinates == [f"{x} ({k})" for k in "pqr" for x in "ab"]
 
 
 def test_a_first_step_is_printed_as_a_person_writes_it(capsys):

@@ -67,7 +67,7 @@ def scheduled(case):
 
 def second_level_has_speed(run, speed):
     w_hat = run.geometry.levels[1].w_hat
-    along = " + ".join(f"({x})*w[{j}]" for j, x in enumerate(w_hat) if x)
+    along = " + ".join(f"({x})*" * (x != 1) + f"w[{j}]" for j, x in enumerate(w_hat) if x)
     return leading_term_is(run, along, (0, 0, 1), speed * dot(w_hat, w_hat))
 
 

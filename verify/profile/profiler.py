@@ -241,7 +241,7 @@ class Profiler:
 
 def _coordinates(problem: Problem) -> list[str]:
     data = problem.data
-    if not data.is_multiclass:
+    if not data.is_multiclass or len(data.columns) == data.dimension:
         return list(data.columns)
     columns = data.columns or [f"x[{i}]" for i in range(data.dimension // len(data.classes))]
     return [f"{name}: {column}" for name in data.classes for column in columns]

@@ -107,8 +107,10 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
     named: list[NamedRows] = []
     """The datasets of its examples and controls that have a name."""
     excluded_by: str | None = None
-    """A dropped assumption that is false on the counterexample. Empty if none is, and None if
-    that is not known."""
+    """A dropped assumption that is false on the counterexample. Empty if the run met one
+    that breaks none, and None if that is not known."""
+    stayed_inside: bool = False
+    """Whether every problem that ran met the dropped assumptions too."""
 
     def __post_init__(self) -> None:
         require_formal(self.basis, self.formal)
@@ -151,11 +153,13 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
         subject = "The statement as written" if ours else "The paper's statement"
         names = listed(self.dropped)
         if not (self.verdict and self.verdict.fails):
+            if self.stayed_inside:
+                return f"Every problem tried meets {names}, so none tests whether it is needed."
             return f"{subject} assumes {names}. This run judges only the variant."
         if self.excluded_by is None:
             return f"{subject} is unaffected by any failure outside its assumption of {names}."
         if not self.excluded_by:
-            return f"{subject} fails too: the counterexample meets {names} as well."
+            return f"{subject} fails too: the run found a counterexample that meets {names}."
         return (
             f"{subject} is unaffected: it assumes {self.excluded_by}, which is false on the "
             "counterexample."
@@ -177,6 +181,12 @@ class ClaimResult(Struct, frozen=True, kw_only=True):
         if self.counterexample is not None:
             lines.append(f"  counterexample: {self.counterexample}")
         return "\n".join(lines)
+
+
+def asserted_among(claims: list[ClaimResult]) -> str:
+    """What a count of verdicts must add, if some are only their file's own word."""
+    count = sum(claim.basis is Basis.ASSERTED for claim in claims)
+    return f" ({count} {Basis.ASSERTED.words})" * bool(count)
 
 
 class DefinitionRecord(Struct, frozen=True):
@@ -273,7 +283,9 @@ class Results(Struct, frozen=True, kw_only=True):
         """The counts in words, a line for each of the ``parts``."""
         return [
             f"{heading}: " * bool(heading)
-            + ", ".join(f"{len(claims)} {label}" for label, claims in part.by_label().items())
+            + ", ".join(
+                f"{len(c)} {label}{asserted_among(c)}" for label, c in part.by_label().items()
+            )
             for heading, part in self.parts().items()
         ]
 
@@ -288,7 +300,7 @@ class Results(Struct, frozen=True, kw_only=True):
             lines.append(folded(line, width + room + 4))
             if claim.counterexample is not None and not self.data:
                 lines.append(f"{'':{width}}  counterexample: {claim.counterexample}")
-            if claim.dropped and claim.verdict and claim.verdict.fails:
+            if claim.stayed_inside or (claim.dropped and claim.verdict and claim.verdict.fails):
                 lines.append(folded(f"{'':{width}}  {claim.about_the_variant}", width + 2))
         if self.coverage is not None:
             left = dict.fromkeys(str(p) for claim in self.claims for p in claim.undecided())

@@ -44,7 +44,8 @@ class Standing:
         if verdict is None or verdict is Verdict.INAPPLICABLE:
             return ""
         if verdict is Verdict.PROVED:
-            return "for every input" + f", and tried on {counted(tried, 'problem')}" * bool(tried)
+            also = f", and tried on {counted(tried, 'problem')}" * bool(tried)
+            return f"for every input that meets its assumptions{also}"
         if self.on_data:
             return "on this data"
         own = counts.pop(verdict, 0)
@@ -88,6 +89,10 @@ def outcomes_of(
     """A claim's problems by verdict. None counts for more than the claim's checks bear out."""
     found = Counter(stored or _guaranteed(verdict, checks, cases))
     # A lemma that a check trusts may have capped it after its cases were counted.
+    if verdict is Verdict.INCONCLUSIVE:
+        needed = (c for c in _deciding(verdict, checks) if c.kind != "certificate")
+        if any(verdict not in check.counts for check in needed):
+            return +Counter({str(verdict): found.total()})
     if verdict is Verdict.CONTRADICTED:
         found[verdict] += found.pop(Verdict.REFUTED, 0)
     if verdict is not Verdict.PROVED:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from verify.claims.collection import qualified
 from verify.records.results import ClaimResult, DefinitionRecord, Results
-from verify.records.verdicts import Verdict
-from verify.report.words import DEFINITION, ERROR, UNCHECKED
+from verify.records.verdicts import Basis, Verdict
+from verify.report.words import ASSERTED, DEFINITION, ERROR, UNCHECKED
 
 # From the strongest to the weakest. What was not run is weaker than anything that holds.
 _ORDER = (
@@ -13,6 +13,7 @@ _ORDER = (
     Verdict.PROVED,
     Verdict.CERTIFIED,
     Verdict.SUPPORTED,
+    ASSERTED,
     UNCHECKED,
     Verdict.INCONCLUSIVE,
     ERROR,
@@ -22,7 +23,7 @@ _ORDER = (
 
 
 class Dependencies:
-    """The graph of ``uses`` over a run's claims, the glossary, and the claims that it left out."""
+    """The graph of ``uses`` and ``trusts`` over a run's claims, its glossary and those left out."""
 
     def __init__(self, results: Results) -> None:
         # A user's claim that borrows one of the paper's ids is not what the paper's claims use.
@@ -34,6 +35,13 @@ class Dependencies:
             return bare if by_user and bare == name else borrowed.get(bare, bare)
 
         self.uses = {e.id: [meant(name, e.mark == "user") for name in e.uses] for e in entries}
+        ids = {*(claim.id for claim in results.claims), *(results.left_out or ())}
+        for claim in results.claims:
+            lemmas = (name for check in claim.checks for name in check.trusts)
+            trusted = [
+                meant(name, claim.mark == "user") for name in lemmas if qualified(name) in ids
+            ]
+            self.uses[claim.id] = list(dict.fromkeys(self.uses[claim.id] + trusted))
         self._standing = {entry.id: DEFINITION for entry in results.glossary}
         self._standing |= {claim.id: str(claim.verdict or ERROR) for claim in results.claims}
         self._beneath: dict[str, list[str]] = {}
@@ -69,9 +77,11 @@ class Dependencies:
         return max(map(self._as_written, self.beneath(name)), key=_ORDER.index, default=None)
 
     def _as_written(self, name: str) -> str:
-        """A variant's verdict is not that of the claim on which others rest."""
+        """What others may rest on: not a variant's verdict, and of an assertion only its word."""
         claim = self.claims.get(name)
-        return UNCHECKED if claim is not None and claim.dropped else self.standing(name)
+        if claim is not None and claim.dropped:
+            return UNCHECKED
+        return ASSERTED if claim and claim.basis is Basis.ASSERTED else self.standing(name)
 
     def rests_on_weaker(self, name: str) -> bool:
         """Whether some claim beneath has a weaker standing than this one's own."""

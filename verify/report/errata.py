@@ -16,6 +16,11 @@ class Slip:
     note: Note
 
     @property
+    def whose(self) -> str:
+        """What its title must add, if it is not our finding on the paper."""
+        return " (from a user's file)" * (self.claim.mark == "user")
+
+    @property
     def confirmed(self) -> bool:
         """Whether this run did reject the faulty statement."""
         return self.control.verdict is not None and self.control.verdict.fails

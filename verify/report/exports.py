@@ -5,12 +5,13 @@ import io
 import unicodedata
 
 from verify.records.plots import Plot
-from verify.records.results import ClaimResult, Results
+from verify.records.results import ClaimResult, Results, asserted_among
 from verify.records.text import markdown_table, markdown_text, printable
 from verify.records.verdicts import Verdict
 from verify.report.dependencies import Dependencies
 from verify.report.errata import slips
 from verify.report.overview import extent, overview
+from verify.report.words import UNREVIEWED
 
 _HEADINGS = ["Claim", "Source", "Verdict", "Weakest beneath", "Problems"]
 _TEX = {
@@ -55,14 +56,16 @@ def markdown_summary(results: Results) -> str:
     blocks = [f"## {markdown_text(words.headline)}", *map(markdown_text, words.paragraphs)]
     for heading, part in results.parts().items() if results.claims else ():
         groups = part.by_label()
-        blocks += [heading, markdown_table([list(groups), [str(len(g)) for g in groups.values()]])]
+        counts = [f"{len(group)}{asserted_among(group)}" for group in groups.values()]
+        blocks += [heading, markdown_table([list(groups), counts])]
     trouble = [
         f"- **{markdown_text(c.id)}**: {markdown_text(_verdict(c, True))}"
         + f"\n  {markdown_text(c.about_the_variant)}" * bool(c.dropped)
         for c in words.attention
     ]
     errata = [
-        f"- Erratum in {markdown_text(slip.claim.id)}: {markdown_text(slip.note.title)}"
+        f"- Erratum in {markdown_text(slip.claim.id + slip.whose)}: "
+        + markdown_text(slip.note.title)
         for slip in slips(results, "erratum")
         if slip.confirmed
     ]
@@ -70,24 +73,27 @@ def markdown_summary(results: Results) -> str:
     if results.claims:
         table = markdown_table([_HEADINGS, *_rows(results)])
         blocks.append(f"<details><summary>Every claim</summary>\n\n{table}\n\n</details>")
-    blocks.append(markdown_text(provenance(results)))
+    blocks.append(markdown_text(f"{UNREVIEWED} {provenance(results)}"))
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def latex_table(results: Results) -> str:
     """A table of the verdicts for a paper. It needs the package longtable, and nothing else."""
-    lines = [" & ".join(map(_latex, row)) + r" \\" for row in [_HEADINGS, *_rows(results)]]
+    lines = [
+        "".join(rf"\raggedright {_latex(cell)} & " for cell in cells) + rf"{_latex(count)} \\"
+        for *cells, count in [_HEADINGS, *_rows(results)]
+    ]
     meanings = (
-        "Proved: for every input. Certified: rigorous on the stated problems only. "
+        "Certified: rigorous on the stated problems only. "
         "Supported: computations agree, which is not a proof."
     )
-    caption = " ".join(["Verdicts.", *extent(results), meanings, *results.notices])
+    caption = " ".join(["Verdicts.", *extent(results), meanings, *results.notices, UNREVIEWED])
     return "\n".join(
         [
             r"% Needs \usepackage{longtable}.",
             f"% {_latex(provenance(results))}",
-            r"\begingroup\footnotesize\setlength{\tabcolsep}{2.5pt}",
-            r"\begin{longtable}{p{0.22\linewidth}p{0.14\linewidth}p{0.31\linewidth}p{0.13\linewidth}r}",
+            r"\begingroup\footnotesize\setlength{\tabcolsep}{4pt}",
+            r"\begin{longtable}{p{0.2\linewidth}p{0.14\linewidth}p{0.3\linewidth}p{0.125\linewidth}r}",
             rf"\caption{{{_latex(caption)}}} \\",
             rf"\hline {lines[0]} \hline \endfirsthead",
             rf"\hline {lines[0]} \hline \endhead",

@@ -8,8 +8,9 @@ from verify.records.datasets import DatasetRecord
 
 _NUMBER = r"[0-9]+(?:\.[0-9]+)?(?:e[-+]?[0-9]+)?"
 _GROUP = r"\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)"
+_POWER = rf"(?>{_GROUP}|[-−]?{_NUMBER}|[^\W\d_][₀-₉₊₋]?(?![\w(]))"
 _SCRIPTS = re.compile(
-    rf"\^(?P<sup>{_GROUP}|[-−]?{_NUMBER}(?:\^{_NUMBER})*|[^\W\d_][₀-₉₊₋]?(?![\w(]))"
+    rf"\^(?P<sup>{_POWER}(?:\^{_POWER})*+)(?!\^)"
     r"|(?<![a-z0-9_][A-Za-z0-9_])_(?P<sub>\([^()]*\)|\{[^{}]*\}|(?:max|val|[0-9]+|[A-Za-z])"
     r"(?![a-z0-9_]))"
     r"|(?<![\w.])(?P<mantissa>[0-9]+(?:\.[0-9]+)?)e\+?(?P<decade>[-−]?[0-9]+)(?!\w)"
@@ -57,10 +58,11 @@ def _script(match: re.Match[str]) -> Markup:
         factor = {"0": "0 ± ", "1": ""}.get(mantissa, f"{mantissa}×")
         number = factor + powers(f"10^{match['decade']}")
         before, after = match.string[: match.start()], match.string[match.end() :]
-        bound = (factor and before.endswith("/")) or after.startswith("^")
+        bound = (factor and before.rstrip().endswith("/")) or after.startswith("^")
         return Markup("({})" if bound else "{}").format(number)
     tag, script = ("sup", match["sup"]) if match["sup"] else ("sub", match["sub"])
-    left, inner, right = ("(", script[1:-1], ")") if script[0] in "({" else ("", script, "")
+    enclosed = script[0] == "{" or re.fullmatch(_GROUP, script)
+    left, inner, right = ("(", script[1:-1], ")") if enclosed else ("", script, "")
     if "e" in inner and not left and inner[-1].isdigit():
         left, right = "()"
     body = Markup("<{0}>{1}</{0}>").format(tag, powers(inner))

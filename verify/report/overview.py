@@ -119,9 +119,14 @@ def _by_the_kernel(results: Results) -> list[str]:
     if others := sum(not _of_the_paper(claim) for claim in kernel):
         sentences.append(f"Coq also proves {counted(others, 'claim')} from outside the paper.")
     sentences.append("A claim's page shows its Coq statement beside the typeset one.")
-    checks = [check for claim in proved for check in claim.checks if check.basis is Basis.KERNEL]
-    if trusted := list(dict.fromkeys(name for check in checks for name in check.trusts)):
-        sentences.append(f"Taken on trust between the two: {'; '.join(trusted)}.")
+    checks = [(claim.id, c) for claim in proved for c in claim.checks if c.basis is Basis.KERNEL]
+    trusted = [(lemma, name) for name, check in checks for lemma in check.trusts]
+    for lemma in dict(trusted):
+        needing = list(dict.fromkeys(name for needed, name in trusted if needed == lemma))
+        sentences.append(
+            f"For {listed(needing)}, the typeset statement also needs a fact that Coq did not "
+            f"check: {lemma}."
+        )
     return sentences
 
 
@@ -163,19 +168,24 @@ def _left_open(claims: list[ClaimResult], unsettled: list[ClaimResult]) -> str:
 
 def _success(results: Results, holding: list[ClaimResult]) -> tuple[str, Tone]:
     total = len(results.claims)
-    if results.coverage is not None:
-        searched = f"No counterexample was found in {counted(results.coverage.problems, 'problem')}"
-        idle = sum(row.count for row in results.coverage.rows if row.verdict == "inapplicable")
-        searched += f" ({idle:,} of them outside the assumptions)" * bool(idle)
-        if not results.coverage.complete:
+    if (coverage := results.coverage) is not None and (coverage.problems or not coverage.complete):
+        searched = f"No counterexample was found in {counted(coverage.problems, 'problem')}"
+        kinds = {"inapplicable": "outside the assumptions", "inconclusive": "undecided"}
+        untested = [
+            f"{count:,} of them {words}"
+            for verdict, words in kinds.items()
+            if (count := sum(row.count for row in coverage.rows if row.verdict == verdict))
+        ]
+        searched += f" ({listed(untested)})" * bool(untested)
+        if not coverage.complete:
             return f"{searched}, before the search was interrupted.", "open"
-        return f"{searched}.", "holds"
+        return f"{searched}.", "open" if any(c.stayed_inside for c in holding) else "holds"
     if total == 1:
         return _said(holding[0]), "holds"
     if results.gordan is not None:
         return "This data is not separable, so the paper's main theorem does not apply.", "open"
     if results.data and (theorem := _theorem(results)) is not None and not theorem:
-        return "The main theorem does not apply here, but the claims that do hold up.", "open"
+        return "The main theorem does not apply here. The claims that apply hold up.", "open"
     if results.data:
         return "Every claim checked that applies to this data holds up.", "holds"
     if len(holding) < total:
@@ -190,7 +200,7 @@ def _nothing_applies(results: Results) -> str:
     if not results.claims:
         return "No claim was checked."
     if results.gordan is not None:
-        return "This data is not separable, so no claim checked here applies."
+        return "This data is not separable, and no claim checked here applies."
     if len(results.claims) == 1:
         return f"The claim {results.claims[0].id} does not apply{_where(results)}."
     return f"No claim checked here applies{_where(results)}."
@@ -209,8 +219,9 @@ def extent(results: Results) -> list[str]:
         )
     if (coverage := results.coverage) is not None:
         ending = "" if coverage.complete else ", and did not finish"
+        searched = sum(bool(claim.cases or claim.skipped or not claim.verdict) for claim in claims)
         sentences.append(
-            f"A fuzzing campaign tried {counted(len(claims), 'claim')} on "
+            f"A fuzzing campaign tried {counted(searched, 'claim')} on "
             f"{counted(coverage.problems, 'generated problem')}{ending}. "
             "A search can break a claim, but cannot prove it."
         )
@@ -220,6 +231,11 @@ def extent(results: Results) -> list[str]:
             f"It left out the assumption{'s' * (len(dropped) > 1)} {listed(dropped)} on purpose, "
             f"so it tested a variant of {listed([claim.id for claim in variants])}, and not what "
             "is written."
+        )
+    if inside := [claim.id for claim in claims if claim.stayed_inside and claim]:
+        sentences.append(
+            f"Yet every problem tried meets all the assumptions of {listed(inside)}, so none "
+            "tests whether one is needed."
         )
     users = sum(claim.mark == "user" for claim in claims)
     if users == len(claims) > 0:
@@ -291,12 +307,12 @@ def _strength(results: Results) -> list[str]:
     asserted = sum(claim.basis is Basis.ASSERTED for claim in holding)
     counts, parts = Counter(c.verdict for c in holding if c.basis is not Basis.ASSERTED), []
     for verdict, phrase in (
-        (Verdict.PROVED, "proved for every input"),
+        (Verdict.PROVED, "proved for every input that meets the assumptions"),
         (
             Verdict.CERTIFIED,
             f"certified{_where(results) or ' on particular problems'} only",
         ),
-        (Verdict.SUPPORTED, "supported by computation, which is not proof"),
+        (Verdict.SUPPORTED, "supported by computation (which is not proof)"),
     ):
         if count := counts.get(verdict):
             parts.append(f"{counted(count, 'is', 'are')} {phrase}")

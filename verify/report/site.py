@@ -194,6 +194,8 @@ def _templates() -> jinja2.Environment:
         "extent": extent,
         "witnesses": witnesses,
         "MARKS": words.MARKS,
+        "FAMILIES": words.FAMILIES,
+        "UNREVIEWED": words.UNREVIEWED,
         "ORIGINS": words.ORIGINS,
         "layout": layout.layout,
     }

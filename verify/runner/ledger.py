@@ -81,6 +81,7 @@ class Ledger:
         self._outcomes: Counter[str] = Counter()
         self._named: dict[NamedRows, None] = {}
         self._excluded_by: dict[Problem, str | None] = {}
+        self._fails_as_written = self._went_outside = False
         self._skipped: Counter[str] = Counter()
         self._columns = {check.name: _Column(check) for check in claim.checks}
 
@@ -93,6 +94,8 @@ class Ledger:
         """Go on from an earlier result of the same claim."""
         self._outcomes, self._skipped = Counter(result.outcomes), Counter(result.skipped)
         self._named = dict.fromkeys(result.named)
+        self._fails_as_written = result.excluded_by == ""
+        self._went_outside = bool(result.cases) and not result.stayed_inside
         self.counterexample = problem_of(result.counterexample) if result.counterexample else None
         self.crash = Crash(result.summary, result.status) if result.verdict is None else None
         for found in (*result.checks, *result.controls):
@@ -136,7 +139,12 @@ class Ledger:
                 tested.append((column.check.kind, scope))
         if tested and problem is not None:
             self._outcomes[str(gate.of_problem(tested))] += 1
-            if trial.evidence.verdict.fails and (
+            fails = trial.evidence.verdict.fails
+            if self.dropped and (fails or not self._went_outside):
+                inside = self._excluding(problem) == ""
+                self._went_outside |= not inside
+                self._fails_as_written |= fails and inside
+            if fails and (
                 self.counterexample is None or size_of(problem) < size_of(self.counterexample)
             ):
                 self.counterexample = problem
@@ -159,7 +167,7 @@ class Ledger:
         checks = [result for result in results if result.kind != "control"]
         controls = [result for result in results if result.kind == "control"]
         (verdict, basis, summary), status = gate.of_claim(checks, controls, bool(self.dropped))
-        on_data = any(check.takes_case for check in claim.checks if check.kind != "control")
+        on_data = takes_data(claim)
         reached = any(check.on_cases for check in checks)
         if self.crash is not None:
             verdict, basis, status, summary = None, None, self.crash.status, self.crash.message
@@ -200,17 +208,27 @@ class Ledger:
             collection=claim.collection.record() if claim.collection else None,
             outcomes=dict(+self._outcomes),
             named=list(self._named),
-            excluded_by=self._excluding(broken) if broken and self.dropped else None,
+            excluded_by=self._excuse(broken) if broken and self.dropped else None,
+            stayed_inside=bool(self.dropped and self.cases and not self._went_outside),
         )
         return result if summary else replace(result, summary=result.standing.scope)
 
+    def _excuse(self, counterexample: Problem) -> str | None:
+        """Shrinking may leave the assumptions, and that does not excuse the first failure."""
+        if counterexample not in self._excluded_by:
+            self._excluded_by[counterexample] = self._excluding(counterexample)
+        return "" if self._fails_as_written else self._excluded_by[counterexample]
+
     def _excluding(self, problem: Problem) -> str | None:
         """The assumption by which the claim as written leaves this problem out."""
-        if problem not in self._excluded_by:
-            found = obstacle(self.claim, Case(problem))
-            unknown = "" if found is None else None
-            self._excluded_by[problem] = found.name if isinstance(found, Assumption) else unknown
-        return self._excluded_by[problem]
+        kept = [a.name for a in self.claim.assumes if a.name not in self.dropped]
+        found = obstacle(self.claim, Case(problem), kept)
+        return "" if found is None else found.name if isinstance(found, Assumption) else None
+
+
+def takes_data(claim: Claim) -> bool:
+    """Whether some check of the claim looks at a problem."""
+    return any(check.takes_case for check in claim.checks if check.kind != "control")
 
 
 def _is_short(data: Dataset) -> bool:

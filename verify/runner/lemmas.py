@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TypeVar
 
-from verify.claims import Claim, Definition, Evidence
+from verify.claims import STANDING, Claim, Definition, Evidence
 from verify.claims.collection import qualified
 from verify.papers import PAPER
 from verify.records.results import ClaimResult
@@ -13,9 +13,10 @@ from verify.records.text import listed
 from verify.records.verdicts import Basis, Verdict
 from verify.runner import discovery, gate
 from verify.runner.gate import Ruling
-from verify.runner.ledger import Ledger, Limit
+from verify.runner.ledger import Ledger, Limit, takes_data
 
 _T = TypeVar("_T")
+_UNTESTED = Ruling(None, None, "")
 
 
 class _Unruled(Exception):
@@ -84,7 +85,9 @@ class Lemmas:
         for name in trusts:
             lemma = self._meant(name, claim)
             if isinstance(lemma, Claim):
-                lemmas[self._titled(name, lemma)] = self._ruling(lemma, chain)
+                outside = self._outside(lemma, claim)
+                title = self._titled(name, lemma) + f" without {listed(outside)}" * bool(outside)
+                lemmas[title] = _UNTESTED if outside else self._ruling(lemma, chain)
             elif lemma is None and " " not in name and not discovery.is_built_in(claim):
                 # It reads like an id: of a claim in a file that was not named, or misspelt.
                 lemmas[name] = Ruling(Verdict.PROVED, Basis.ASSERTED, "")
@@ -99,6 +102,21 @@ class Lemmas:
                 if verdict is None or not (verdict.holds or verdict is Verdict.INAPPLICABLE):
                     lemmas[self._titled(name, used)] = ruling
         return gate.relying(found, lemmas)
+
+    def _outside(self, lemma: Claim, by: Claim) -> list[str]:
+        """What a lemma assumes and a variant that trusts it does not.
+
+        The two need not have the same names, since what was dropped may have implied others.
+        """
+        own, theirs = self._ledgers.get(by), self._ledgers.get(lemma)
+        # A lemma that takes no data has the default assumptions in name only.
+        bound = takes_data(lemma) or lemma.assumes != STANDING
+        if not (own and own.dropped and bound):
+            return []
+        given = {a.name for a in by.assumes} - {*own.dropped} | {
+            *(theirs.dropped if theirs else ())
+        }
+        return [a.name for a in lemma.assumes if a.name not in given]
 
     def _titled(self, name: str, lemma: Claim) -> str:
         own = self._ledgers.get(lemma)

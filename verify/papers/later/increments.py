@@ -57,5 +57,5 @@ def gains(case: Case) -> Evidence:
 def gain_has_constant(case: Case, constant: Ball) -> Evidence:
     """Whether t·log²t·Δm tends to the constant. Both are divided by γ."""
     target = constant / case.geometry.margin()
-    statement = f"t·log²t·Δm/γ tends to {significant(target, 6)}"
+    statement = f"t·log²t·Δm/γ tends to {significant(target, 9)}"
     return tends_to(case.variant(digits=DIGITS), lambda t: _gain(case, t), target, statement, TIMES)

@@ -54,7 +54,7 @@ def gap_has_constant(run: Case, power: Fraction, constant: Real) -> Evidence:
 
     target = ball(constant) * ball(run.problem.step) * run.geometry.margin()
     clock = "t" if power == 1 else f"t^({power})"
-    statement = f"η·γ·{clock}·margin_gap tends to {significant(target, 6)}"
+    statement = f"η·γ·{clock}·margin_gap tends to {significant(target, 9)}"
     return tends_to(run, scaled, target, statement, FAR)
 
 
@@ -118,5 +118,7 @@ def is_stable(case: Case, name: str, step: Ball, expected: bool) -> Evidence:
         text = f"in {STEPS} steps, {run} multiplies a push by {significant(growth, 9)}"
         if abs(growth - 1) < arb(10) ** -12:
             return inconclusive(text, span=span)
-        found = supported if bool(growth < 1) == expected else contradicted
-        return found(text, span=span, dynamics=str(problem.rule))
+        if bool(growth < 1) == expected:
+            return supported(text, span=span, dynamics=str(problem.rule))
+        text += f", so it is {'unstable' if expected else 'stable'} after all"
+        return contradicted(text, span=span, dynamics=str(problem.rule))
