@@ -26,11 +26,25 @@ def _frame(call: str, needs: str = "", module: str = "pandas") -> str:
     return _python(module, saved, f"pandas and {needs}" if needs else "pandas")
 
 
-def _arrays(module: str, arrays: str, needs: str) -> str:
-    return _python(f"numpy, {module}", f'numpy.savez(open(<npz>, "xb"), **{arrays})', needs)
+def _sheet(engine: str, needs: str) -> str:
+    """pandas would rename the equal cells of a first row that it took for a header."""
+    read = f'pandas.read_excel(<file>, header=None, engine="{engine}")'
+    return _frame(read, needs).replace("index=False", "index=False, header=False")
 
 
-_HDF5 = '{k: v[()]%s for k, v in h5py.File(<file>).items() if hasattr(v, "shape")}'
+def _arrays(module: str, arrays: str, needs: str, first: str = "") -> str:
+    return _python(f"numpy, {module}", f'{first}numpy.savez(open(<npz>, "xb"), **{arrays})', needs)
+
+
+def _hdf5(turn: str = "") -> str:
+    arrays = f'{{k: f[k][()]{turn} for k in names if hasattr(f[k], "shape")}}'
+    return _arrays("h5py", arrays, "h5py", "f = h5py.File(<file>); f.visit((names := []).append); ")
+
+
+def _json(more: str = "") -> str:
+    return _frame(f"pandas.read_json(<file>, {more}precise_float=True)")
+
+
 _NAMED = (
     "{str(k): v%s for x in [%s] for k, v in (x.items() if isinstance(x, dict) "
     'else zip("Xy", x if isinstance(x, tuple) else [x]))}'
@@ -52,22 +66,27 @@ _FORMATS = (
         _frame("pandas.read_feather(<file>)", "pyarrow"),
     ),
     _Format(
-        "a MATLAB v7.3 file, which is HDF5",
-        rb"MATLAB 7\.3",
-        "Save it in MATLAB with -v7. " + _arrays("h5py", _HDF5 % ".T", "h5py"),
+        "an Arrow stream",
+        rb"\xff{4}.{4}\x10\0\0\0",
+        _frame("pyarrow.ipc.open_stream(<file>).read_pandas()", "pyarrow", "pyarrow"),
     ),
+    _Format("a MATLAB v7.3 file", rb"MATLAB 7\.3", "Save it in MATLAB with -v7. " + _hdf5(".T")),
     _Format(
         "an HDF5 file from pandas",
         rb"\x89HDF.*pandas_type",
         _frame("pandas.read_hdf(<file>)", "tables"),
     ),
-    _Format("an HDF5 file", rb"\x89HDF", _arrays("h5py", _HDF5 % "", "h5py")),
+    _Format("an HDF5 file", rb"\x89HDF", _hdf5()),
     _Format(
         "a PyTorch file, which is a pickle",
         _IN_ZIP + rb"[^/]*/data\.pkl|\x80\x02\x8a\x0al\xfc\x9cF",
         _arrays("torch", _TENSORS, "torch"),
     ),
-    _Format("a pickle", _PICKLE + rb".{0,60}pandas", _TRUST + _frame("pandas.read_pickle(<file>)")),
+    _Format(
+        "a pickle",
+        rb"\x80[\x02-\x05](?:\x95.{8}\x8c.|c)pandas",
+        _TRUST + _frame("pandas.read_pickle(<file>)"),
+    ),
     _Format(
         "a pickle",
         _PICKLE,
@@ -83,18 +102,10 @@ _FORMATS = (
     _Format(
         "an old Excel .xls file, or a workbook with a password",
         rb"\xd0\xcf\x11\xe0",
-        _frame("pandas.read_excel(<file>)", "xlrd"),
+        _sheet("xlrd", "xlrd"),
     ),
-    _Format(
-        "an OpenDocument .ods file",
-        _IN_ZIP + rb"mimetype",
-        _frame('pandas.read_excel(<file>, engine="odf")', "odfpy"),
-    ),
-    _Format(
-        "a binary Excel .xlsb file",
-        _IN_ZIP + rb".*xl/workbook\.bin",
-        _frame('pandas.read_excel(<file>, engine="pyxlsb")', "pyxlsb"),
-    ),
+    _Format("an OpenDocument .ods file", _IN_ZIP + rb"mimetype", _sheet("odf", "odfpy")),
+    _Format("an Excel .xlsb file", _IN_ZIP + rb".*xl/workbook\.bin", _sheet("pyxlsb", "pyxlsb")),
     _Format("an Apple Numbers file", _IN_ZIP + rb".*Index/Document\.iwa", _BY_HAND),
     _Format("an ORC file", rb"ORC.{0,40}\0", _frame("pandas.read_orc(<file>)", "pyarrow")),
     _Format("an Avro file", rb"Obj\x01", _BY_HAND),
@@ -119,17 +130,17 @@ _FORMATS = (
     _Format(
         "a JSON Lines file",
         rb'(?:\{"[^\n]*\}|\[[^\n,]*,[^\n]*\])\r?\n[{\[]',
-        _frame("pandas.read_json(<file>, lines=True, precise_float=True)"),
+        _json("lines=True, "),
     ),
+    _Format("a JSON file", rb'\s*\{\s*"columns":\s*\[', _json('orient="split", ')),
+    _Format("a JSON file", rb'\s*\{\s*"schema":', _json('orient="table", ')),
     _Format(
         "a JSON file",
-        rb'\s*\{\s*"\w+":\s*\[\s*\[',
+        rb'\s*\{\s*"[^{]*":\s*\[\s*\[',
         _arrays("json", 'json.load(open(<file>, "rb"))', "numpy"),
     ),
     _Format(
-        "a JSON file",
-        rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"|\[\s*\{|\[\s*\[[^\]\n]*[,\n])',
-        _frame("pandas.read_json(<file>, precise_float=True)"),
+        "a JSON file", rb'(?:\xef\xbb\xbf)?\s*(?:\{\s*"|\[\s*\{|\[\s*\[[^\]\n]*[,\n])', _json()
     ),
     _Format(
         "a Matrix Market file",
