@@ -56,6 +56,11 @@ SAME = {
     "sparse.arff": ARFF + "{0 0.6, 1 -2}\n{1 1234.5, 2 yes}\n{0 3, 1 0.5}\n",
     "quoted.arff": HEAD + "@attribute note string\n@attribute kind {'a no','b yes'}\n@data\n"
     "0.6,-2,'x, y','a no'\n% a remark\n0,1234.5,z,'b yes'\n3,0.5,?,'a no'\n",
+    "dated.arff": HEAD + "@attribute day date yyyyMMdd\n@attribute kind{no,yes}\n@data\n"
+    "0.6,-2,20200101,no\n0,1234.5,20200109,yes\n3,0.5,20200102,no\n",
+    "vectors.mat": mat(x=X[:, 0], b=X[:, 1], label=Y, n=3),
+    "ragged.mat": mat(X=X, y=Y, notes=np.array([[1], [1, 2], [1, 2, 3]], dtype=object)),
+    "licences.zip": zipped({"licences.csv": CSV, "LICENCE.txt": "Free"}),
     "points.csv.zip": zipped({"points.csv": CSV}),
     "folder.zip": zipped({"d/points.csv": CSV, "__MACOSX/d/._points.csv": "", "d/README": "Hi"}),
 }
@@ -68,6 +73,17 @@ def test_a_format_reads_as_the_plain_table(read, name):
 
 def test_arff_keeps_digits_that_a_float_would_lose(read):
     assert read(ARFF + "1.00000000000000000001,0,yes\n1,0,no\n").rows[0][0] * 10**20 == 10**20 + 1
+
+
+def test_the_labels_of_x_are_not_given_to_another_array(read):
+    with pytest.raises(InputError, match="could be in y, y_test"):
+        read(npz(X=-X, y=-Y, X_test=X, y_test=Y), sheet="X_test")
+
+
+def test_a_lone_row_stays_a_row_or_is_the_labels(read, tmp_path):
+    assert read(npz(Z=X[:1]), signed=True).rows_text() == "3/5,-2"
+    (path := tmp_path / "y.mat").write_bytes(mat(y=Y))
+    assert read(npz(X), labels=path).rows_text() == ROWS
 
 
 def test_options_choose_among_arrays_and_members(read):
@@ -87,12 +103,15 @@ def test_options_choose_among_arrays_and_members(read):
     [
         (npz(X=X.T, y=Y), "transposing"),
         (npz(X=X.astype(object), y=Y), "pickled objects"),
+        (mat(S={"X": X, "y": Y}), "fields of a struct"),
+        (npz(data=X.ravel(), indices=[0, 1] * 3, indptr=[0, 2, 4, 6]), "Choose the one"),
+        (zipped({"a.csv.gz": gzip.compress(CSV.encode())}), "archive within"),
         (mat(X=X, y=Y)[:150], "not a readable .mat"),
         (ARFF + "1,?,no\n2,3,yes\n", "line 7, column 2.*--drop-incomplete"),
         (ARFF + "1,no\n", "line 7: the row has 2 cells"),
         (zipped({"a.parquet": b"PAR1\x15\x04"}), "Parquet.*Unpack"),
     ],
-    ids=range(6),
+    ids=range(9),
 )
 def test_a_doubtful_bundle_is_refused(read, content, words):
     with pytest.raises(InputError, match=words):
@@ -155,6 +174,8 @@ WRITERS = {
     "pickle": lambda frame, path: path.write_bytes(pickle.dumps(frame)),
     "Stata": lambda frame, path: frame.to_stata(path, write_index=False),
     "JSON file": lambda frame, path: frame.to_json(path),
+    "a JSON": lambda frame, path: frame.to_json(path, orient="split"),
+    "is a JSON": lambda frame, path: frame.to_json(path, orient="table"),
     "JSON Lines": lambda frame, path: frame.to_json(path, orient="records", lines=True),
     "SQLite": to_sqlite,
 }

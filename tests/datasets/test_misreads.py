@@ -69,6 +69,36 @@ def test_what_may_be_row_numbers_is_left_to_the_user(read, text):
     assert read(text, keep="1").notices == ()
 
 
+@pytest.mark.parametrize(
+    ("line", "numbers"),
+    [
+        ("{x},{n},{y}", range(1001, 1013)),
+        ("{x},{n},{y}", GAPS),
+        ("{x},{n},{y}", [n + 500 for n in SHUFFLED]),
+        ("{n},{x},{y}", [*range(1, 10), 1, 2, 3]),
+        ("{n},{x},{y}", [n**5 + 800_000 for n in SHUFFLED]),
+        ("{n},{x},{y}", [n**3 for n in COUNT]),
+        ("{n},{x},{y}", [2, 0, 3, 1, 6, 5, 4]),
+    ],
+)
+def test_what_is_only_possibly_row_numbers_is_kept_and_named(read, line, numbers):
+    data = read(table("", line, numbers))
+    assert data.dimension == 2
+    assert "may only number the rows" in data.notices[0]
+
+
+@pytest.mark.parametrize("header", ["NO,a,label", "obs,a,label", "a,row,label", "a,index,label"])
+def test_a_measurement_is_not_dropped_for_its_heading(read, header):
+    line = "{x},{n},{y}" if header.startswith("a") else "{n},{x},{y}"
+    data = read(table(header, line, [n**3 for n in SHUFFLED]))
+    assert (data.dimension, data.notices) == (2, ())
+
+
+def test_signed_rows_never_lose_a_column_unasked(read):
+    with pytest.raises(InputError, match="--keep 1"):
+        read(table("", "{n},{x}"), signed=True)
+
+
 def test_honest_small_data_keeps_every_feature(read):
     assert read("1,5,no\n2,3,yes\n3,4,no\n").rows_text() == "-1,-5;2,3;-3,-4"
     assert read("1,0\n2,1\n3,1\n4,7\n", signed=True).rows_text() == "1,0;2,1;3,1;4,7"
@@ -95,7 +125,13 @@ def test_numbers_as_a_program_prints_them_are_refused_and_not_dropped(read, form
 
 
 @pytest.mark.parametrize(
-    "labels", [",label\n0,1\n1,-1\n2,1\n", ",0\n7,1\n2,-1\n4,1\n", '"","x"\n"1",1\n"2",-1\n"3",1\n']
+    "labels",
+    [
+        ",label\n0,1\n1,-1\n2,1\n",
+        ",0\n7,1\n2,-1\n4,1\n",
+        '"","x"\n"1",1\n"2",-1\n"3",1\n',
+        ",out\nann,1\nbo,0\ncy,1\n",
+    ],
 )
 def test_labels_beside_their_index(read, tmp_path, labels):
     (path := tmp_path / "y.csv").write_text(labels)
@@ -108,6 +144,7 @@ def test_labels_beside_their_index(read, tmp_path, labels):
         "class 2\nclass 1\nclass 2\n",
         "1,0\n-1,0\n1,0\n",
         "Y\nN\nY\n",
+        "sign\n%\n$\n%\n",
         "1 ill\n0 well\n1 ill\n",
         "My labels\n\nlabel\nyes\nno\nyes\n",
         "label,id,note\n1,0,a\n0,1,\n1,2,c\n",
@@ -128,10 +165,21 @@ def test_too_many_or_too_few_labels_are_refused(read, tmp_path, labels):
         read("5\n7\n6\n", labels=path)
 
 
-def test_labels_in_another_order_than_the_rows_are_refused(read, tmp_path):
-    (path := tmp_path / "y.csv").write_text(",label\n2,1\n0,-1\n1,1\n")
-    with pytest.raises(InputError, match="different orders"):
-        read(",a\n0,5\n1,7\n2,6\n", labels=path)
+@pytest.mark.parametrize(
+    ("data", "labels", "words"),
+    [
+        (",a\n0,5\n1,7\n2,6\n", ",label\n2,1\n0,-1\n1,1\n", "different orders"),
+        (",a\np,5\nq,7\nr,6\n", ",label\nr,1\np,-1\nq,1\n", "different orders"),
+        ("a,id\n5,0\n7,1\n6,2\n", "label,id\n1,2\n0,0\n1,1\n", "different orders"),
+        ("5\n7\n6\n", "1,0\n0,1\n1,0\n", "more than a label"),
+        ("5\n7\n6\n", ",0\n0,1\n1,1\n", "more than a label"),
+        ("5\n7\n6\n", 'out\n1.0\n""\n1.0\n', "line 2.*the label is blank"),
+    ],
+)
+def test_labels_that_would_go_to_the_wrong_rows_are_refused(read, tmp_path, data, labels, words):
+    (path := tmp_path / "y.csv").write_text(labels)
+    with pytest.raises(InputError, match=words):
+        read(data, labels=path)
 
 
 def test_incomplete_rows_are_left_out_only_on_request(read):
@@ -153,10 +201,11 @@ def test_incomplete_rows_of_a_large_array_take_their_labels_along():
     assert verify.load(points, labels=labels, drop_incomplete=True) == expected
 
 
-def workbook(rows, value=b"<v />", stale=True):
+def workbook(rows, value=b"<v />", stale=True, manual=False):
     """A workbook whose formulas have this saved value, and that may say that it is out of date."""
     book = openpyxl.Workbook()
     book.calculation.fullCalcOnLoad = stale
+    book.calculation.calcOnSave = not manual
     for row in rows:
         book.active.append(row)
     book.save(saved := io.BytesIO())
@@ -182,6 +231,11 @@ SQUARES = [["a", "b", "label"], [3, "=A2^2", "no"], [-3, "=A3^2", "yes"]]
 def test_uncalculated_formulas_are_refused(read, rows, value, words):
     with pytest.raises(InputError, match=words):
         read(workbook(rows, value))
+
+
+def test_formulas_that_are_not_calculated_on_saving_are_refused(read):
+    with pytest.raises(InputError, match="automatic calculation"):
+        read(workbook(SQUARES, b"<v>0</v>", stale=False, manual=True))
 
 
 def test_calculated_formulas_count_as_their_values(read):

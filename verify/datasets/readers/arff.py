@@ -11,7 +11,9 @@ from verify.datasets.readers.table import Column, Table, check_size, quoted, unr
 from verify.datasets.readers.text import TextFile
 from verify.errors import InputError
 
-_UNREAD_TYPE = re.compile(r"(?i)^(@attribute\s+(?:'.*?'|\S+)\s+)(?:string|date)\b.*")
+_TEXT_TYPE = re.compile(r"(?i)^(@attribute\s+(?:'.*?'|\S+)\s+)(?:string|date)\b.*")
+_TEXT = "any-text"
+"""scipy reads no strings and few dates, so they pass for a nominal attribute of this one value."""
 
 
 def is_arff(file: TextFile) -> bool:
@@ -25,7 +27,8 @@ def read_arff(file: TextFile) -> Table:
 
     lines, header = _lines(file), ""
     for _, line in lines:
-        header += _UNREAD_TYPE.sub(r"\1numeric", line.replace('"', "'")) + "\n"
+        line = re.sub(r"(?<=\S)\{", " {", line.replace('"', "'"))
+        header += _TEXT_TYPE.sub(rf"\1{{{_TEXT}}}", line) + "\n"
         if line.lower().startswith("@data"):
             break
     limit = csv.field_size_limit()
@@ -36,14 +39,17 @@ def read_arff(file: TextFile) -> Table:
         _, meta = loadarff(io.StringIO(header))
     csv.field_size_limit(limit)  # scipy lifts it for the whole process.
     check_size(file.source, file.line_count - header.count("\n"), len(meta.names()))
-    columns = [Column(i, name.strip("'"), []) for i, name in enumerate(meta.names(), start=1)]
-    table = Table(file.source, columns, [], has_header=True, notices=file.notices)
     # A sparse row leaves out each 0, and each first value of a nominal attribute.
     absent = [(meta[name][1] or ["0"])[0].strip(" '") for name in meta.names()]
+    columns = [
+        Column(i + 1, name.strip("'"), [], absent[i] == _TEXT)
+        for i, name in enumerate(meta.names())
+    ]
+    table = Table(file.source, columns, [], has_header=True, notices=file.notices)
     fill(table, (_row(table, place, line, absent) for place, line in lines))
     if not table.places:
         raise InputError(f"{file.source} has a header and no data. Give at least one data row.")
-    table.label = columns[-1] if meta.types()[-1] == "nominal" else None
+    table.label = columns[-1] if meta.types()[-1] == "nominal" and absent[-1] != _TEXT else None
     return table
 
 

@@ -156,6 +156,6 @@ def read_npy(source: str, content: bytes) -> Any:
         if "allow_pickle" in str(error):
             raise InputError(
                 f"{source} holds pickled objects, which are never loaded because they can run "
-                "code. Save a numeric array, as with np.save(path, array.astype(float))."
+                "code. Save a plain array: array.astype(float), or array.astype(str) for names."
             ) from None
         raise InputError(f"{source} is not a readable .npy file. Save it again.") from None

@@ -44,7 +44,8 @@ def read_npz(source: str, content: bytes, wanted: str | None, binary: bool) -> T
 
     with unreadable(f"{source} is not a readable .npz file. Save it again."):
         archive = zipfile.ZipFile(io.BytesIO(content))
-        shapes = {member.removesuffix(".npy"): shape(member) for member in archive.namelist()}
+        members = (name for name in archive.namelist() if not name.startswith("__MACOSX/"))
+        shapes = {member.removesuffix(".npy"): shape(member) for member in members}
         if {"format", "shape", "data"} <= shapes.keys():
             from scipy.sparse import load_npz
 
@@ -59,13 +60,18 @@ def read_mat(source: str, content: bytes, wanted: str | None, binary: bool) -> T
     def array(name: str) -> Any:
         found = loadmat(io.BytesIO(content), variable_names=[name])[name]
         if found.dtype == object:  # A cell array, as of class names.
-            return np.array([x.item() if x.size else None for x in found.flat]).reshape(found.shape)
+            return np.vectorize(lambda x: x.item() if x.size == 1 else None, "O")(found)
         return _checked(found)
 
     with unreadable(f"{source} is not a readable .mat file. Save it again with -v7."):
         check_unpacked(source, _unpacked_size(content))
         listed = whosmat(io.BytesIO(content))
         shapes = {name: shape for name, shape, kind in listed if kind not in ("struct", "object")}
+        if not shapes:
+            raise InputError(
+                f"{source} holds no plain array. Save the fields of a struct S with "
+                "save(file, '-struct', 'S'), and a table with writetable."
+            )
         return _table(source, shapes, array, wanted, binary)
 
 
@@ -100,19 +106,23 @@ def _table(
 
     matrices = [name for name, shape in shapes.items() if shape and name not in lengths]
     named = [k for k in shapes if (k == wanted if wanted else k.lower() in _EXAMPLES)]
-    chosen = named if wanted or (named and (matrices or len(shapes) < 3)) else matrices
-    if not (chosen or wanted) and len(set(lengths.values())) == 1:
-        check_size(source, max(lengths.values()), len(lengths))
-        return read_object({name: vector(name) for name in lengths}, binary, source)
+    vectors = [name for name, length in lengths.items() if length > 1]
+    if not (wanted or matrices) and len(vectors) > 1 and len({lengths[k] for k in vectors}) == 1:
+        check_size(source, lengths[vectors[0]], len(vectors))
+        table = read_object({name: vector(name) for name in vectors}, binary, source)
+        if len(shapes) > 2:
+            table.note(f"each vector is one column, among {census}.")
+        return table
+    chosen = named if wanted or (named and (matrices or len(vectors) < 2)) else matrices or vectors
     if len(chosen) != 1:
         raise InputError(
-            f"{source} has the arrays {census or 'of no table'}. Choose the one of the examples "
+            f"{source} has the arrays {census}. Choose the one of the examples "
             "with --sheet NAME, or save a plain matrix X and its labels y."
         )
     (name,) = chosen
     shape = shapes[name]
     if len(shape) not in (1, 2):
-        raise InputError(f"{source} has the arrays {census}. Give {name} one row for each example.")
+        raise InputError(f"{source} has the arrays {census}. Make {name} a plain 2-D array.")
     check_size(source, shape[0], math.prod(shape[1:]))
     beside = [k for k, length in lengths.items() if k != name and length == shape[0]]
     for other in shapes.keys() - {name, *beside}:
@@ -126,7 +136,9 @@ def _table(
     table = read_object(values[:, None] if is_column else values, binary, source)
     for other in beside:
         table.apart.append(Column(0, other, column_cells(vector(other), binary)))
-    labels = [x for x in table.apart if x.name.lower() in _LABELS] or table.apart
+    # The labels y go with X, and need not be those of X_test.
+    is_usual = not wanted or name.lower() in _EXAMPLES
+    labels = [x for x in table.apart if is_usual and x.name.lower() in _LABELS] or table.apart
     table.label = labels[0] if len(labels) == 1 else None
     if len(shapes) > 1 and not wanted and sorted(map(str.lower, shapes)) != ["x", "y"]:
         table.note(f"the examples are the rows of {quoted(name)}, among {census}.")

@@ -11,7 +11,7 @@ from verify.numbers import rational
 MARKS = {"point": ".", "comma": ","}
 
 _MISSING = re.compile(
-    r"|[+-]?(nan|inf|infinity|∞)|na|n/a|n\.a\.|<na>|nat|null|\?|#n/a|#[a-z/0]+[!?]", re.IGNORECASE
+    r"(?i)|[+-]?(nan|inf|infinity|∞)|na|n/a|n\.a\.|<na>|nat|null|[?.]|#n/a|#[a-z/0]+[!?]"
 )
 # Only the full-width forms are folded: full Unicode normalisation would turn 10² into 102.
 _LOOKALIKES = (
@@ -96,6 +96,8 @@ def resembles_number(cell: str) -> bool:
 
 def is_text(column: Column) -> bool:
     """Whether the column holds words, and nothing that could have been meant as a number."""
+    if column.is_text:
+        return True
     if any(_QUANTITY.fullmatch(_tidy(cell)) or _CODE.match(cell) for cell in column.cells):
         return False
     return not all(map(is_missing, column.cells))

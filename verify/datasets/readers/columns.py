@@ -84,16 +84,17 @@ def keep_rows(table: Table, kept: list[bool]) -> None:
 
 def drop_incomplete_rows(table: Table, used: list[Column]) -> None:
     """Take out the rows that lack a cell in a column that is used."""
-    lacking: set[int] = set()
+    gaps: dict[Column, list[int]] = {}
     for column in used:
         if not isinstance(column.cells, StoredCells):
-            gaps = {x for x in set(column.cells) if not x[-1:].isdigit() and is_gap(x)}
-            lacking.update(n for n, cell in enumerate(column.cells if gaps else ()) if cell in gaps)
-    size = len(table.places)
+            marks = {x for x in set(column.cells) if not x[-1:].isdigit() and is_gap(x)}
+            gaps[column] = [n for n, x in enumerate(column.cells if marks else ()) if x in marks]
+    lacking, size = set[int]().union(*gaps.values()), len(table.places)
     if len(lacking) == size:
+        worst = max(gaps, key=lambda column: len(gaps[column]))
         raise InputError(
-            f"{table.source}: every row has a missing cell. Leave out the columns with most gaps, "
-            f"with {table.option('ignore', 'NAME')}."
+            f"{table.source}: every row has a missing cell, most often in {worst}. "
+            f"Leave it out with {table.option('ignore', worst.handle)}."
         )
     if lacking:
         places = listing([str(table.places[n]) for n in sorted(lacking)], 5)

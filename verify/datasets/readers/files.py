@@ -14,6 +14,7 @@ from typing import Any
 from verify.datasets.readers.arff import is_arff, read_arff
 from verify.datasets.readers.arrays import read_npy, read_object
 from verify.datasets.readers.bundles import read_mat, read_npz
+from verify.datasets.readers.cells import name_key
 from verify.datasets.readers.foreign import refuse_foreign
 from verify.datasets.readers.layout import tabulate
 from verify.datasets.readers.libsvm import is_libsvm, read_libsvm
@@ -38,7 +39,7 @@ _PACKED: dict[bytes, Callable[[io.BytesIO], Any]] = {
 }
 _ZIP = (b"PK\x03\x04", b"PK\x05\x06")
 _CLUTTER = re.compile(r"(^|/)(\.[^./]|__MACOSX)|/$")
-_ABOUT = re.compile(r"(?i)(^|/)(readme|licen[cs]e|index$)|\.(names|md|pdf|html)$")
+_ABOUT = re.compile(r"(?i)(^|/)(readme[^/]*|licen[cs]e(\.txt)?|index)$|\.(names|md|pdf|html)$")
 
 
 @dataclass(frozen=True)
@@ -84,7 +85,7 @@ class File:
             if kind == "zip":
                 source, content = _member(source, content, options.sheet)
                 kind, options = _kind(source, content, given), replace(options, sheet=None)
-        if kind == "zip":
+        if kind == "zip" or content.startswith(tuple(_PACKED)):
             raise InputError(f"{source} is an archive within an archive. Unpack it.")
         return cls(source, content, given or kind, options)
 
@@ -142,9 +143,11 @@ def _member(source: str, content: bytes, wanted: str | None) -> tuple[str, bytes
     """The table in a zip archive, and its name."""
     archive = zipfile.ZipFile(io.BytesIO(content))
     names = [name for name in archive.namelist() if not _CLUTTER.search(name)]
-    chosen = [name for name in names if wanted in (name, name.rpartition("/")[2])]
     if wanted is None:
         chosen = [name for name in names if not _ABOUT.search(name)]
+    else:  # A Mac stores the accents of a name apart from their letters.
+        chosen = [x for x in names if f"/{name_key(x)}".endswith(f"/{name_key(wanted)}")]
+        chosen = [wanted] if wanted in names else chosen
     if len(chosen) != 1:
         raise InputError(
             f"{source} holds {listing(list(map(quoted, names))) or 'no file'}. "

@@ -275,6 +275,8 @@ def _ragged(table: Table, place: int, count: int) -> InputError:
     else:
         where = Column(width + 1, "", [])
         remedy = "Remove the extra cells, or put quotes round a cell that holds the separator."
+        if table.has_header and count == width + 1:
+            remedy += " If each row opens with its name, put id in front of the header."
     return InputError(
         f"{table.source}, {table.unit} {place}, {where}: the row has {count} "
         f"cell{'s' * (count != 1)}, but the table has {width} columns. {remedy}"

@@ -2,20 +2,28 @@
 
 import re
 from collections.abc import Iterable
-from itertools import pairwise
+from enum import IntEnum
 
+from verify.datasets.readers.arrays import StoredCells
 from verify.datasets.readers.cells import is_text, name_key
 from verify.datasets.readers.table import Column, Table
 from verify.errors import InputError
 
 _UNNAMED = re.compile(r"|unnamed: ?0(\.[0-9]+)?|\.\.\.1")
 _INDEX = re.compile(
-    r"(?i:id|idx|index|#|row|obs|(sl?\.? ?)?no\.?|nr\.?"
-    r"|(row|obs|case|sample|serial|record)[ ._]?(names?|id|no\.?|num(ber)?|index)"
+    r"(?i:id|(row|obs|case|sample|serial|record)[ ._]?(names?|id|no\.?|(code )?num(ber)?|index)"
     r"|level_0|__index_level_0__|.*[ ._]id|id[ ._](no\.?|number))|.*[a-z]I[dD]"
 )
-_FEW, _MANY = 4, 10
+_VAGUE = re.compile(r"(?i)(?P<usual>index|idx|row|#)|obs|(sl?\.? ?)?no\.?|nr\.?")
+"""Headings that a measurement may have too, such as NO for a gas."""
+_FEW, _RUN, _MANY = 4, 8, 10
 """An honest feature is often 1, 2, 3. It seldom goes on to 10."""
+
+
+class _Sign(IntEnum):
+    """How strongly the cells of a column say that it numbers the rows."""
+
+    NONE, POSSIBLE, LIKELY, SURE = range(4)
 
 
 def without_named_indexes(table: Table, columns: list[Column], kept: list[Column]) -> list[Column]:
@@ -35,7 +43,12 @@ def _is_index(table: Table, column: Column, is_first: bool) -> bool:
     if is_first and re.fullmatch(r"X(\.[0-9])?", column.name) and not table.columns[0].name:
         is_long = len(column.cells) >= _MANY and distinct_whole(column.cells) is not None
         return is_long or list(column.cells) == list(table.columns[0].cells)
-    if not (unnamed or _INDEX.fullmatch(column.name)):
+    vague = _VAGUE.fullmatch(column.name)
+    if vague and not (is_first and vague["usual"]):
+        values = distinct_whole(column.cells) or []
+        rises = is_first and len(values) >= _MANY and values == sorted(values)
+        return rises or (len(values) > 2 and _is_run(values))
+    if not (unnamed or vague or _INDEX.fullmatch(column.name)):
         return False
     if is_text(column):
         distinct = len(set(column.cells)) == len(column.cells)
@@ -58,39 +71,51 @@ def without_row_numbers(
     Where the cells of a file make that likely, it is an error, and otherwise a notice.
     """
     rest = list(features)
-    may_lose_one = len(features) > 1 and not table.in_memory
     for column in (x for x in features if x not in kept):
-        is_first, size = column is features[0], len(column.cells)
-        values = distinct_whole(column.cells)
-        if values is None or size < 3:
-            if _INDEX.fullmatch(column.name):
-                table.note(f"{column} is read as a feature. {_choice(table, column)}")
-            continue
-        covers = min(values) < 2 and max(values) - min(values) == size - 1
-        rises = all(a < b for a, b in pairwise(values))
-        # n draws from R values all differ with a chance below exp(−n·(n − 1)/2R), here 1%.
-        crowded = size * (size - 1) > 10 * (max(values) - min(values) + 1)
-        counts, bare = covers and rises, is_first and not table.has_header
-        if size >= _MANY:
-            possible = covers or (is_first and (rises or crowded))
-            likely = counts or (bare and possible) or (is_first and covers)
-        else:
-            possible = counts or (is_first and size >= _FEW and (covers or rises))
-            likely = bare and covers and size >= _FEW and not signed
-        doubt = f"{column} may only number the rows: it holds {_start(values)}"
-        if may_lose_one and counts and bare and size >= _MANY:
+        sign = _sign(column, column is features[0], table.has_header, signed)
+        if len(features) == 1 or table.in_memory:
+            sign = min(sign, _Sign.POSSIBLE)
+        if sign is _Sign.SURE:
             _drop(table, rest.pop(0))
-        elif may_lose_one and likely:
-            raise InputError(f"{table.source}: {doubt}. {_choice(table, column)}")
-        elif possible:
-            table.note(f"{doubt}. It is read as a feature. {_choice(table, column)}")
+        elif sign or _INDEX.fullmatch(column.name):
+            doubt = f"{column} may only number the rows{_start(column)}."
+            if sign is _Sign.LIKELY:
+                raise InputError(f"{table.source}: {doubt} {_choice(table, column)}")
+            table.note(f"{doubt} It is read as a feature. {_choice(table, column)}")
     return rest
+
+
+def _sign(column: Column, is_first: bool, has_header: bool, signed: bool) -> _Sign:
+    head, size = distinct_whole(column.cells[:_RUN]), len(column.cells)
+    if head is None or size < 3:
+        return _Sign.NONE
+    bare = is_first and not has_header
+    # Numbers may start again with each class, and long codes come in any order.
+    possible = size >= _MANY and (_is_run(head) or (bare and min(head) >= 10**5 and not signed))
+    likely = False
+    if values := distinct_whole(column.cells):
+        span, rises = max(values) - min(values) + 1, values == sorted(values)
+        covers = min(values) < 2 and span == size
+        if bare and covers and rises and size >= _FEW and not signed:
+            return _Sign.SURE if size >= _MANY else _Sign.LIKELY
+        if size < _MANY:
+            possible = (covers and rises) or (is_first and size >= _FEW and (covers or rises))
+        else:
+            # n draws from R values all differ with a chance below exp(−n·(n − 1)/2R), here 1%.
+            crowded = span == size or size * (size - 1) > 10 * span or (rises and span < 5 * size)
+            likely = (covers and (rises or is_first)) or (bare and crowded)
+            possible |= crowded or rises
+    return _Sign.LIKELY if likely else _Sign(possible)
+
+
+def _is_run(values: list[int]) -> bool:
+    return values == list(range(values[0], values[0] + len(values)))
 
 
 def distinct_whole(cells: Iterable[str]) -> list[int] | None:
     """The values, if they are whole numbers from 0 up and all differ."""
     seen: dict[int, None] = {}
-    for cell in cells:
+    for cell in map(str, cells.values.tolist()) if isinstance(cells, StoredCells) else cells:
         try:
             value = int(cell) if cell.isdigit() else float(cell)
             if value < 0 or value != int(value) or value in seen:
@@ -101,8 +126,9 @@ def distinct_whole(cells: Iterable[str]) -> list[int] | None:
     return list(seen)
 
 
-def _start(values: list[int]) -> str:
-    return ", ".join(f"{x}" if x < 10**20 else "…" for x in values[:4]) + ", …" * (len(values) > 4)
+def _start(column: Column) -> str:
+    values = [f"{x}" if x < 10**20 else "…" for x in distinct_whole(column.cells[:4]) or ()]
+    return f": it holds {', '.join(values)}{', …' * (len(column.cells) > 4)}" if values else ""
 
 
 def _choice(table: Table, column: Column) -> str:

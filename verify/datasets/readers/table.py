@@ -65,6 +65,8 @@ class Column:
     number: int
     name: str
     cells: Sequence[str]
+    is_text: bool = False
+    """Whether the file declares it to be text, whatever its cells look like."""
 
     @property
     def handle(self) -> str:

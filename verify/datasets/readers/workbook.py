@@ -15,7 +15,7 @@ from verify.datasets.readers.layout import Row
 from verify.datasets.readers.table import Table, check_size, listing, quoted, unreadable
 from verify.errors import InputError
 
-_STALE = re.compile(rb"""fullCalcOnLoad=["'](1|true)|calcCompleted=["'](0|false)""")
+_STALE = re.compile(rb"""fullCalcOnLoad=["'](1|true)|calc(Completed|OnSave)=["'](0|false)""")
 """How a workbook says that the values saved with its formulas are not their results."""
 
 
@@ -97,6 +97,6 @@ def _refuse_uncalculated(source: str, content: bytes, part: str) -> None:
                 why = "was never calculated" if value else "has no saved value"
                 raise InputError(
                     f"{source}, row {row}, column {column} (cell {place}): the formula "
-                    f"{quoted('=' + formula)} {why}. Open the workbook in a spreadsheet, "
-                    "recalculate it (Ctrl+Shift+F9 in LibreOffice) and save it."
+                    f"{quoted('=' + formula)} {why}. Open the workbook in a spreadsheet, turn "
+                    "automatic calculation on, recalculate (Ctrl+Shift+F9 in LibreOffice) and save."
                 )
