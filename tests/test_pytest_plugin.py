@@ -82,6 +82,9 @@ NEIGHBOURS = {
     "kit/base.py": "import verify.claims as c\nclass Claim(c.Claim): pass",
     "insurance.py": "class Claim: pass",
     "circle.py": "from circle import *",
+    "kit/deep/more.py": "from ..base import Claim",
+    "lib/shared.py": "from verify.claims import Claim",
+    "far/away/installed.py": "from verify.claims import Claim",
 }
 
 
@@ -98,7 +101,12 @@ NEIGHBOURS = {
         ("from common import Claim\na = Claim('a')", True),
         ("from common import *\na = Claim('a')", True),
         ("import kit\na = kit.Claim('a')", True),
+        ("from kit.deep import more\na = more.Claim('a')", True),
+        ("from shared import Claim\na = Claim('a')", True),
+        ("from installed import Claim\na = Claim('a')", True),
+        ("import pytest\nc = pytest.importorskip('verify.claims')\na = c.Claim('a')", True),
         ("from verify.claims import Claim\na = Claim(", True),
+        ("from verify.claims import *\nif __name__ == '__main__':\n a = Claim('a')", False),
         ("# verify\nclass Claim: pass\ndemo = Claim(5)", False),
         ("import verify\nfrom insurance import Claim\ndemo = Claim(5)", False),
         ("from verify import Claim\ndemo = Claim(5)", False),
@@ -109,8 +117,9 @@ NEIGHBOURS = {
         ("print 'verify', Claim(5)", False),
     ],
 )
-def test_a_file_is_a_claim_file_only_if_its_claim_is_ours(tmp_path, source, is_ours):
+def test_a_file_is_a_claim_file_only_if_its_claim_is_ours(tmp_path, monkeypatch, source, is_ours):
     write(tmp_path, NEIGHBOURS | {"file.py": source})
+    monkeypatch.syspath_prepend(tmp_path / "far" / "away")
     assert is_claim_file(tmp_path / "file.py", tmp_path) is is_ours
 
 
@@ -120,12 +129,19 @@ def test_a_file_is_a_claim_file_only_if_its_claim_is_ours(tmp_path, source, is_o
         ("scripts/verify.py", False),
         ("verify/claims.py", False),
         ("src/verify/claims/__init__.py", False),
+        ("lib/verify/claims.py", False),
         ("verify.py", True),
     ],
 )
 def test_a_package_of_the_same_name_is_not_taken_for_ours(tmp_path, own, is_ours):
-    write(tmp_path, {own: "", "scripts/demo.py": "from verify.claims import Claim\na = Claim(5)"})
+    demo = "from verify.claims import Claim\na = Claim(5)"
+    write(tmp_path, {own: "class Claim: pass", "scripts/demo.py": demo})
     assert is_claim_file(tmp_path / "scripts" / "demo.py", tmp_path) is is_ours
+
+
+def test_claims_may_be_kept_in_a_folder_with_our_name(tmp_path):
+    write(tmp_path, {"tests/verify/claims.py": CLAIMS})
+    assert is_claim_file(tmp_path / "tests" / "verify" / "claims.py", tmp_path)
 
 
 def test_every_claim_file_of_the_project_is_recognised():
