@@ -49,6 +49,18 @@ def test_a_symbol_that_the_encoding_lacks_is_named(encoding, expected):
     assert done.stderr.decode(encoding) == f"verify: note: {expected}\n"
 
 
+@pytest.mark.parametrize("words", ["--help", "expand --help", "∞"])
+def test_help_and_usage_errors_keep_to_the_encoding(words):
+    done = refuted(words=words.split(), PYTHONIOENCODING="ascii")
+    assert r"\N{INFINITY}" in " ".join((done.stdout + done.stderr).decode("ascii").split())
+
+
+def test_a_name_that_is_not_text_is_bad_input(tmp_path, capfd):
+    out = str(tmp_path / "caf\udce9")
+    assert run(["compare", "--rows=1", "--optimizers=sign", "--at=2", "--out", out]) == 2
+    assert "not valid UTF-8" in capfd.readouterr().err
+
+
 def test_json_is_ascii_and_loses_no_character(capfd):
     assert run(["iterate", "--rows=1", "--optimizer=adam", "--at=1", "--json"]) == 0
     answer = capfd.readouterr().out

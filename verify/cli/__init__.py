@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from verify.cli import on_claims, on_data, on_files
-from verify.cli.output import progress
+from verify.cli.output import Context, progress, remark
 from verify.cli.watchdog import INTERRUPTED, watched
 from verify.errors import DiskFull, VerifyError, fault_text
 from verify.files import unwritable
@@ -43,6 +43,8 @@ for _module in (on_claims, on_data, on_files):
         if isinstance(_command, click.Command) and _command.callback:
             _command.callback = progress(f"verify {_command.name}")(_command.callback)
             cli.add_command(_json_option(_command))
+for _command in (cli, *cli.commands.values()):
+    _command.context_class = Context
 
 
 def run(arguments: list[str]) -> int:
@@ -54,7 +56,7 @@ def run(arguments: list[str]) -> int:
     except click.exceptions.Exit as done:
         return done.exit_code
     except click.ClickException as error:
-        error.show()
+        error.show(sys.stderr)
         return _failed(arguments, error, error.format_message(), 2)
     except KeyboardInterrupt as error:
         message = " ".join(["interrupted.", *getattr(error, "__notes__", ())])
@@ -66,6 +68,9 @@ def run(arguments: list[str]) -> int:
     except Exception as error:
         if isinstance(error, OSError) and type(full := unwritable("the output", error)) is DiskFull:
             return _failed(arguments, error, str(full), full.exit_status)
+        if isinstance(error, UnicodeEncodeError) and error.reason == "surrogates not allowed":
+            message = "a name or an argument is not valid UTF-8, and cannot be stored. Change it."
+            return _failed(arguments, error, message, 2)
         message = f"{fault_text(error)}. Set VERIFY_DEBUG=1 to see where."
         return _failed(arguments, error, message, 4)
     return status if isinstance(status, int) else 0
@@ -82,7 +87,7 @@ def _failed(arguments: list[str], error: BaseException, message: str, status: in
             click.echo(reached, sys.stdout)
     finally:
         if not isinstance(error, click.ClickException):
-            click.echo(f"verify: {message}", sys.stderr, err=True)
+            remark(f"verify: {message}")
     return status
 
 

@@ -8,7 +8,7 @@ import click
 
 import verify
 from verify.cli.options import define_option, problem_options, typed_problem
-from verify.cli.output import FOLDER, count, show, wants_json
+from verify.cli.output import FOLDER, count, remark, show, wants_json
 from verify.cli.writing import destination, fresh_option
 from verify.errors import InputError
 
@@ -49,8 +49,8 @@ def check_command(out: Path, fresh: bool, jobs: int | None, **options: Any) -> i
     results = verify.check(**given, jobs=jobs, progress=count, out=out, options=words, pages=True)
     show(results)
     for notice in results.notices if wants_json() else ():
-        click.echo(notice, err=True)
-    click.echo(f"report: {out / 'index.html'}", err=True)
+        remark(notice)
+    remark(f"report: {out / 'index.html'}")
     return results.exit_status
 
 
@@ -114,9 +114,9 @@ def fuzz_command(claims: tuple[str, ...], out: Path, fresh: bool, **options: Any
     out = destination(out, fresh, at_once=True)
     results = verify.fuzz(claims, out=out, progress=count, pages=True, **options)
     show(results)
-    click.echo(f"report: {out / 'index.html'}", err=True)
+    remark(f"report: {out / 'index.html'}")
     if results.coverage is not None and not results.coverage.complete:
         cause = results.coverage.notice or "interrupted."
         again = f"--out {out} --resume in place of --fresh" if fresh else "--resume"
-        click.echo(f"verify: {cause} To go on, give the same command with {again}.", err=True)
+        remark(f"verify: {cause} To go on, give the same command with {again}.")
     return results.exit_status

@@ -1,6 +1,5 @@
 """The commands about one problem."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -9,7 +8,7 @@ from click.core import ParameterSource
 
 import verify
 from verify.cli.options import define_option, problem_options, typed_problem
-from verify.cli.output import FILE, FOLDER, PATH, count, digits_option, show, wants_json
+from verify.cli.output import FILE, FOLDER, PATH, count, digits_option, remark, show, wants_json
 from verify.cli.writing import destination, fresh_option
 from verify.errors import InputError
 
@@ -37,9 +36,9 @@ def analyze_command(
     result = verify.analyze(**options, onset=onset, out=out, save=save, options=typed_problem())
     show(result)
     if save is not None and fresh:
-        click.echo(f"verify: wrote {save}.", err=True)
+        remark(f"verify: wrote {save}.")
     if out is not None:
-        click.echo(f"report: {out / 'index.html'}", err=True)
+        remark(f"report: {out / 'index.html'}")
     return 3 if onset and result.separable and result.onset is None else 0
 
 
@@ -88,7 +87,7 @@ def expand_command(latex: bool, **options: Any) -> int:
     result: Expanded | Leading = verify.expand(**options)
     if latex and not wants_json():
         show(result.latex())
-        click.echo(f"\n{result}", sys.stderr, err=True)
+        remark(f"\n{result}")
     else:
         show(result)
     return result.exit_status
@@ -107,7 +106,7 @@ def certify_command(out: Path | None, fresh: bool, **options: Any) -> int:
     show(result)
     if out is not None:
         done = f"wrote {out}" if result.certificate else f"no certificate, so {out} was not written"
-        click.echo(f"verify: {done}.", err=True)
+        remark(f"verify: {done}.")
     return result.exit_status
 
 
@@ -171,5 +170,5 @@ def compare_command(
         norm=typed["norm"],
     )
     show(result)
-    click.echo(f"verify: wrote {result.plot}.", err=True)
+    remark(f"verify: wrote {result.plot}.")
     return result.exit_status

@@ -40,6 +40,19 @@ def show(answer: object) -> int:
     return int(getattr(answer, "exit_status", 0))
 
 
+def remark(text: str) -> None:
+    """Print a line on stderr."""
+    click.echo(text, sys.stderr, err=True)
+
+
+class Context(click.Context):
+    """Click prints the help itself, so it is given only what the terminal's encoding has."""
+
+    def get_help(self) -> str:
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        return super().get_help().encode(encoding, "namereplace").decode(encoding)
+
+
 def wants_json() -> bool:
     """Whether the running command was given --json."""
     return bool(click.get_current_context().meta.get("json"))
@@ -124,7 +137,7 @@ def count(done: int, total: int | None, what: str) -> None:
 def notice(text: str) -> None:
     """Print a note on stderr, in the middle of the work."""
     was_running = _display().stop()
-    click.echo(f"verify: note: {text}", sys.stderr, err=True)
+    remark(f"verify: note: {text}")
     if was_running:
         _display().start()
 

@@ -44,9 +44,11 @@ def _noting(at_once: bool) -> Iterator[None]:
             (notice if at_once else held.append)(record.getMessage())
 
     NOTES.addHandler(handler := Handler())
+    NOTES.propagate = False  # The library that typesets formulas gives the root a handler.
     try:
         yield
     finally:
         NOTES.removeHandler(handler)
+        NOTES.propagate = True
         for text in held:
             notice(text)
