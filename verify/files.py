@@ -8,7 +8,7 @@ import logging
 import os
 import stat
 import uuid
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextvars import ContextVar
 from pathlib import Path
 
@@ -16,8 +16,6 @@ from verify.errors import DiskFull, InputError
 
 NOTES = logging.getLogger(__name__)
 """Says where a file went that had to make way. Unless it has a handler, this goes to stderr."""
-
-LOCK = ".report.lock"
 
 _OWN_BYTES = 1_000_000_000
 """No file of ours is larger."""
@@ -156,17 +154,23 @@ def require_replaceable(path: Path, is_ours: Callable[[bytes], bool], what: str)
         return b""
     earlier = content_of(path) if os.path.exists(path) else b""
     if earlier is None or is_input(path) or (earlier and not is_ours(earlier)):
-        raise refusal(path, f"is not {what} as the workbench writes it")
-    require_writable(_folder_of(path))
+        raise refusal(path, f"is not {what}")
+    require_writable(_folder_of(path), create=False)
     return earlier
 
 
-def write_over(path: Path, content: bytes, is_ours: Callable[[bytes], bool], what: str) -> None:
-    """Write an output. An earlier one of its kind is kept, and any other file is refused."""
-    earlier = require_replaceable(path, is_ours, what)
-    if earlier and earlier != content:
-        NOTES.warning("the earlier %s is kept as %s.", path, keep(path, earlier))
-    write_atomically(path, content)
+def write_over(outputs: Mapping[Path, bytes], is_ours: Callable[[bytes], bool], what: str) -> None:
+    """Write outputs of one folder. Earlier ones of their kind are kept, and others are refused.
+
+    Runs that write at the same moment take turns, so that each keeps what the last one wrote.
+    """
+    first = next(iter(outputs))
+    with contextlib.nullcontext() if is_stream(first) else locked(_folder_of(first), briefly=True):
+        earlier = {path: require_replaceable(path, is_ours, what) for path in outputs}
+        for path, content in outputs.items():
+            if earlier[path] not in (b"", content):
+                NOTES.warning("the earlier %s is kept as %s.", path, keep(path, earlier[path]))
+            write_atomically(path, content)
 
 
 def keep(path: Path, content: bytes, essence: Callable[[bytes], bytes] = bytes) -> Path:
@@ -227,7 +231,7 @@ def require_new(path: Path, suffix: str) -> None:
     if os.path.isfile(path) or os.path.isdir(path):
         raise InputError(f"{path} exists, and is left as it is. Choose another name.")
     if not is_stream(path):
-        require_writable(_folder_of(path))
+        require_writable(_folder_of(path), create=False)
 
 
 def _folder_of(path: Path) -> Path:
@@ -240,8 +244,10 @@ def write_new(path: Path, content: bytes) -> None:
     write_atomically(path, content)
 
 
-def require_writable(folder: Path) -> None:
+def require_writable(folder: Path, create: bool = True) -> None:
     """Raise now, and not after long work, if results could not be written to this folder."""
+    while not (create or os.path.lexists(folder) or folder == folder.parent):
+        folder = folder.parent
     if os.path.exists(folder) and not os.path.isdir(folder):
         raise InputError(f"cannot write to {folder}: it is not a folder. Choose another path.")
     probe = folder / f".{uuid.uuid4().hex}.tmp"
@@ -256,20 +262,19 @@ def require_writable(folder: Path) -> None:
 
 
 @contextlib.contextmanager
-def locked(folder: Path | None) -> Iterator[None]:
-    """Be the only writer of a folder, if there is one. Raises at once if it has another.
+def locked(folder: Path, briefly: bool = False) -> Iterator[None]:
+    """Be the only writer of a folder's results and pages. Raises at once if it has another.
 
-    The system holds the lock, and lets it go when the process ends in any way. A folder that was
-    made for the block, and stays empty, is removed.
+    Other outputs have a second lock, which is held only ``briefly``, and so is waited for. The
+    system lets either go when the process ends in any way. A folder that was made for the block,
+    and stays empty, is removed.
     """
-    if folder is None:
-        yield
-        return
     import filelock
 
     is_new = not os.path.lexists(folder)
     require_writable(folder)
-    lock = filelock.FileLock(folder / LOCK, blocking=False)
+    file = folder / (".output.lock" if briefly else ".report.lock")
+    lock = filelock.FileLock(file, blocking=briefly)
     try:
         lock.acquire()
     except filelock.Timeout:
@@ -281,7 +286,7 @@ def locked(folder: Path | None) -> Iterator[None]:
         yield
     finally:
         with contextlib.suppress(OSError):
-            (folder / LOCK).unlink()  # While it is held: filelock never keeps an unlinked file.
+            file.unlink()  # While it is held: filelock never keeps an unlinked file.
             if is_new:
                 folder.rmdir()
         lock.release()

@@ -9,6 +9,8 @@ import signal
 import stat
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +20,8 @@ import verify
 from verify.cli import run
 from verify.commands.report import read_results
 from verify.errors import InputError
-from verify.files import locked
+from verify.files import locked, write_over
+from verify.runner.cluster import ClusterLost
 
 ROOT = Path(__file__).parents[2]
 STORED = ROOT / "tests" / "stored"
@@ -143,7 +146,7 @@ def test_the_python_api_refuses_too():
     ("command", "other", "name"),
     [(CERTIFY, "1;-2", "a.json"), (COMPARE, "1,2", "a.svg"), (COMPARE, "1,2", "folder")],
 )
-def test_an_earlier_output_is_kept_and_an_edited_one_refused(command, other, name, capsys):
+def test_an_earlier_output_is_kept(command, other, name, capsys):
     verify_(f"{command} --out {name}")
     first = contents()
     verify_(f"{command} --out {name}")
@@ -151,9 +154,16 @@ def test_an_earlier_output_is_kept_and_an_edited_one_refused(command, other, nam
     verify_(f"{command} --rows {other} --out {name}")
     assert set(first.values()) < set(contents().values())
     assert "is kept as" in capsys.readouterr().err
-    edited = Path(name, "compare.json") if name == "folder" else Path(name)
-    edited.write_bytes(edited.read_bytes() + b"\n")
-    assert "left as it is" in refused(f"{command} --out {name}", capsys)
+
+
+def test_an_edited_certificate_is_kept_too():
+    verify_(f"{CERTIFY} --out a.json")
+    edited = json.dumps(json.loads(Path("a.json").read_text()) | {"gordan": ["1", "0"]})
+    Path("a.json").write_text(edited)
+    assert verify_("recheck a.json") == 1
+    assert verify_(f"{CERTIFY} --out a.json") == 3
+    assert verify_("recheck a.json") == 0
+    assert [kept.read_text() for kept in Path().glob("a-*.json")] == [edited]
 
 
 def test_the_offered_command_brings_the_earlier_pages_back(capsys):
@@ -200,10 +210,31 @@ def test_a_released_campaign_is_kept_when_its_folder_is_used(capsys):
     assert Path(offered(capsys)[1]).read_bytes() == (STORED / "campaign-1.json").read_bytes()
 
 
-@pytest.mark.parametrize("command", [*FOLDER_WRITERS, COMPARE, "conjecture loss->1 --rows 1"])
+@pytest.mark.parametrize("command", FOLDER_WRITERS)
 def test_a_second_writer_is_refused(command, capsys):
     with locked(Path("busy")):
         assert "another run is writing to busy" in refused(f"{command} --out busy", capsys)
+
+
+def test_what_leaves_the_results_alone_may_share_their_folder():
+    claim_file("two", 'return exactly(False, "no")')
+    with locked(Path("busy")):
+        assert verify_(f"{COMPARE} --out busy") == 0
+        assert verify_("conjecture loss->1 --rows 1 --out busy") == 1
+        assert verify.check("two.py", out="busy").exit_status == 1
+    assert len(list(Path("busy").rglob("*.json"))) == 3
+
+
+def test_outputs_that_are_written_at_once_are_all_kept():
+    def slowly(_):
+        time.sleep(0.02)  # The others then come between its look and its write.
+        return True
+
+    Path("out.txt").write_bytes(b"first")
+    wanted = {b"a", b"b", b"c", b"d"}
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda text: write_over({Path("out.txt"): text}, slowly, ""), wanted))
+    assert {path.read_bytes() for path in Path().glob("out*")} == {b"first", *wanted}
 
 
 def test_a_killed_writer_leaves_no_lock(capsys):
@@ -296,6 +327,44 @@ def test_ctrl_c_saves_what_other_processes_had_finished():
     saved = read_results("r")
     assert saved.unfinished == ["two"]
     assert saved.claims == verify.check(["two.py", "one.py"]).claims[1:]
+
+
+def test_ctrl_c_keeps_the_runs_of_a_comparison():
+    def stop(done, total, what):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt, match="1 of 2 runs had finished"):
+        verify.compare(verify.Problem("1,3"), ["sign", "adam"], at=5, out="r", progress=stop)
+    (run,) = json.loads(Path("r/compare.json").read_text())["optimizers"]
+    assert run["name"] == "sign"
+
+
+def test_ctrl_c_keeps_a_conjectures_counterexample(monkeypatch):
+    def perturbed(*_):
+        yield signal.raise_signal(signal.SIGINT)
+
+    monkeypatch.setattr("verify.runner.conjectures.perturbed", perturbed)
+    with pytest.raises(KeyboardInterrupt, match="had failed on --rows=1 "):
+        verify.conjecture("loss -> 1", verify.Problem("1"), out="r")
+    (saved,) = Path("r/counterexamples").glob("*.json")
+    assert verify.replay(saved).verdict.fails
+
+
+def test_a_campaign_with_no_answer_is_inconclusive(monkeypatch):
+    def lost(*_):
+        raise ClusterLost("It has gone.")
+
+    Path("many.py").write_text(Path("one.py").read_text().replace("search=False", "search=True"))
+    monkeypatch.setattr("verify.runner.pool.Pool.submit", lost)
+    (claim,) = verify.fuzz("many.py").claims
+    assert (claim.verdict, claim.status, claim.cases) == ("inconclusive", 3, 0)
+
+
+def test_a_note_is_printed_once(capsys, caplog):
+    assert verify_("check one.py") == verify_("check two.py") == 0
+    assert offered(capsys)
+    assert "are kept" not in caplog.text
 
 
 def test_a_users_start_file_stays(capsys):

@@ -31,23 +31,14 @@ def test_a_new_report_leaves_only_the_results_of_the_old_one(awkward, claim, tmp
 
 def test_a_users_files_survive(claim, tmp_path):
     write_report(Results(claims=[claim("old")]), tmp_path)
-    own = ["claims/notes.html", "counterexamples/x.json", "claims/new.html"]
+    own = ["claims/notes.html", "claims/old.html", "counterexamples/x.json", "summary.md"]
+    own += ["claims/new.html"]
     for name in own:
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text("mine")
     write_report(Results(claims=[claim("new")]), tmp_path)
     kept = {name for name, content in contents(tmp_path).items() if content == b"mine"}
-    assert kept == {*own[:2], "claims/new.html.1.bak"}
-
-
-@pytest.mark.parametrize("name", ["index.html", "verdicts.tex", "claims/a.html"])
-def test_an_edited_page_stops_the_next_report(claim, tmp_path, name):
-    write_report(Results(claims=[claim("a")]), tmp_path)
-    (tmp_path / name).write_bytes((tmp_path / name).read_bytes() + b"% mine")
-    before = contents(tmp_path)
-    with pytest.raises(InputError, match=f"{name} has been edited.*--fresh"):
-        write_report(Results(claims=[claim("b")]), tmp_path)
-    assert contents(tmp_path) == before
+    assert kept == {*own[:3], "summary.md.1.bak", "claims/new.html.1.bak"}
 
 
 def test_a_copy_without_its_manifest_takes_a_new_report_and_loses_nothing(claim, tmp_path):

@@ -133,7 +133,7 @@ class Certificate:
 
         A certificate that is already there is kept under another name. Any other file is refused.
         """
-        write_over(Path(path), self._content, _is_certificate, "a certificate")
+        write_over({Path(path): self._content}, _is_certificate, "a certificate")
 
     def __str__(self) -> str:
         problem = self.document["problem"]
@@ -164,13 +164,12 @@ def require_room(path: str | Path) -> None:
 
 
 def _is_certificate(content: bytes) -> bool:
-    """Whether it has a certificate's keys, and is laid out to the byte as ours are."""
+    """Whether it has a certificate's keys. It may have been edited since, or be invalid."""
     try:
         document = checker.parse(content)
-        has_keys = all(key in document for key in ("schema", "verdict", "problem", "bound"))
-        return has_keys and content == _layout(document, 0) + b"\n"
-    except (checker.Unreadable, TypeError, ValueError, RecursionError):
+    except checker.Unreadable:
         return False
+    return isinstance(document, dict) and {"schema", "verdict", "problem", "bound"} <= {*document}
 
 
 def _layout(value: Any, indent: int) -> bytes:

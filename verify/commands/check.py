@@ -3,6 +3,7 @@
 import dataclasses
 import shlex
 from collections.abc import Sequence
+from contextlib import nullcontext
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -10,7 +11,7 @@ from msgspec.structs import replace
 from verify.claims import Case, Claim
 from verify.commands.report import write_pages
 from verify.errors import InputError
-from verify.files import locked
+from verify.files import require_writable
 from verify.geometry import NotSeparable
 from verify.model import Problem
 from verify.numbers import rational_text
@@ -78,7 +79,9 @@ def check(
         results = replace(results_of(found, glossary, seed), datasets=datasets)
         return results if problem is None else _on_data(results, run.case(problem), options)
 
-    with writing(folder) if folder and pages else locked(folder):
+    if folder and not pages:
+        require_writable(folder)  # Counterexamples replace nothing, so runs may share it.
+    with writing(folder) if folder and pages else nullcontext():
         try:
             with Pool(jobs) as pool:
                 # Given more than one process, the profiles are worked out while the claims run.

@@ -16,7 +16,7 @@ from verify.dynamics.stepped.choice import may_step, takes_steps
 from verify.dynamics.stepped.run import float_run, step_count, step_limit
 from verify.dynamics.trajectory import takes_minutes
 from verify.errors import Diverged, Inconclusive, InputError, OutOfReach
-from verify.files import is_stream, locked, require_replaceable, write_beside, write_over
+from verify.files import is_stream, require_replaceable, write_beside, write_over
 from verify.geometry.directions import Target, targets
 from verify.model import Horizon, Optimizer, Problem
 from verify.model.risk import least_margin
@@ -84,26 +84,32 @@ def compare(
         raise InputError("a log has its own times and one step. To run others, give --optimizers.")
     maximisers: dict[str, Target] = {}
     entries: list[Entry] = []
-    with locked(files[0].parent if len(files) > 1 else None):
-        for file in files:
-            require_replaceable(file, _is_comparison, "a comparison")
-        if own is None or optimizers is not None:
-            given = problem.optimizer
-            settings = given if isinstance(given, Optimizer) else Optimizer()
-            settings = settings if norm is None else replace(settings, norm=rational(norm))
-            rules = [
-                replace(settings, name=one) if isinstance(one, str) else one
-                for one in _chosen(problem, optimizers, with_mirror=settings.norm != 2)
-            ]
-            runs = _runs(problem, rules, steps, own_steps)
-            times, beyond = _times(runs, at), Horizon.parse(far)
-            maximisers = targets(problem.data, settings.norm)
+    for file in files:
+        require_replaceable(file, _is_comparison, "a comparison")
+    if own is None or optimizers is not None:
+        given = problem.optimizer
+        settings = given if isinstance(given, Optimizer) else Optimizer()
+        settings = settings if norm is None else replace(settings, norm=rational(norm))
+        rules = [
+            replace(settings, name=one) if isinstance(one, str) else one
+            for one in _chosen(problem, optimizers, with_mirror=settings.norm != 2)
+        ]
+        runs = _runs(problem, rules, steps, own_steps)
+        times, beyond = _times(runs, at), Horizon.parse(far)
+        maximisers = targets(problem.data, settings.norm)
+        try:
             for run in runs:
                 if progress is not None:
                     progress(len(entries), len(runs), f"runs, now {run.rule.name}")
                 entries.append(_entry(run, times, beyond, maximisers))
-        logged = None if own is None else compare_log(problem, own)
-        return _written(Comparison(problem, maximisers, tuple(entries), None, logged), files)
+        except KeyboardInterrupt as interrupt:
+            if files and entries:
+                _written(Comparison(problem, maximisers, tuple(entries)), files)
+                share = f"{len(entries)} of {len(runs)} runs had finished"
+                interrupt.add_note(f"{share}. Their plot: {files[0]}")
+            raise
+    logged = None if own is None else compare_log(problem, own)
+    return _written(Comparison(problem, maximisers, tuple(entries), None, logged), files)
 
 
 def _written(result: Comparison, files: Sequence[Path]) -> Comparison:
@@ -116,10 +122,10 @@ def _written(result: Comparison, files: Sequence[Path]) -> Comparison:
         result = replace(result, log=replace(result.log, start_file=saved))
     result = replace(result, plot=files[0])
     tell("drawing the plot")
-    write_over(files[0], result.svg().encode(), _is_comparison, "a comparison")
+    outputs = {files[0]: result.svg().encode()}
     if len(files) > 1:
-        content = msgspec.json.encode(result.to_json()) + b"\n"
-        write_over(files[1], content, _is_comparison, "a comparison")
+        outputs[files[1]] = msgspec.json.encode(result.to_json()) + b"\n"
+    write_over(outputs, _is_comparison, "a comparison")
     return result
 
 

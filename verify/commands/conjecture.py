@@ -1,7 +1,8 @@
 """``verify conjecture``: is my statement true?"""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,7 @@ from verify.answers import Answer, folded
 from verify.claims import Evidence
 from verify.claims.case import Case, is_costly
 from verify.errors import InputError
-from verify.files import locked
+from verify.files import require_writable
 from verify.language.expression import Statement
 from verify.model import Horizon, Problem
 from verify.problems import record_of
@@ -26,7 +27,7 @@ from verify.runner.checking import Progress
 from verify.runner.conjectures import decided
 from verify.runner.extent import Closest, Sizes, problem_json
 from verify.runner.restriction import Restriction
-from verify.runner.saving import save_counterexample
+from verify.runner.saving import FOLDER, save_counterexample
 from verify.runner.search import Search
 
 DEFAULT_EXAMPLES = 60
@@ -158,37 +159,50 @@ def conjecture(
     text = _statement(statement, start, own)
     assumed = [parse_condition(x, own) for x in ([assume] if isinstance(assume, str) else assume)]
     strict, kept = conjectures.claim_of(text, where, assumed, rigorous=True), None
-    with locked(None if out is None else Path(out)):
-        if problem is None:
-            if examples is None:
-                examples = DEFAULT_EXAMPLES if text.start is None else ALWAYS_EXAMPLES
-            kept = Restriction(keep_to or {}, assumed, text)
-            answer = _in_general(text, kept, Settings(seed, where), examples, progress)
-            scope = f"For {conjectures.separable_data(where, text.left - text.right)}, {kept}"
-        elif keep_to:
-            raise InputError("keep_to is for a search. Give a problem its own settings.")
-        else:
-            for said in (text, *assumed):
-                problem.require_meaning(said.left - said.right)
-            answer = _on_one(problem, decided(strict, case := Case(problem)))
-            scope = f"On {problem}"
-        scope += f", assuming {' and '.join(map(str, assumed))}" * bool(assumed)
-        times = "as t → ∞" if text.start is None else f"for every t ≥ {Horizon.parse(text.start)}"
-        defined = "".join(f", where {quantity.name} = {quantity.formula}" for quantity in own)
-        asked = f"{scope}, {times}: {text}{defined}"
-        answer = replace(answer, statement=asked, searched=not problem)
-        if (broken := answer.counterexample) is None:
-            return answer
-        anywhere = conjectures.claim_of(text, "all", assumed)
-        costly = problem is not None and is_costly(case)
-        around = () if costly else conjectures.perturbed(broken, seed, kept)
+    if out is not None:
+        require_writable(Path(out) / FOLDER, create=False)
+    if problem is None:
+        if examples is None:
+            examples = DEFAULT_EXAMPLES if text.start is None else ALWAYS_EXAMPLES
+        kept = Restriction(keep_to or {}, assumed, text)
+        answer = _in_general(text, kept, Settings(seed, where), examples, progress)
+        scope = f"For {conjectures.separable_data(where, text.left - text.right)}, {kept}"
+    elif keep_to:
+        raise InputError("keep_to is for a search. Give a problem its own settings.")
+    else:
+        for said in (text, *assumed):
+            problem.require_meaning(said.left - said.right)
+        answer = _on_one(problem, decided(strict, case := Case(problem)))
+        scope = f"On {problem}"
+    scope += f", assuming {' and '.join(map(str, assumed))}" * bool(assumed)
+    times = "as t → ∞" if text.start is None else f"for every t ≥ {Horizon.parse(text.start)}"
+    defined = "".join(f", where {quantity.name} = {quantity.formula}" for quantity in own)
+    asked = f"{scope}, {times}: {text}{defined}"
+    answer = replace(answer, statement=asked, searched=not problem)
+    if (broken := answer.counterexample) is None:
+        return answer
+    anywhere = conjectures.claim_of(text, "all", assumed)
+    costly = problem is not None and is_costly(case)
+    around = () if costly else conjectures.perturbed(broken, seed, kept)
+    saved, texts = None, list(map(str, assumed))
+    if out is not None:
+        saved = save_counterexample(
+            Path(out), str(text), broken, answer.verdict, answer.summary, (), own, texts
+        )
+    with _telling(lambda: broken):
         nearby = Counter(str(decided(anywhere, p).verdict) for p in around)
-        saved, texts = None, list(map(str, assumed))
-        if out is not None:
-            saved = save_counterexample(
-                Path(out), str(text), broken, answer.verdict, answer.summary, (), own, texts
-            )
     return replace(answer, nearby=dict(nearby), saved=saved)
+
+
+@contextmanager
+def _telling(found: Callable[[], Problem | None]) -> Iterator[None]:
+    """Have Ctrl-C name any counterexample that has been found by then."""
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        if (problem := found()) is not None:
+            interrupt.add_note(f"The statement had failed on {record_of(problem)}")
+        raise
 
 
 def _statement(text: str, start: Horizon | int | str | None, own: Iterable[Quantity]) -> Statement:
@@ -232,7 +246,8 @@ def _in_general(
 
 
 def _searched(search: Search, progress: Progress | None) -> Conjecture:
-    ruling, seen = search.run(progress), search.findings
+    with _telling(lambda: search.counterexample):
+        ruling, seen = search.run(progress), search.findings
     verdict = ruling.verdict or Verdict.INCONCLUSIVE
     return Conjecture(
         "",

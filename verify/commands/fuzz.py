@@ -97,7 +97,7 @@ def fuzz(
             lemmas.result(ledger, command(ledger.claim, coverage.problems))
             for ledger in search.ledgers.values()
         ]
-        found = [replace(c, saved=latest_of(c.id, coverage.saved)) for c in found]
+        found = [replace(search.qualified(c), saved=latest_of(c.id, coverage.saved)) for c in found]
         return replace(results_of(found, glossary, seed), coverage=coverage, fingerprint=code)
 
     with writing(Path(out), pages):

@@ -50,14 +50,13 @@ def writing(out: Path, pages: bool = True) -> Iterator[None]:
 
 def _require_own_pages(out: Path) -> None:
     earlier = _earlier(out)
-    # A copy of a report may lack the manifest. Whether its pages were edited is then unknown.
+    # A copy of a report may lack the manifest.
     is_copy = not earlier and _OUR_TITLE in (files.content_of(out / _INDEX) or b"")
     for name in dict.fromkeys((*_AT_THE_TOP, *earlier)):
         path = out / name
-        is_foreign = os.path.exists(path) and not (is_copy or _ours(path, earlier.get(name, [])))
+        is_foreign = os.path.exists(path) and not (is_copy or name in earlier or _ours(path, []))
         if is_foreign or files.is_input(path):
-            why = "has been edited" if name in earlier else "was not written by the workbench"
-            raise files.refusal(path, why)
+            raise files.refusal(path, "was not written by the workbench")
 
 
 def keep_results(out: Path, successor: bytes = b"") -> Path | None:
@@ -93,8 +92,7 @@ def _findings(content: bytes) -> bytes:
 def publish(pages: Mapping[str, bytes], out: Path) -> None:
     """Write each file atomically, then remove what is left of the earlier report.
 
-    The caller is ``writing``. A file in the way that it could not foresee is kept, as
-    ``NAME.1.bak``.
+    The caller is ``writing``. An edited page, or any file in the way, is kept as ``NAME.1.bak``.
     """
     earlier = _earlier(out)
     now = {name: [_digest(content)] for name, content in pages.items()}

@@ -13,6 +13,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from msgspec.structs import replace
+
 from verify.claims import Case, Claim, inconclusive
 from verify.errors import InputError
 from verify.model import Problem
@@ -20,7 +22,7 @@ from verify.problems import record_of
 from verify.records.checks import Origin
 from verify.records.coverage import Coverage, CoverageRow, Settings
 from verify.records.results import ClaimResult
-from verify.records.verdicts import weakest
+from verify.records.verdicts import Verdict, weakest
 from verify.runner import batches, discovery, trials
 from verify.runner.batches import Drawn, Source
 from verify.runner.checking import Progress, Run
@@ -84,6 +86,14 @@ class Campaign:
     def lemmas(self) -> Lemmas:
         """The claims that others may trust, as they stand now."""
         return Lemmas(self.ledgers.values(), self.once.in_general)
+
+    def qualified(self, result: ClaimResult) -> ClaimResult:
+        """A claim that has met no problem yet is not known to be inapplicable."""
+        is_met = result.skipped or any(check.on_cases for check in result.checks)
+        if is_met or result.id not in self._source or result.verdict is not Verdict.INAPPLICABLE:
+            return result
+        summary = "the campaign stopped before it had an answer on any problem"
+        return replace(result, verdict=Verdict.INCONCLUSIVE, summary=summary)
 
     def coverage(self) -> Coverage:
         """What has been covered so far."""
