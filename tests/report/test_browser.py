@@ -153,7 +153,7 @@ def test_every_count_and_scope_on_the_index_is_that_of_the_claims_own_page(
         texts(browser, ".lead")[0],
     )
     assert len(rows) == len(known.claims)
-    assert len(elsewhere) == 6
+    assert len(elsewhere) == 7
     assert all(any(row.startswith(told) for row in rows.values()) for told in elsewhere)
 
     badges = Counter()

@@ -190,7 +190,9 @@ def test_each_family_of_a_campaign_leads_to_its_meaning(claim):
     page = render(Results(claims=[claim("a")], coverage=Coverage(15, 1, True, rows)))[
         "coverage.html"
     ]
-    assert all(f'href="#family-{f}"' in page and f'id="family-{f}"' in page for f in FAMILIES)
+    linked, defined = (dict(re.findall(f'{a}(family-.*?)">(.*?)<', page)) for a in ('="#', 'id="'))
+    assert linked == defined
+    assert {*linked.values()} == {*FAMILIES}
     assert "own strategy" not in page
 
 
