@@ -196,6 +196,27 @@ def test_each_family_of_a_campaign_leads_to_its_meaning(claim):
     assert "own strategy" not in page
 
 
+def test_a_campaigns_table_is_no_stronger_than_the_lemmas_allow(tmp_path):
+    (tmp_path / "top.py").write_text(
+        "from verify.claims import Claim, certified\n"
+        "top = Claim('top', 'It follows.')\n"
+        "top.check(lambda case: certified('so', trusts=['descent-lemma']))\n"
+    )
+    results = fuzz(tmp_path / "top.py", drop=["step-bound"], examples=1, out=tmp_path / "out")
+    assert [row.verdict for row in results.coverage.rows] == ["inconclusive"]
+
+
+def test_a_claims_findings_do_not_depend_on_the_rest_of_the_run():
+    first, second = (
+        Claim(name, "It is so.", examples=rows, search=False)
+        for name, rows in (("first", ["1", "2"]), ("second", ["2", "1"]))
+    )
+    for claim in (first, second):
+        claim.check(lambda case: supported("it agrees"))
+    together, alone = (check(claims, profiles=False) for claims in ([first, second], [second]))
+    assert together.claims[-1].checks == alone.claims[-1].checks
+
+
 def test_a_partial_run_says_so_wherever_it_counts(claim):
     slip = CheckResult("printed", Verdict.REFUTED, "control", "", note=Note("erratum", "3/4", ""))
     whole = Results(claims=[claim("a", controls=[slip]), claim("b")], left_out=[])

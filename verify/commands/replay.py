@@ -20,6 +20,7 @@ from verify.runner import discovery, trials
 from verify.runner.checking import Run
 from verify.runner.conjectures import claim_of
 from verify.runner.fingerprint import rule_digest
+from verify.runner.ledger import Ledger
 from verify.runner.lemmas import Lemmas
 
 _EDITED_RULE = (
@@ -73,7 +74,8 @@ def replay(path: str | Path, claim_file: str | Path | None = None) -> Replay:
     trial = trials.run_trial(claim, Case(problem), "data", saved.dropped)
     if trial.crash is not None:
         raise (InputError if trial.crash.status == 2 else InternalFault)(trial.crash.message)
-    found = Lemmas([], Run(problem).in_general).limited(claim, trial.evidence)
+    variants = [Ledger(claim, saved.dropped)] if saved.dropped else []
+    found = Lemmas(variants, Run(problem).in_general).limited(claim, trial.evidence)
     title = ", assuming ".join(filter(None, [saved.statement, " and ".join(saved.assumed)]))
     dropped = tuple(a.name for a in claim.assumes if a.name in saved.dropped)
     edited = saved.rule_digest not in ("", rule_digest(problem))

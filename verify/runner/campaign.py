@@ -226,7 +226,9 @@ class Campaign:
                 self._save(self.ledgers[claim_id], drawn.problem, trial)
                 broken.append(claim_id)
         crashed = any(trial.crash for trial in found.values())
-        verdict = "error" if crashed else weakest(t.evidence.verdict for t in found.values())
+        lemmas = self.lemmas()
+        limited = (lemmas.limited(self.ledgers[k].claim, t.evidence) for k, t in found.items())
+        verdict = "error" if crashed else weakest(finding.verdict for finding in limited)
         self._counts[drawn.family, drawn.depth, str(verdict)] += 1
         return broken
 

@@ -223,7 +223,7 @@ class _Shared:
         groups: dict[Problem | str, list[_Task]] = defaultdict(list)
         for problem, task in (step for plan in plans.values() for step in plan):
             groups[problem or task.claim_id].append(task)
-        self._groups, self._places = groups, {key: place for place, key in enumerate(groups)}
+        self._groups = groups
         self._futures: dict[Problem | str, Future[list[_Outcome]]] = {}
         self.claims = list(plans)
         """In the order in which they should finish."""
@@ -243,8 +243,9 @@ class _Shared:
             self._futures[key] = pool.submit(_do_all, problem, groups[key])
 
     def in_order(self, plan: list[_Step]) -> list[_Step]:
-        """A claim's steps, with those of one group together."""
-        return sorted(plan, key=lambda step: self._places[step[0] or step[1].claim_id])
+        """A claim's steps, with those of one group together, whatever else is in the run."""
+        places = {problem: place for place, problem in enumerate(dict(plan))}
+        return sorted(plan, key=lambda step: places[step[0]])
 
     def has(self, problem: Problem | None, task: _Task) -> bool:
         """Whether the pool has this task."""
