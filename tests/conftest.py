@@ -1,6 +1,7 @@
 """Settings that every test shares."""
 
 import os
+import signal
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
@@ -26,6 +27,14 @@ def precision_is_left_alone():
     before = mpmath.mp.prec, ctx.prec
     yield
     assert (mpmath.mp.prec, ctx.prec) == before
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    """A shell has its background jobs ignore the signal."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 @pytest.fixture(autouse=True, scope="session")

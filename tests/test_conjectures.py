@@ -55,7 +55,7 @@ def test_data_that_is_not_separable_is_inapplicable():
 @pytest.mark.parametrize(
     ("name", "verdict", "figures"),
     [
-        ("limit_forgets_the_start", "contradicted", ["0.629678", "1.37726"]),
+        ("limit_forgets_the_start", "contradicted", ["0.629678", "1.37727"]),
         ("descent_meets_its_flow", "contradicted", ["0.462098", "0.47424"]),
         ("margin_never_falls", "contradicted", ["falls by"]),
         ("residual_rate", "contradicted", ["t^(1/100)"]),

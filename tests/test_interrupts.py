@@ -27,14 +27,6 @@ from verify.user_code import load_module
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="sends signals")
 
 
-@pytest.fixture(autouse=True)
-def usual_handler():
-    """A shell has its background jobs ignore the signal."""
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    yield
-    signal.signal(signal.SIGINT, before)
-
-
 def ctrl_c():
     os.kill(os.getpid(), signal.SIGINT)
 

@@ -124,7 +124,8 @@ def test_the_file_is_the_answer_with_its_evidence(name, status, verdict, tmp_pat
 
 def test_an_inconclusive_run_leaves_the_file_alone(tmp_path, capsys):
     path = tmp_path / "proof.json"
-    path.write_text("earlier")
+    assert run(["certify", "--rows=1", "--out", str(path)]) == 0
+    earlier, _ = path.read_text(), capsys.readouterr()
     assert run(["certify", "depth-4", "--from", "15", "--out", str(path), "--json"]) == 3
     assert json.loads(capsys.readouterr().out)["verdict"] == "inconclusive"
-    assert path.read_text() == "earlier"
+    assert path.read_text() == earlier

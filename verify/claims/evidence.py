@@ -12,7 +12,7 @@ from verify.numbers import Order, Real, against, compare
 from verify.records.verdicts import Basis, Verdict, weakest, weakest_basis
 
 _ROOM = 200
-"""Decided findings are joined into one sentence only while it stays this short."""
+"""Findings that hold are joined into one sentence only while it stays this short."""
 
 
 class Reach(TypedDict, total=False):
@@ -160,7 +160,7 @@ def all_of(*parts: Evidence) -> Evidence:
     told = [p for p in parts if p.verdict is verdict or (verdict.holds and p.verdict.holds)]
     summaries = list(dict.fromkeys(part.summary for part in told))
     shown = 3
-    while (verdict.holds or verdict.fails) and len("; ".join(summaries[:shown])) > _ROOM:
+    while verdict.holds and len("; ".join(summaries[:shown])) > _ROOM:
         shown -= 1
     shown = max(shown, 1)
     more = f" (and {len(summaries) - shown} more)" if len(summaries) > shown else ""

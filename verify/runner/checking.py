@@ -278,8 +278,11 @@ def target_of(claim: Claim) -> str:
 
 def targets_for(claim: Claim, among: Sequence[Claim]) -> list[str]:
     """What to name, to check a claim again. A user's may use or trust those of other files."""
-    users = [c for c in among if not discovery.is_built_in(c) and discovery.was_loaded(c)]
-    return list(dict.fromkeys(map(target_of, users if claim in users else [claim])))
+    if discovery.is_built_in(claim):
+        return [claim.id]
+    by_file = {**{other.path: other for other in among}, claim.path: claim}.values()
+    users = (c for c in by_file if not discovery.is_built_in(c) and discovery.was_loaded(c))
+    return [*map(target_of, users)] or [target_of(claim)]
 
 
 def results_of(claims: list[ClaimResult], glossary: Sequence[Definition], seed: int) -> Results:
