@@ -123,6 +123,8 @@ REFUSED = [
     (CLEAN + "1;2;no\n", "line 5.*1 cell"),
     (CLEAN + "1,2,no,4\n", "line 5, column 4.*4 cells"),
     (CLEAN + "Total,1233,\n", "line 5"),
+    ("name,a,y\nann,2,1\nbo,3,1\ncy,-1,-1\nTotal,4,1\n", "line 5.*row of totals"),
+    ("id,a,y\n1,2,1\n2,3,1\n3,-1,-1\nSum:,4,1\n", "line 5.*row of totals"),
     (CLEAN.replace(".", ","), "line 2.*4 cells"),
     (CLEAN + "1,2,maybe\n", 'line 5, column 3.*third label, "maybe".*--classes.*--multiclass'),
     (CLEAN.replace("yes", "no"), "only the label.*--classes"),

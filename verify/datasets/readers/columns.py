@@ -13,6 +13,7 @@ from verify.datasets.readers.table import Column, Table, listing, quoted
 from verify.errors import InputError
 
 LABEL_NAMES = ("label", "class", "target", "y")
+_SUMMARY = re.compile(r"(grand |sub)?totals?|sum|mean|average", re.IGNORECASE)
 
 
 def find_column(table: Table, wanted: str | int) -> Column:
@@ -57,6 +58,7 @@ def split_columns(
     columns = without_named_indexes(table, columns, kept)
     if label is None and not signed:
         label = _label_column(table, columns, ignored)
+    _refuse_totals(table, label)
     features = [c for c in columns if c is not label and _is_feature(table, c, signed)]
     if not features:
         raise InputError(f"{table.source} has no column of numbers to use as a feature.")
@@ -132,6 +134,15 @@ def _label_column(table: Table, columns: list[Column], ignored: list[Column]) ->
         f"(or its number from 1, or last){apart}, or give {table.option('signed')} "
         "if the rows are already y·x."
     )
+
+
+def _refuse_totals(table: Table, label: Column | None) -> None:
+    """A spreadsheet's last row may add up the others, and labels of ±1 may add up to a label."""
+    for column in table.columns:
+        last = "" if column is label or isinstance(column.cells, StoredCells) else column.cells[-1]
+        if _SUMMARY.fullmatch(last.rstrip(": ")) and column.cells.count(last) == 1:
+            advice = "Remove the row, or rename it if it is an example."
+            raise table.error_at(column, last, f"this looks like a row of totals. {advice}")
 
 
 def _is_coordinate(column: Column, text: Column, columns: list[Column]) -> bool:
