@@ -12,6 +12,7 @@ from pathlib import Path
 
 _UNREADABLE = (OSError, SyntaxError, ValueError, RecursionError, MemoryError)
 _OURS = ("verify.claims.Claim", "verify.claims.claim.Claim")
+_OUR_FILE = "certificates/certificate.schema.json"
 
 
 def is_claim_file(path: Path, project: Path) -> bool:
@@ -138,4 +139,4 @@ def _has_its_own_verify(folder: Path, homes: list[Path]) -> bool:
                 if _Names(file).bound.get("Claim", [_OURS[0]]) != [_OURS[0]]:
                     packages.append(home / "verify")
     # Any copy of the workbench will do: a checkout may lie beside an installed one.
-    return any(not (package / "papers" / "soudry2018").is_dir() for package in packages)
+    return any(not (package / _OUR_FILE).exists() for package in packages)

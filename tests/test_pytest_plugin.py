@@ -144,6 +144,12 @@ def test_claims_may_be_kept_in_a_folder_with_our_name(tmp_path):
     assert is_claim_file(tmp_path / "tests" / "verify" / "claims.py", tmp_path)
 
 
+def test_a_checkout_of_the_workbench_is_no_stranger(tmp_path):
+    write(tmp_path, {"depths.py": CLAIMS})
+    (tmp_path / "checkout").symlink_to(ROOT)
+    assert is_claim_file(tmp_path / "depths.py", tmp_path)
+
+
 def test_every_claim_file_of_the_project_is_recognised():
     files = [*ROOT.glob("theorems/**/*.py"), *ROOT.glob("examples/*.py")]
     declaring = [file for file in files if b" = Claim(" in file.read_bytes()]
