@@ -1,5 +1,6 @@
 """A real Dask cluster on loopback loses its last worker, and then its scheduler."""
 
+import asyncio
 import io
 import json
 import logging
@@ -82,3 +83,17 @@ def test_a_campaign_outlives_its_last_worker_and_its_scheduler(dask, tmp_path, m
     whole = fuzz(path, examples=count, out=tmp_path / "whole", **options)
     assert (resumed.exit_status, resumed.coverage.notice) == (0, "")
     assert (resumed.claims, resumed.coverage.rows) == (whole.claims, whole.coverage.rows)
+
+
+@pytest.mark.parametrize(
+    ("state", "raised"), [("error", OSError), ("finished", asyncio.CancelledError)]
+)
+def test_a_broken_connection_is_not_the_calls_own_error(state, raised):
+    class Remote:
+        status = state
+
+        def __await__(self):
+            raise ConnectionResetError
+
+    with pytest.raises(raised):
+        asyncio.run(cluster._answer(Remote()))

@@ -1,5 +1,6 @@
 """A connection to a Dask cluster, which notices when the cluster is lost."""
 
+import asyncio
 import contextlib
 import logging
 import threading
@@ -33,7 +34,6 @@ class Cluster:
 
         self._quiet = contextlib.ExitStack()  # Dask logs a traceback for each broken connection.
         self._quiet.enter_context(silence_logging_cmgr(logging.CRITICAL))
-        self._executor = self._client.get_executor(pure=False)
         self.width: int = sum(self._client.nthreads().values())
         self._heard, self._has_workers = time.monotonic(), True
         self._closed = threading.Event()
@@ -51,25 +51,24 @@ class Cluster:
                     self._heard, latest = time.monotonic(), seen
 
     def submit(self, function: Callable[..., Value], *arguments: Any) -> "Future[Value]":
-        """Start a call."""
+        """Start a call. Dask's own executor garbles an answer whose worker has just left."""
         try:
-            future: Future[Value] = self._executor.submit(function, *arguments)
+            remote = self._client.submit(function, *arguments, pure=False)
+            return asyncio.run_coroutine_threadsafe(_answer(remote), self._client.loop.asyncio_loop)
         except Exception:
             if self._client.status == "running":
                 raise
             raise self._lost("stopped answering") from None
-        return future
 
     def has_answered(self, future: "Future[Any]", overdue: bool) -> bool:
         """Wait a moment for a call. When it is ``overdue``, no new worker is waited for."""
         from distributed import KilledWorker
 
         if wait([future], timeout=POLL_SECONDS).done:
-            error = CancelledError() if future.cancelled() else future.exception()
-            if isinstance(error, KilledWorker):
-                raise self._lost("gave up a problem on which its workers kept dying")
-            if isinstance(error, CancelledError):
+            if future.cancelled():
                 raise self._lost("stopped answering")
+            if isinstance(future.exception(), KilledWorker):
+                raise self._lost("gave up a problem on which its workers kept dying")
             return True
         silence = time.monotonic() - self._heard
         if self._client.status != "running":
@@ -88,6 +87,16 @@ class Cluster:
         self._closed.set()
         with self._quiet, contextlib.suppress(OSError, CancelledError):
             self._client.close(timeout=1)
+
+
+async def _answer(remote: Any) -> Any:
+    """The outcome of a call. One that cannot be fetched counts as cancelled."""
+    try:
+        return await remote
+    except Exception:
+        if remote.status == "error":
+            raise
+        raise asyncio.CancelledError from None
 
 
 def _connect(address: str) -> Any:
