@@ -340,6 +340,13 @@ def test_ctrl_c_keeps_the_runs_of_a_comparison():
     assert run["name"] == "sign"
 
 
+def test_a_conjecture_needs_its_folder_only_for_a_counterexample():
+    Path("file").touch()
+    assert verify.conjecture("loss -> 0", verify.Problem("1"), out="file").verdict.holds
+    with pytest.raises(verify.InputError, match=r"cannot write.*fails on.*--rows"):
+        verify.conjecture("loss -> 1", verify.Problem("1"), out="file")
+
+
 def test_ctrl_c_keeps_a_conjectures_counterexample(monkeypatch):
     def perturbed(*_):
         yield signal.raise_signal(signal.SIGINT)

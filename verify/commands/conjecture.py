@@ -13,7 +13,6 @@ from verify.answers import Answer, folded
 from verify.claims import Evidence
 from verify.claims.case import Case, is_costly
 from verify.errors import InputError
-from verify.files import require_writable
 from verify.language.expression import Statement
 from verify.model import Horizon, Problem
 from verify.problems import record_of
@@ -27,7 +26,7 @@ from verify.runner.checking import Progress
 from verify.runner.conjectures import decided
 from verify.runner.extent import Closest, Sizes, problem_json
 from verify.runner.restriction import Restriction
-from verify.runner.saving import FOLDER, save_counterexample
+from verify.runner.saving import save_counterexample
 from verify.runner.search import Search
 
 DEFAULT_EXAMPLES = 60
@@ -159,8 +158,6 @@ def conjecture(
     text = _statement(statement, start, own)
     assumed = [parse_condition(x, own) for x in ([assume] if isinstance(assume, str) else assume)]
     strict, kept = conjectures.claim_of(text, where, assumed, rigorous=True), None
-    if out is not None:
-        require_writable(Path(out) / FOLDER, create=False)
     if problem is None:
         if examples is None:
             examples = DEFAULT_EXAMPLES if text.start is None else ALWAYS_EXAMPLES
@@ -186,9 +183,12 @@ def conjecture(
     around = () if costly else conjectures.perturbed(broken, seed, kept)
     saved, texts = None, list(map(str, assumed))
     if out is not None:
-        saved = save_counterexample(
-            Path(out), str(text), broken, answer.verdict, answer.summary, (), own, texts
-        )
+        try:
+            saved = save_counterexample(
+                Path(out), str(text), broken, answer.verdict, answer.summary, (), own, texts
+            )
+        except InputError as error:
+            raise type(error)(f"{error} The statement fails on {record_of(broken)}") from None
     with _telling(lambda: broken):
         nearby = Counter(str(decided(anywhere, p).verdict) for p in around)
     return replace(answer, nearby=dict(nearby), saved=saved)
