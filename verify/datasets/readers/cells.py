@@ -29,7 +29,7 @@ _CODE = re.compile(
 )
 _STARTS_AS_NUMBER = re.compile(rf"[-+(<>~=$€£ ]*[.,]?[0-9]|{_CODE.pattern}")
 # One number, perhaps damaged, complex or with a unit: never a reason to drop a column as text.
-_QUANTITY = re.compile(r"[-+(~$€£ ]*[.,]?[0-9](?:[0-9., /]|[eE][+-]?[0-9]|[+-](?=.*j))*+[^0-9]*")
+_QUANTITY = re.compile(r"[-+(~$€£ ]*[.,]?[0-9](?>(?:[0-9., /]|[eE][+-]?[0-9]|[+-](?=.*j))*)[^0-9]*")
 _TRUTH = {"false": "0", "true": "1"}
 
 
