@@ -1,6 +1,7 @@
 """The built package works away from the checkout. Its dependencies come from this environment."""
 
 import json
+import os
 import shutil
 import site
 import subprocess
@@ -55,3 +56,13 @@ def test_check_runs_outside_the_checkout(source, tmp_path):
     assert verdicts("later:normalised-stability", "--examples", "0") == ["supported"]
     assert (tmp_path / "reports" / "index.html").exists()
     assert development(target / "verify" / "theorems") == development(ROOT / "theorems") != {}
+
+    if source is from_a_wheel:
+        # The README's "pip install . pytest", and then pytest in the checkout.
+        words = ["-S", "-P", "-m", "pytest", "-q", "-p", "no:cacheprovider", "--verify-examples=0"]
+        subprocess.run(
+            [sys.executable, *words, "theorems/1_assumptions/20_kkt_conditions.py"],
+            cwd=ROOT,
+            env=os.environ | environment | {"PYTEST_ADDOPTS": ""},
+            check=True,
+        )
