@@ -131,16 +131,6 @@ def test_numbers_as_a_program_prints_them_are_refused_and_not_dropped(read, form
         ",0\n7,1\n2,-1\n4,1\n",
         '"","x"\n"1",1\n"2",-1\n"3",1\n',
         ",out\nann,1\nbo,0\ncy,1\n",
-    ],
-)
-def test_labels_beside_their_index(read, tmp_path, labels):
-    (path := tmp_path / "y.csv").write_text(labels)
-    assert read("5\n7\n6\n", labels=path).rows_text() == "5;-7;6"
-
-
-@pytest.mark.parametrize(
-    "labels",
-    [
         "class 2\nclass 1\nclass 2\n",
         "1,0\n-1,0\n1,0\n",
         "Y\nN\nY\n",
@@ -151,7 +141,7 @@ def test_labels_beside_their_index(read, tmp_path, labels):
         "# y\n1.0e+00\n0.0e+00\n1.0e+00\n",
     ],
 )
-def test_other_files_of_labels(read, tmp_path, labels):
+def test_files_of_labels_with_or_without_an_index(read, tmp_path, labels):
     (path := tmp_path / "y.csv").write_text(labels)
     assert read("5\n7\n6\n", labels=path).rows_text() == "5;-7;6"
 

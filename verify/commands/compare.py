@@ -20,11 +20,7 @@ from verify.files import is_stream, require_replaceable, write_beside, write_ove
 from verify.geometry.directions import Target, targets
 from verify.model import Horizon, Optimizer, Problem
 from verify.model.risk import least_margin
-from verify.numbers import (
-    precision,
-    rational,
-    vector,
-)
+from verify.numbers import precision, rational, vector
 from verify.optimisers import RULES
 from verify.optimisers.rule import Rule
 from verify.progress import tell
@@ -87,8 +83,7 @@ def compare(
     for file in files:
         require_replaceable(file, _is_comparison, "a comparison")
     if own is None or optimizers is not None:
-        given = problem.optimizer
-        settings = given if isinstance(given, Optimizer) else Optimizer()
+        settings = problem.optimizer if isinstance(problem.optimizer, Optimizer) else Optimizer()
         settings = settings if norm is None else replace(settings, norm=rational(norm))
         rules = [
             replace(settings, name=one) if isinstance(one, str) else one

@@ -174,8 +174,7 @@ def conjecture(
     scope += f", assuming {' and '.join(map(str, assumed))}" * bool(assumed)
     times = "as t → ∞" if text.start is None else f"for every t ≥ {Horizon.parse(text.start)}"
     defined = "".join(f", where {quantity.name} = {quantity.formula}" for quantity in own)
-    asked = f"{scope}, {times}: {text}{defined}"
-    answer = replace(answer, statement=asked, searched=not problem)
+    answer = replace(answer, statement=f"{scope}, {times}: {text}{defined}", searched=not problem)
     if (broken := answer.counterexample) is None:
         return answer
     anywhere = conjectures.claim_of(text, "all", assumed)

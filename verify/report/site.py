@@ -61,6 +61,8 @@ class _Site:
         self.links |= {c.id: p for c, p in zip(results.claims, self.claim_pages, strict=True)}
         profiles = zip((data.name for data in results.datasets), self.dataset_pages, strict=True)
         self.catalogue = catalogue.Catalogue(results, dict(profiles))
+        named = self.catalogue.named.values()
+        self.dataset_links = {entry.name: f"{catalogue.PAGE}#{entry.anchor}" for entry in named}
         self.errata, self.notes = slips(results, "erratum"), slips(results, "note")
 
     def build(self) -> dict[str, str]:
@@ -92,8 +94,7 @@ class _Site:
 
     def page(self, name: str, template: str, **context: Any) -> None:
         html, root = _templates().get_template(template), "../" * name.count("/")
-        data = {e.name: f"{catalogue.PAGE}#{e.anchor}" for e in self.catalogue.named.values()}
-        known = self.links and data | self.links
+        known = self.links and self.dataset_links | self.links
         links = {word: root + page for word, page in known.items()}
         self.files[name] = printable(
             html.render(
